@@ -1,0 +1,40 @@
+package dev.jrun.launcher.job;
+
+import dev.jrun.scheduler.Host;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What to run, and where.
+ *
+ * @param hosts those that have ranks; a host is known everywhere by its index here
+ * @param launcherHost the index of the host that jrun itself runs on, or -1 if that one has no ranks
+ * @param forwarded the part of the caller's environment that goes to every host
+ */
+public record Job(
+        List<Host> hosts,
+        int launcherHost,
+        Placement placement,
+        List<Program> programs,
+        Map<String, String> forwarded,
+        Settings settings) {
+
+    public int size() {
+        return placement.size();
+    }
+
+    public String hostName(int host) {
+        return hosts.get(host).name();
+    }
+
+    /** The index of the program that this rank runs. */
+    public int programOf(int rank) {
+        int program = 0;
+        for (int end = programs.getFirst().rankCount();
+                rank >= end;
+                end += programs.get(program).rankCount()) {
+            program++;
+        }
+        return program;
+    }
+}

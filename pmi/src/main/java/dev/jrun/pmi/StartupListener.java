@@ -1,0 +1,35 @@
+package dev.jrun.pmi;
+
+import java.util.function.Consumer;
+
+/** What a start-up protocol tells its host's agent, and asks of it. Called on the agent's one thread. */
+public interface StartupListener {
+    /** The rank opened a session, and from now on must finalize before it exits. This can repeat. */
+    void joined(int rank);
+
+    /** The rank began a start-up that only ends once every other rank has joined too. */
+    void awaitsPeers(int rank);
+
+    /** The rank entered a barrier of the whole world. Only PMI-1 and PMI-2 show this per rank. */
+    void enteredBarrier(int rank);
+
+    void finalized(int rank);
+
+    /** The rank asks to end the job. The message may be empty. */
+    void aborted(int rank, int code, String message);
+
+    /** The rank can't be served, so the job must end. {@code problem} follows the words "rank 3 on host a". */
+    void failed(int rank, String problem, String remedy);
+
+    /**
+     * Joins this host's bytes with those of the other hosts that call with the same id, in no set order, and gives
+     * the result to each.
+     *
+     * @param id equal on all the hosts, and never used twice in a job
+     * @param hostCount how many hosts take part
+     */
+    void fence(String id, int hostCount, byte[] contribution, Consumer<byte[]> released);
+
+    /** Asks another host's PMIx server a question, which arrives there as a call of its {@code answer} method. */
+    void ask(int host, byte[] question, Consumer<byte[]> answered);
+}
