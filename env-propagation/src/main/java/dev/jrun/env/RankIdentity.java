@@ -1,0 +1,18 @@
+package dev.jrun.env;
+
+/**
+ * Who a rank is.
+ *
+ * @param localRank its position among the job's ranks on its host
+ * @param program the index of the program that it runs
+ */
+public record RankIdentity(
+        String jobId,
+        String hostName,
+        int rank,
+        int size,
+        int localRank,
+        int localSize,
+        int program,
+        int programCount,
+        int universeSize) {}
