@@ -43,6 +43,13 @@
   </dependencies>
 
   <build>
+    <resources>
+      <!-- Filtering writes the version for jrun to print. -->
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <!-- The one jar that scripts/install links into the runtime. -->
       <plugin>

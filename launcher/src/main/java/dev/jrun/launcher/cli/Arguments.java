@@ -1,0 +1,46 @@
+package dev.jrun.launcher.cli;
+
+import dev.jrun.launcher.dryrun.JsonPlan;
+import dev.jrun.launcher.dryrun.TextPlan;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.LaunchException;
+import java.util.LinkedHashSet;
+import java.util.List;
+
+/** The way into the front end. It has no effect on the world, so any thread may call it. */
+public final class Arguments {
+    private Arguments() {}
+
+    /**
+     * Decides what a command line asks for.
+     *
+     * @throws LaunchException if it is bad input
+     */
+    public static Request parse(List<String> arguments, Caller caller) {
+        if (arguments.isEmpty()) {
+            throw new LaunchException(
+                    "usage: " + Help.USAGE, "Try jrun -np 4 hostname. jrun --help lists the options.");
+        }
+        Parser.Parsed parsed = Parser.parse(arguments);
+        GivenOptions options = parsed.options();
+        if (options.has(Option.HELP)) {
+            return new Request.Print(Help.text(), List.of());
+        }
+        if (options.has(Option.VERSION)) {
+            return new Request.Print(Help.version(), List.of());
+        }
+        if (options.has(Option.JSON) && !options.has(Option.DRY_RUN)) {
+            throw new LaunchException("--json only applies to --dry-run", "Add --dry-run, or leave out --json.");
+        }
+
+        var warnings = new LinkedHashSet<String>();
+        Job job = JobReader.read(options, parsed.segments(), caller, warnings);
+        if (!options.has(Option.DRY_RUN)) {
+            return new Request.Launch(job, List.copyOf(warnings));
+        }
+        String plan = options.has(Option.JSON)
+                ? JsonPlan.of(job, caller.environment())
+                : TextPlan.of(job, caller.environment());
+        return new Request.Print(plan, List.copyOf(warnings));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.jrun.launcher.cli;
+
+import dev.jrun.launcher.job.LaunchException;
+import java.io.IOException;
+import java.util.Map;
+
+/**
+ * All that a command line's meaning depends on, besides its words.
+ *
+ * @param directory the current directory as an absolute path, or empty if it no longer exists
+ */
+public record Caller(
+        Map<String, String> environment, String directory, String hostName, int cpuCount, FileSource files) {
+
+    /** Reads the files that options name. */
+    public interface FileSource {
+        /** Returns at most {@code maxBytes}. An exception's message is the system's reason. */
+        byte[] read(String absolutePath, int maxBytes) throws IOException;
+    }
+
+    /** Leaves {@code ..} in place: behind a symbolic link, only the file system knows where it leads. */
+    String absolute(String path) {
+        if (path.startsWith("/")) {
+            return path;
+        }
+        if (directory.isEmpty()) {
+            throw new LaunchException(
+                    "the current directory no longer exists",
+                    "Change to one that does, or give -wdir and other paths from the root.");
+        }
+        var absolute = new StringBuilder(directory.equals("/") ? "" : directory);
+        for (String part : path.split("/", -1)) {
+            if (!part.isEmpty() && !part.equals(".")) {
+                absolute.append('/').append(part);
+            }
+        }
+        return absolute.isEmpty() ? "/" : absolute.toString();
+    }
+}

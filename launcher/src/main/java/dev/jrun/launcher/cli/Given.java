@@ -1,0 +1,67 @@
+package dev.jrun.launcher.cli;
+
+import dev.jrun.launcher.job.LaunchException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+
+/**
+ * One use of an option, and the readings of its value.
+ *
+ * @param spelling as the user typed it, for messages
+ */
+record Given(Option option, String spelling, List<String> values) {
+    /** A year. */
+    static final int MAX_SECONDS = 31_536_000;
+
+    String value() {
+        return values.getFirst();
+    }
+
+    int wholeNumber(int least, int most) {
+        return wholeNumber(least, most, "Give a whole number from " + least + " to " + most + ".");
+    }
+
+    int wholeNumber(int least, int most, String remedy) {
+        // Ten digits hold any int, and fit in a long.
+        if (isDigits(value()) && value().length() <= 10) {
+            long number = Long.parseLong(value());
+            if (number >= least && number <= most) {
+                return (int) number;
+            }
+        }
+        throw invalid(remedy);
+    }
+
+    /** Reads seconds, and rounds up so that no time but 0 becomes 0. */
+    long millis(int leastSeconds) {
+        String digits = value().replace(".", "");
+        if (isDigits(digits) && value().indexOf('.') == value().lastIndexOf('.')) {
+            var seconds = new BigDecimal(value());
+            if (seconds.doubleValue() >= leastSeconds && seconds.doubleValue() <= MAX_SECONDS) {
+                return seconds.movePointRight(3).setScale(0, RoundingMode.UP).longValue();
+            }
+        }
+        throw invalid("Give seconds from " + leastSeconds + " to " + MAX_SECONDS + ", such as 30 or 2.5.");
+    }
+
+    String absolutePath(Caller caller) {
+        if (value().isEmpty()) {
+            throw invalid("Give a path. Is a shell variable unset?");
+        }
+        return caller.absolute(value());
+    }
+
+    LaunchException invalid(String remedy) {
+        return new LaunchException("invalid value '" + value() + "' for " + spelling, remedy);
+    }
+
+    static boolean isDigits(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return !text.isEmpty();
+    }
+}

@@ -1,0 +1,126 @@
+package dev.jrun.launcher.cli;
+
+import static dev.jrun.launcher.cli.Topic.ENDINGS;
+import static dev.jrun.launcher.cli.Topic.HOSTS;
+import static dev.jrun.launcher.cli.Topic.INFORMATION;
+import static dev.jrun.launcher.cli.Topic.PROGRAM;
+import static dev.jrun.launcher.cli.Topic.STREAMS;
+
+import dev.jrun.launcher.job.Settings;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one table of options. The parser, {@code --help} and docs/options.md all come from it. A row's synopsis has its
+ * spellings, then a label for each value that it takes.
+ */
+enum Option {
+    RANKS(PROGRAM, "-np -n -c N", "Start N ranks. Without it, or with 0, start one for each slot."),
+    HOST_LIST(
+            PROGRAM,
+            "-host -H -hosts LIST",
+            "Run on these hosts: a,b or a:2,b:2 with slot counts. Hosts without counts get even blocks of ranks."
+                    + " Several lists add up."),
+    EXPORT(
+            PROGRAM,
+            "-x NAME[=VALUE]",
+            "Set a variable, or send one that is not forwarded by itself. A name that ends in * stands for all that"
+                    + " begin so."),
+    DIRECTORY(PROGRAM, "-wdir -wd DIR", "Start the ranks in DIR. The default is the current directory."),
+
+    HOST_FILE(HOSTS, "-hostfile -f -machinefile FILE", "Read hosts from FILE, one on each line: a, a:2 or a slots=2."),
+    FANOUT(
+            HOSTS,
+            "--fanout N",
+            "Let each host log in to at most N others at once. The default is " + Settings.DEFAULT_FANOUT + "."),
+
+    STDIN(STREAMS, "--stdin all|none|RANK", "Choose who gets jrun's standard input. The default is rank 0."),
+    LABEL(STREAMS, "-l", "Begin each line of output with its rank: [0] text."),
+    TAG(STREAMS, "--tag-output", "Begin each line with its job, rank and stream: [1,0]<stdout>:text."),
+    TIMESTAMP(STREAMS, "--timestamp-output", "Begin each line with the time."),
+    OUTPUT_DIRECTORY(STREAMS, "--output-dir DIR", "Write the output to a file for each rank and stream, under DIR."),
+
+    KEEP_GOING(ENDINGS, "--keep-going", "When a rank fails, let the others finish. The status is the first failure's."),
+    GRACE(
+            ENDINGS,
+            "--grace SECONDS",
+            "When ending a job, wait this long between the first signal and KILL. The default is "
+                    + Settings.DEFAULT_SIGNAL_GRACE_MILLIS / 1000 + " after a signal and "
+                    + Settings.DEFAULT_FAILURE_GRACE_MILLIS / 1000 + " after a failure."),
+    TIMEOUT(ENDINGS, "--timeout SECONDS", "End the job after this long, with status 124. 0 sets no limit."),
+    START_TIMEOUT(
+            ENDINGS,
+            "--start-timeout SECONDS",
+            "Give up on hosts and ranks that have not arrived after this long. By default hosts have "
+                    + Settings.DEFAULT_HOST_START_MILLIS / 1000 + " and ranks have no limit. 0 sets no limit."),
+    LOST_AFTER(
+            ENDINGS,
+            "--lost-after SECONDS",
+            "Count a host as lost when it has been silent this long. The least is 1, and the default "
+                    + Settings.DEFAULT_LOST_AFTER_MILLIS / 1000 + "."),
+
+    DRY_RUN(INFORMATION, "--dry-run", "Show the plan, and contact nothing. With -v, show the environment too."),
+    JSON(INFORMATION, "--json", "With --dry-run, print the plan as JSON."),
+    VERBOSE(INFORMATION, "-v --verbose", "Say on stderr what jrun is doing."),
+    HELP(INFORMATION, "-h --help", "List the options."),
+    VERSION(INFORMATION, "-V --version", "Print jrun's version.");
+
+    private static final Map<String, Option> BY_NAME = new HashMap<>();
+
+    static {
+        for (Option option : values()) {
+            for (String spelling : option.spellings()) {
+                BY_NAME.put(withoutDashes(spelling), option);
+            }
+        }
+    }
+
+    private final Topic topic;
+    private final String synopsis;
+    private final String description;
+
+    Option(Topic topic, String synopsis, String description) {
+        this.topic = topic;
+        this.synopsis = synopsis;
+        this.description = description;
+    }
+
+    /** Takes a spelling with one dash or two. */
+    static @Nullable Option spelled(String spelling) {
+        return spelling.startsWith("-") ? BY_NAME.get(withoutDashes(spelling)) : null;
+    }
+
+    static String withoutDashes(String spelling) {
+        return spelling.substring(spelling.startsWith("--") ? 2 : 1);
+    }
+
+    Topic topic() {
+        return topic;
+    }
+
+    /** With the dashes that are customary for each. */
+    List<String> spellings() {
+        return synopsisWords(true);
+    }
+
+    List<String> valueLabels() {
+        return synopsisWords(false);
+    }
+
+    private List<String> synopsisWords(boolean dashed) {
+        var words = new ArrayList<String>();
+        for (String word : synopsis.split(" ", -1)) {
+            if (word.startsWith("-") == dashed) {
+                words.add(word);
+            }
+        }
+        return words;
+    }
+
+    String description() {
+        return description;
+    }
+}

@@ -1,0 +1,47 @@
+package dev.jrun.launcher.dryrun;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** One host's ranks in a few characters at any job size: {@code 0-3,8-11,...,96-99}. */
+final class RankRanges {
+    private static final int MOST_LEADING_RANGES = 8;
+
+    private final List<String> leading = new ArrayList<>();
+    private boolean elided;
+    private int count;
+    private int first;
+    private int last;
+
+    /** Takes ranks in ascending order. */
+    void add(int rank) {
+        if (count == 0) {
+            first = rank;
+        } else if (rank != last + 1) {
+            elided = leading.size() == MOST_LEADING_RANGES;
+            if (!elided) {
+                leading.add(range(first, last));
+            }
+            first = rank;
+        }
+        last = rank;
+        count++;
+    }
+
+    int count() {
+        return count;
+    }
+
+    String text() {
+        var ranges = new ArrayList<>(leading);
+        if (elided) {
+            ranges.add("...");
+        }
+        ranges.add(range(first, last));
+        return String.join(",", ranges);
+    }
+
+    static String range(int first, int last) {
+        return first == last ? Integer.toString(first) : first + "-" + last;
+    }
+}

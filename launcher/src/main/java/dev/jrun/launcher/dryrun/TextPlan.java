@@ -1,0 +1,109 @@
+package dev.jrun.launcher.dryrun;
+
+import static dev.jrun.launcher.text.ByteText.printable;
+import static java.util.stream.Collectors.joining;
+
+import dev.jrun.env.RankEnvironment;
+import dev.jrun.env.Variable;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Program;
+import dev.jrun.scheduler.Host;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A job's plan, for people. */
+public final class TextPlan {
+    private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./^-]+");
+
+    private final Job job;
+    private final Map<String, String> caller;
+    private final StringBuilder text = new StringBuilder();
+
+    private TextPlan(Job job, Map<String, String> caller) {
+        this.job = job;
+        this.caller = caller;
+    }
+
+    /** A verbose job's plan also explains its environment, given the caller's. */
+    public static String of(Job job, Map<String, String> caller) {
+        var plan = new TextPlan(job, caller);
+        plan.hosts();
+        plan.programs();
+        return plan.text.toString();
+    }
+
+    private void hosts() {
+        line(counted(job.size(), "rank") + " on " + counted(job.hosts().size(), "host"));
+        List<RankRanges> ranks =
+                Stream.generate(RankRanges::new).limit(job.hosts().size()).toList();
+        int[] hostOfRank = job.placement().hostOfEachRank();
+        for (int rank = 0; rank < hostOfRank.length; rank++) {
+            ranks.get(hostOfRank[rank]).add(rank);
+        }
+        for (int host = 0; host < ranks.size(); host++) {
+            line("  " + login(job.hosts().get(host)) + (host == job.launcherHost() ? " (this host)" : "") + ": "
+                    + noun(ranks.get(host).count(), "rank") + " "
+                    + ranks.get(host).text());
+        }
+    }
+
+    private static String login(Host host) {
+        return (host.user().isEmpty() ? "" : host.user() + "@")
+                + host.name()
+                + (host.port() == 0 ? "" : " port " + host.port());
+    }
+
+    private void programs() {
+        int first = 0;
+        for (Program program : job.programs()) {
+            int count = program.rankCount();
+            line("");
+            line(noun(count, "rank") + " " + RankRanges.range(first, first + count - 1) + ": "
+                    + program.command().stream().map(TextPlan::quoted).collect(joining(" ")));
+            line("  in " + quoted(program.directory()));
+            if (job.settings().verbose()) {
+                environment(program);
+            } else {
+                program.variables().forEach((name, value) -> line("  with " + name + "=" + quoted(value)));
+            }
+            first += count;
+        }
+        if (job.settings().verbose()) {
+            line("");
+            line("Set by jrun for each rank: " + String.join(" ", RankEnvironment.IDENTITY_NAMES) + " "
+                    + RankEnvironment.AGENT_MARK);
+            line("The start-up protocols add PMI_*, PMIX_* and a few settings for MPI libraries.");
+        }
+    }
+
+    private void environment(Program program) {
+        line("  environment, over each host's own:");
+        for (Variable variable : Origins.variables(job, program)) {
+            line("    " + variable.name() + "=" + quoted(variable.value()) + "  (" + Origins.label(variable) + ")");
+        }
+        var withheld = Origins.withheld(caller, program);
+        if (!withheld.isEmpty()) {
+            line("  not forwarded:");
+            withheld.forEach((name, reason) -> line("    " + name + "  (" + reason + ")"));
+        }
+    }
+
+    /** Shows where a word begins and ends. */
+    private static String quoted(String word) {
+        return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+
+    private static String counted(int count, String noun) {
+        return count + " " + noun(count, noun);
+    }
+
+    private static String noun(int count, String singular) {
+        return count == 1 ? singular : singular + "s";
+    }
+
+    private void line(String line) {
+        text.append(printable(line)).append('\n');
+    }
+}

@@ -1,0 +1,40 @@
+package dev.jrun.launcher.placement;
+
+import dev.jrun.scheduler.Host;
+import java.util.Locale;
+
+/** Decides which spellings mean the same host, without asking a name server. */
+final class HostNames {
+    private static final String OWN = "localhost";
+
+    private final String ownName;
+
+    HostNames(String ownName) {
+        this.ownName = ownName.toLowerCase(Locale.ROOT);
+    }
+
+    /** Equal for hosts that are one machine, whatever the login. */
+    String machineKey(Host host) {
+        String name = host.name().toLowerCase(Locale.ROOT);
+        boolean own = name.equals("127.0.0.1")
+                || name.equals("::1")
+                || name.equals(ownName)
+                || isFirstLabel(name, ownName)
+                || isFirstLabel(ownName, name);
+        return own ? OWN : name;
+    }
+
+    /** Equal for hosts that one agent serves. */
+    String loginKey(Host host) {
+        return host.user() + " " + machineKey(host) + " " + host.port();
+    }
+
+    /** A user or a port asks for a login, even to this machine. */
+    boolean isLauncherHost(Host host) {
+        return host.user().isEmpty() && host.port() == 0 && machineKey(host).equals(OWN);
+    }
+
+    private static boolean isFirstLabel(String label, String name) {
+        return name.indexOf('.') == label.length() && name.startsWith(label);
+    }
+}
