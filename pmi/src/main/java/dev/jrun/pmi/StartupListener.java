@@ -18,6 +18,12 @@ public interface StartupListener {
     /** The rank asks to end the job. The message may be empty. */
     void aborted(int rank, int code, String message);
 
+    /**
+     * Text that belongs on the rank's stderr, ending in a newline. Open MPI hands its error messages to the PMIx
+     * server and does not print them itself.
+     */
+    void printed(int rank, byte[] text);
+
     /** The rank can't be served, so the job must end. {@code problem} follows the words "rank 3 on host a". */
     void failed(int rank, String problem, String remedy);
 

@@ -1,5 +1,6 @@
 package dev.jrun.pmi;
 
+import java.util.BitSet;
 import java.util.List;
 
 /**
@@ -19,4 +20,40 @@ public record World(
         List<Integer> programSizes,
         int universeSize,
         int localHost,
-        boolean oversubscribed) {}
+        boolean oversubscribed) {
+    public int size() {
+        return hostOfRank.length;
+    }
+
+    /** The index of the rank's program, which MPI calls its appnum. */
+    public int programOf(int rank) {
+        int program = 0;
+        for (int end = programSizes.getFirst(); end <= rank; end += programSizes.get(program)) {
+            program++;
+        }
+        return program;
+    }
+
+    public BitSet localRanks() {
+        var ranks = new BitSet();
+        for (int rank = 0; rank < size(); rank++) {
+            ranks.set(rank, hostOfRank[rank] == localHost);
+        }
+        return ranks;
+    }
+
+    public BitSet allRanks() {
+        var ranks = new BitSet();
+        ranks.set(0, size());
+        return ranks;
+    }
+
+    /** How many hosts the ranks run on. */
+    public int hostCount(BitSet ranks) {
+        var hosts = new BitSet();
+        for (int rank = ranks.nextSetBit(0); rank >= 0; rank = ranks.nextSetBit(rank + 1)) {
+            hosts.set(hostOfRank[rank]);
+        }
+        return hosts.cardinality();
+    }
+}

@@ -1,0 +1,157 @@
+package dev.jrun.pmi;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Serves PMI-1 and PMI-2 to one world's ranks on one host. It does no I/O, and is owned by the agent's thread. */
+public final class PmiServer {
+    static final int MAX_HELD_GETS_PER_RANK = 64;
+    private static final int MAX_WORLD_NAME_BYTES = 256;
+
+    private final World world;
+    private final StartupListener listener;
+    private final int localRankCount;
+    private final int hostCount;
+    private final @Nullable String processMapping;
+    private final KeyValueStore store;
+    private final KeyValueStore hostAttributes;
+    private final Map<String, List<Waiter>> awaitingAttribute = new HashMap<>();
+    private final Map<Integer, Waiter> inBarrier = new LinkedHashMap<>();
+    private int heldGetCount;
+    private int fenceCount;
+
+    private record Waiter(PmiConnection connection, Call call) {}
+
+    public PmiServer(World world, StartupListener listener) {
+        this.world = world;
+        this.listener = listener;
+        localRankCount = world.localRanks().cardinality();
+        hostCount = world.hostCount(world.allRanks());
+        processMapping = ProcessMapping.of(world.hostOfRank());
+        store = new KeyValueStore(localRankCount);
+        hostAttributes = new KeyValueStore(localRankCount);
+    }
+
+    /** Call it once for each local rank that speaks. */
+    public PmiConnection connect(int rank, Consumer<byte[]> toRank) {
+        return new PmiConnection(this, listener, rank, toRank);
+    }
+
+    void serve(PmiConnection from, Call call) throws BadRequestException {
+        int rank = from.rank();
+        switch (call.request()) {
+            case Request.Init(int version) -> {
+                listener.joined(rank);
+                // Subversion 2 of PMI-1 would promise barriers over groups.
+                from.send(call.success("pmi_version", text(version), "pmi_subversion", version == 1 ? "1" : "0"));
+            }
+            case Request.GetIdentity _ -> from.send(call.success(identity(rank)));
+            case Request.GetLimits _ -> from.send(call.success(limits()));
+            case Request.GetAppnum _ -> from.send(call.success("appnum", text(world.programOf(rank))));
+            case Request.GetWorldName _ -> from.send(call.worldName(world.name()));
+            case Request.GetUniverseSize _ -> from.send(call.success("size", text(world.universeSize())));
+            case Request.GetWorldAttribute(String key) -> from.send(call.value(worldAttribute(rank, key)));
+            case Request.Get(String key) ->
+                from.send(call.value(key.equals(ProcessMapping.KEY) ? worldAttribute(rank, key) : store.get(key)));
+            case Request.Put(String key, String value) -> {
+                store.put(key, value);
+                from.send(call.success());
+            }
+            case Request.PutHostAttribute(String key, String value) -> {
+                putHostAttribute(key, value);
+                from.send(call.success());
+            }
+            case Request.GetHostAttribute get -> getHostAttribute(get, new Waiter(from, call));
+            case Request.Barrier _ -> enterBarrier(rank, new Waiter(from, call));
+            case Request.Publish _, Request.Lookup _, Request.Unpublish _, Request.Spawn _ ->
+                from.send(call.refusal("not_supported_by_jrun"));
+            case Request.Finalize _ -> {
+                listener.finalized(rank);
+                from.send(call.success());
+            }
+            case Request.Abort(int code, String message) -> listener.aborted(rank, code, message);
+        }
+    }
+
+    private String[] identity(int rank) {
+        return new String[] {
+            "pmi-version", "2",
+            "pmi-subversion", "0",
+            "rank", text(rank),
+            "size", text(world.size()),
+            "appnum", text(world.programOf(rank)),
+            "debugged", "FALSE",
+            "pmiverbose", "FALSE"
+        };
+    }
+
+    private static String[] limits() {
+        return new String[] {
+            "kvsname_max", text(MAX_WORLD_NAME_BYTES),
+            "keylen_max", text(KeyValueStore.MAX_KEY_BYTES),
+            "vallen_max", text(KeyValueStore.MAX_VALUE_BYTES)
+        };
+    }
+
+    private @Nullable String worldAttribute(int rank, String key) {
+        if (key.equals(ProcessMapping.KEY)) {
+            // Only an MPI library asks for this, and MPICH 5 on one host then waits in shared memory, not in a barrier.
+            listener.awaitsPeers(rank);
+            return processMapping;
+        }
+        return key.equals("universeSize") ? text(world.universeSize()) : null;
+    }
+
+    private void putHostAttribute(String key, String value) throws BadRequestException {
+        hostAttributes.put(key, value);
+        List<Waiter> waiters = awaitingAttribute.remove(key);
+        if (waiters != null) {
+            heldGetCount -= waiters.size();
+            for (Waiter waiter : waiters) {
+                waiter.connection().send(waiter.call().value(value));
+            }
+        }
+    }
+
+    private void getHostAttribute(Request.GetHostAttribute get, Waiter waiter) throws BadRequestException {
+        String value = hostAttributes.get(get.key());
+        // No put could ever match a key that is too long.
+        if (value != null || !get.waits() || get.key().length() > KeyValueStore.MAX_KEY_BYTES) {
+            waiter.connection().send(waiter.call().value(value));
+            return;
+        }
+        if (heldGetCount == MAX_HELD_GETS_PER_RANK * localRankCount) {
+            throw new BadRequestException("waits for a node attribute while " + heldGetCount + " others do");
+        }
+        heldGetCount++;
+        awaitingAttribute.computeIfAbsent(get.key(), _ -> new ArrayList<>()).add(waiter);
+    }
+
+    private void enterBarrier(int rank, Waiter waiter) throws BadRequestException {
+        if (inBarrier.putIfAbsent(rank, waiter) != null) {
+            throw new BadRequestException("enters a barrier which the rank is already in");
+        }
+        listener.enteredBarrier(rank);
+        if (inBarrier.size() == localRankCount) {
+            listener.fence("pmi." + fenceCount++, hostCount, store.takeUnshared(), this::leaveBarrier);
+        }
+    }
+
+    private void leaveBarrier(byte[] shared) {
+        store.merge(shared);
+        var waiters = new ArrayList<>(inBarrier.values());
+        inBarrier.clear();
+        for (Waiter waiter : waiters) {
+            waiter.connection().send(waiter.call().success());
+        }
+    }
+
+    private static String text(int number) {
+        return Integer.toString(number);
+    }
+}

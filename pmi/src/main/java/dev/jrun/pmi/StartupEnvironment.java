@@ -1,0 +1,93 @@
+package dev.jrun.pmi;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The variables that offer a rank every start-up protocol at once. Every launch runs this, so it loads no server. */
+public final class StartupEnvironment {
+    private static final List<String> PMIX_URI_VERSIONS = List.of("41", "4", "3", "21", "2");
+
+    private StartupEnvironment() {}
+
+    /** What all ranks on this host get, over anything they inherit. */
+    public static Map<String, String> common(World world, int pmixPort) {
+        var variables = new LinkedHashMap<String, String>();
+        variables.put("PMI_SIZE", Integer.toString(world.size()));
+        variables.put("PMIX_NAMESPACE", world.name());
+        variables.put("PMIX_HOSTNAME", pmixHostNames(world).get(world.localHost()));
+        String uri = pmixServerName(world) + "." + world.localHost() + ";tcp4://127.0.0.1:" + pmixPort;
+        for (String version : PMIX_URI_VERSIONS) {
+            variables.put("PMIX_SERVER_URI" + version, uri);
+        }
+        // A libpmix 5 client would pick shmem2, which a libpmix 4 server lacks.
+        variables.put("PMIX_GDS_MODULE", "hash");
+        // Where munged runs, a client would prefer it.
+        variables.put("PMIX_SECURITY_MODE", "native");
+        // Without it, each Open MPI 4 rank is a world of one.
+        variables.put("OMPI_MCA_schizo", "ompi");
+        return variables;
+    }
+
+    public static Map<String, String> ofRank(int rank, int pmiFd) {
+        var variables = new LinkedHashMap<String, String>();
+        variables.put("PMI_FD", Integer.toString(pmiFd));
+        variables.put("PMI_RANK", Integer.toString(rank));
+        variables.put("PMIX_RANK", Integer.toString(rank));
+        return variables;
+    }
+
+    /** What a rank gets unless the user has set it. */
+    public static Map<String, String> defaults() {
+        // MPICH 5 aborts when it sees two protocols and is not told which to use. MVAPICH also takes 2.
+        return Map.of("MPIR_CVAR_PMI_VERSION", "1");
+    }
+
+    /** Makes waiting ranks give up the CPU. For hosts with more ranks than CPUs, unless the user has set them. */
+    public static Map<String, String> yieldHints() {
+        var variables = new LinkedHashMap<String, String>();
+        variables.put("OMPI_MCA_mpi_yield_when_idle", "1");
+        variables.put("MPIR_CVAR_CH4_PROGRESS_THROTTLE", "1");
+        variables.put("MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT", "64");
+        variables.put("I_MPI_WAIT_MODE", "1");
+        return variables;
+    }
+
+    /** The PMIx namespace of the world's servers. A server's rank in it is its host's index. */
+    public static String pmixServerName(World world) {
+        return world.name() + "-server";
+    }
+
+    /**
+     * The hosts' names as PMIx gets them. Newer releases of libpmix take a name's first label for an alias, and would
+     * merge a.east with a.west. Such names become a_east and a_west.
+     */
+    public static List<String> pmixHostNames(World world) {
+        var seenLabels = new HashSet<String>();
+        var sharedLabels = new HashSet<String>();
+        for (String name : world.hostNames()) {
+            if (!seenLabels.add(firstLabel(name))) {
+                sharedLabels.add(firstLabel(name));
+            }
+        }
+        var names = new ArrayList<String>();
+        for (String name : world.hostNames()) {
+            names.add(sharedLabels.contains(firstLabel(name)) ? name.replace('.', '_') : name);
+        }
+        return names;
+    }
+
+    /** An IP address counts as one label, since libpmix leaves it whole. */
+    private static String firstLabel(String name) {
+        for (int i = 0; i < name.length(); i++) {
+            char character = name.charAt(i);
+            if (character != '.' && (character < '0' || character > '9')) {
+                int dot = name.indexOf('.');
+                return dot < 0 ? name : name.substring(0, dot);
+            }
+        }
+        return name;
+    }
+}

@@ -1,0 +1,17 @@
+package dev.jrun.pmi;
+
+import org.jspecify.annotations.Nullable;
+
+/** How one version of PMI words its replies. */
+interface Wire {
+    /** Takes keys and values in turn. */
+    String success(String head, String... fields);
+
+    /** The reason is one word. */
+    String refusal(String head, String reason);
+
+    /** The answer to a get. */
+    String value(String head, @Nullable String value);
+
+    String worldName(String head, String name);
+}
