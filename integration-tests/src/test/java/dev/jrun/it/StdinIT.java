@@ -1,0 +1,65 @@
+package dev.jrun.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.jrun.it.harness.Host;
+import dev.jrun.it.harness.ProductTest;
+import dev.jrun.it.harness.Running;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Which ranks get jrun's standard input, and that all of it arrives. */
+class StdinIT extends ProductTest {
+    @ParameterizedTest
+    @CsvSource({"'', 0", "--stdin 2, 2", "--stdin all, 0123", "--stdin none, ''"})
+    void chosenRanksReadItAndTheOthersSeeItsEnd(String option, String readers) {
+        run("echo text | jrun " + option + " -np 4 -host n1,n2 sh -c 'echo $JRUN_RANK read [$(cat)]'")
+                .succeedsQuietly()
+                .printsPerRank(4, rank -> rank + (readers.contains("" + rank) ? " read [text]" : " read []"));
+    }
+
+    @Test
+    void localRankZeroReadsIt() {
+        runLocally("printf 'a\\0b' | jrun -np 2 cat").succeedsQuietly().printsExactly("a\0b");
+    }
+
+    @Test
+    void hundredMegabytesReachARemoteRankThatReadsLate() {
+        work.script("rank", "echo ready; if ((JRUN_RANK == 0)); then " + HOLD + "cmp - input; fi");
+        Running job = start("head -c 100M /dev/urandom > input; cat input | jrun -np 2 -host n1,n2 ./rank")
+                .awaitOutput(2, "ready")
+                .keepsRunningFor(Duration.ofSeconds(2));
+
+        assertThat(cluster().hosts()).flatMap(Host::jvms).allMatch(jvm -> jvm.peakResidentMegabytes() < 100);
+        release();
+
+        job.await().succeedsQuietly();
+    }
+
+    @Test
+    void everyRankGetsAllOfItEvenIfOneLeavesEarly() {
+        run("""
+                head -c 10M /dev/urandom > input
+                jrun --stdin all --fanout 1 -np 6 -host head,n1,n2 sh -c '[ $JRUN_RANK = 3 ] || cmp - input' < input
+                """).succeedsQuietly();
+    }
+
+    @Test
+    void endlessInputDoesNotHoldTheJob() {
+        run("yes | jrun -np 1 -host n1 head -n1").succeedsQuietly().printsLines("y");
+    }
+
+    @Test
+    void noneLeavesTheInputForTheCaller() {
+        runLocally("seq 3 | { jrun --stdin none -np 1 true; cat; }")
+                .succeedsQuietly()
+                .printsExactly("1\n2\n3\n");
+    }
+
+    @Test
+    void closedInputIsAnEmptyOne() {
+        runLocally("jrun -np 1 wc -c <&-").succeedsQuietly().printsLines("0");
+    }
+}

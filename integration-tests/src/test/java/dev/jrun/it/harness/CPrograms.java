@@ -1,0 +1,36 @@
+package dev.jrun.it.harness;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The programs in src/test/c, each compiled on first use. */
+public final class CPrograms {
+    private static final Map<List<String>, Path> BUILT = new HashMap<>();
+
+    private CPrograms() {}
+
+    public static Path plain(String name) {
+        return compile(name, List.of());
+    }
+
+    public static Path withSlurmPmi2(String name) {
+        Tools.require(Path.of("/usr/include/slurm/pmi2.h"));
+        return compile(name, List.of("-lpmi2"));
+    }
+
+    static synchronized Path compile(String name, List<String> flags) {
+        Tools.require("gcc");
+        String source = Path.of("src/test/c", name + ".c").toAbsolutePath().toString();
+        var command = new ArrayList<>(List.of("gcc", "-Wall", source));
+        command.addAll(flags);
+        return BUILT.computeIfAbsent(List.copyOf(command), _ -> {
+            Path program = Disk.newDirectory("bin").resolve(name);
+            command.addAll(List.of("-o", program.toString()));
+            Tools.execute(command.toArray(String[]::new));
+            return program;
+        });
+    }
+}

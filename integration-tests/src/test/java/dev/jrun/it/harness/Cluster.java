@@ -1,0 +1,148 @@
+package dev.jrun.it.harness;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The hosts head and n1 to n6, made by the testbed script. They last as long as this JVM. */
+public final class Cluster {
+    private static final int NODES = 6;
+    private static @Nullable Cluster shared;
+
+    private final Path state;
+    private final List<String> testbed;
+    private final Map<String, Host> hosts = new LinkedHashMap<>();
+    private final Deque<Runnable> undo = new ArrayDeque<>();
+
+    /** Starts a cluster beside the shared one. */
+    public Cluster() {
+        assumeTrue(Files.isWritable(Path.of("/run")), "a cluster needs root");
+        Tools.require("ip", "nsenter", "unshare", "ssh", "sshd");
+        Path directory = Disk.newDirectory("jrun");
+        state = directory.resolve("cluster");
+        testbed = List.of(
+                "env",
+                "TESTBED_PREFIX=" + directory.getFileName(),
+                "TESTBED_DIR=" + state,
+                Path.of("testbed").toAbsolutePath().toString());
+        Janitor.afterExit(testbed("down").stream()
+                .map(word -> "'" + word.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" ")));
+        control("up", Integer.toString(NODES));
+        hosts.put("head", discover("head", "head"));
+        for (int node = 1; node <= NODES; node++) {
+            hosts.put("n" + node, discover("n" + node, "n" + node));
+        }
+    }
+
+    static synchronized Cluster shared() {
+        if (shared == null) {
+            shared = new Cluster();
+        }
+        return shared;
+    }
+
+    private Host discover(String name, String login) {
+        Path init = Path.of(
+                "/proc", Disk.read(state.resolve("hosts/" + name + "/pid")).strip());
+        Path namespace = Disk.unchecked(() -> Files.readSymbolicLink(init.resolve("ns/pid")));
+        Set<Long> system = LiveProcess.all(entry -> isIn(namespace, entry)).stream()
+                .map(LiveProcess::pid)
+                .collect(Collectors.toSet());
+        return new Host(
+                name,
+                testbed("on", login),
+                List.of(init.resolve("root/run/tmp"), init.resolve("root/dev/shm")),
+                () -> LiveProcess.all(entry -> isIn(namespace, entry)).stream()
+                        .filter(process -> !system.contains(process.pid()))
+                        // After a cut, TCP decides when sshd gives up a connection.
+                        .filter(process -> !process.name().startsWith("sshd"))
+                        .toList());
+    }
+
+    private static boolean isIn(Path namespace, Path process) {
+        try {
+            return Files.readSymbolicLink(process.resolve("ns/pid")).equals(namespace);
+        } catch (IOException gone) {
+            return false;
+        }
+    }
+
+    public Host host(String name) {
+        return hosts.get(name);
+    }
+
+    public List<Host> hosts() {
+        return List.copyOf(hosts.values());
+    }
+
+    /** The head, for a user without privileges. */
+    public Host headAsGuest() {
+        return discover("head", "guest@head");
+    }
+
+    public List<LiveProcess> rankProcesses() {
+        return hosts().stream().flatMap(host -> host.rankProcesses().stream()).toList();
+    }
+
+    /** Pulls the host's cable. */
+    public void cut(String host) {
+        undo.push(() -> heal(host));
+        control("cut", host);
+    }
+
+    public void heal(String host) {
+        control("heal", host);
+    }
+
+    /** What every ssh login runs first, on any host. */
+    public void setLoginScript(String script) {
+        putInHome(".bashrc", script);
+    }
+
+    /** The configuration of the ssh client, on every host. */
+    public void setSshConfig(String config) {
+        putInHome(".ssh/config", config);
+    }
+
+    public void makeGuestHomeReadOnly() {
+        String home = state.resolve("guest").toString();
+        undo.push(() -> Tools.execute("chmod", "-R", "u+w", home));
+        Tools.execute("chmod", "-R", "a-w", home);
+    }
+
+    /** Undoes every cut and change. */
+    void restore() {
+        while (!undo.isEmpty()) {
+            undo.pop().run();
+        }
+    }
+
+    private void putInHome(String name, String text) {
+        Path file = state.resolve("home").resolve(name);
+        undo.push(() -> Disk.delete(file));
+        Disk.write(file, text);
+        Disk.setMode(file, "rw-------");
+    }
+
+    private void control(String... arguments) {
+        Tools.execute(testbed(arguments).toArray(String[]::new));
+    }
+
+    private List<String> testbed(String... arguments) {
+        var words = new ArrayList<>(testbed);
+        words.addAll(List.of(arguments));
+        return words;
+    }
+}

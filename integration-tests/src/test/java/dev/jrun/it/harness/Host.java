@@ -1,0 +1,99 @@
+package dev.jrun.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** A place where commands run: a host of the cluster, or this machine. */
+public final class Host {
+    private final String name;
+    private final List<String> entry;
+    private final List<Path> temporaryDirectories;
+    private final Supplier<List<LiveProcess>> processes;
+
+    /**
+     * @param entry the words that run a command there
+     * @param processes finds what tests have started there
+     */
+    Host(String name, List<String> entry, List<Path> temporaryDirectories, Supplier<List<LiveProcess>> processes) {
+        this.name = name;
+        this.entry = entry;
+        this.temporaryDirectories = temporaryDirectories;
+        this.processes = processes;
+    }
+
+    /** This machine, with a home and a TMPDIR of its own. That home marks the tests' processes among everyone's. */
+    static Host thisMachine() {
+        Path temporary = Disk.newDirectory("tmp");
+        String home = "HOME=" + Disk.newDirectory("home");
+        return new Host(
+                "this machine",
+                List.of("env", home, "TMPDIR=" + temporary),
+                List.of(temporary),
+                () -> LiveProcess.all(_ -> true).stream()
+                        .filter(process -> process.environment().contains(home))
+                        .toList());
+    }
+
+    List<String> commandLine(List<String> command) {
+        var words = new ArrayList<>(entry);
+        words.addAll(command);
+        return words;
+    }
+
+    public List<LiveProcess> processes() {
+        return processes.get();
+    }
+
+    /** The ranks and their descendants. */
+    public List<LiveProcess> rankProcesses() {
+        return processes().stream().filter(LiveProcess::belongsToRank).toList();
+    }
+
+    public List<LiveProcess> jvms() {
+        List<LiveProcess> jvms = processes().stream().filter(LiveProcess::isJvm).toList();
+        // Between fork and exec, a JVM's child still bears its name.
+        return jvms.stream()
+                .filter(jvm -> jvms.stream().noneMatch(jvm::isChildOf))
+                .toList();
+    }
+
+    /** jrun on the host where it was started, and the agent on any other. */
+    public LiveProcess jvm() {
+        List<LiveProcess> jvms = jvms();
+        assertThat(jvms).as("JVMs on %s", name).hasSize(1);
+        return jvms.getFirst();
+    }
+
+    public List<Path> temporaryFiles() {
+        return temporaryDirectories.stream()
+                .flatMap(directory -> Disk.list(directory).stream())
+                .toList();
+    }
+
+    /** Every process and temporary file that is there now, described. */
+    List<String> leftovers() {
+        var leftovers = new ArrayList<String>();
+        processes().forEach(process -> leftovers.add("process on " + name + ": " + process));
+        temporaryFiles().forEach(file -> leftovers.add("file on " + name + ": " + file));
+        return leftovers;
+    }
+
+    /** Removes the leftovers, so that one failure doesn't cause the next. */
+    void sweep() {
+        Await.within(Await.PATIENCE, () -> {
+            List<LiveProcess> left = processes();
+            left.forEach(LiveProcess::kill);
+            assertThat(left).isEmpty();
+        });
+        temporaryFiles().forEach(file -> Tools.execute("rm", "-rf", file.toString()));
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.jrun.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** What a command did. Its output holds one byte per char. A failed assertion shows all of it. */
+public record Result(String command, int status, String stdout, String stderr) {
+    private static final int SHOWN_CHARS = 3_000;
+
+    public List<String> lines() {
+        return stdout.lines().toList();
+    }
+
+    /** The lines that jrun itself wrote. */
+    public List<String> report() {
+        return stderr.lines().filter(line -> line.startsWith("jrun:")).toList();
+    }
+
+    public Result hasStatus(int expected) {
+        assertThat(status).as(context()).isEqualTo(expected);
+        return this;
+    }
+
+    /** Status 0, and not a word on stderr. */
+    public Result succeedsQuietly() {
+        hasStatus(0);
+        assertThat(stderr).as(context()).isEmpty();
+        return this;
+    }
+
+    public Result printsExactly(String expected) {
+        assertThat(stdout).as(context()).isEqualTo(expected);
+        return this;
+    }
+
+    /** These lines and no others, in any order. */
+    public Result printsLines(String... expected) {
+        assertThat(lines()).as(context()).containsExactlyInAnyOrder(expected);
+        return this;
+    }
+
+    /** One line from each rank and no others, in any order. */
+    public Result printsPerRank(int ranks, IntFunction<String> line) {
+        return printsLines(IntStream.range(0, ranks).mapToObj(line).toArray(String[]::new));
+    }
+
+    public Result mentions(String... fragments) {
+        assertThat(stdout).as(context()).contains(fragments);
+        return this;
+    }
+
+    /** jrun's own messages hold all of these. */
+    public Result reports(String... fragments) {
+        assertThat(String.join("\n", report())).as(context()).contains(fragments);
+        return this;
+    }
+
+    public Result doesNotReport(String... fragments) {
+        assertThat(String.join("\n", report())).as(context()).doesNotContain(fragments);
+        return this;
+    }
+
+    /** Nothing ran, and all there is to see is a short message from jrun that holds the fragments. */
+    public Result isRefused(int expectedStatus, String... fragments) {
+        hasStatus(expectedStatus).printsExactly("").reports(fragments).doesNotReport("Exception", "\tat ");
+        assertThat(stderr.lines()).as(context()).isEqualTo(report()).hasSizeLessThanOrEqualTo(8);
+        return this;
+    }
+
+    private Supplier<String> context() {
+        return () -> this + "\n";
+    }
+
+    @Override
+    public String toString() {
+        return "$ %s%nstatus: %d%nstdout: %s%nstderr: %s".formatted(command, status, shorten(stdout), shorten(stderr));
+    }
+
+    static String shorten(String output) {
+        if (output.length() <= SHOWN_CHARS) {
+            return output;
+        }
+        return output.substring(0, SHOWN_CHARS / 2) + "\n[...]\n" + output.substring(output.length() - SHOWN_CHARS / 2);
+    }
+}

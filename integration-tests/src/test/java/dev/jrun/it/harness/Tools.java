@@ -1,0 +1,52 @@
+package dev.jrun.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Where the product and the tests' other programs are. A missing tool skips the test. */
+public final class Tools {
+    static final String SYSTEM_PATH = "/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+    private Tools() {}
+
+    /** The installed product. */
+    public static Path prefix() {
+        String prefix = System.getenv("JRUN_TEST_PREFIX");
+        assertThat(prefix)
+                .as("JRUN_TEST_PREFIX, a directory made by scripts/install")
+                .isNotEmpty();
+        return Path.of(prefix).toAbsolutePath();
+    }
+
+    /** A conda environment that scripts/test installs. */
+    static Path environment(String name) {
+        String tools = System.getenv().getOrDefault("JRUN_TEST_TOOLS", System.getenv("HOME") + "/.cache/jrun-tests");
+        return require(Path.of(tools, name).toAbsolutePath());
+    }
+
+    static Path require(Path file) {
+        assumeTrue(Files.exists(file), file + " is not installed");
+        return file;
+    }
+
+    static void require(String... commands) {
+        for (String command : commands) {
+            assumeTrue(
+                    Stream.of(SYSTEM_PATH.split(":")).anyMatch(bin -> Files.isExecutable(Path.of(bin, command))),
+                    command + " is not installed");
+        }
+    }
+
+    /** Runs one of the harness's own commands, which must succeed, and returns its output. */
+    static String execute(String... command) {
+        return new Running(String.join(" ", command), List.of(command), Path.of("/"))
+                .await()
+                .hasStatus(0)
+                .stdout();
+    }
+}
