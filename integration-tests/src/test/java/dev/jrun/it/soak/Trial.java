@@ -1,0 +1,167 @@
+package dev.jrun.it.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.jrun.it.harness.Await;
+import dev.jrun.it.harness.Cluster;
+import dev.jrun.it.harness.Host;
+import dev.jrun.it.harness.LiveProcess;
+import dev.jrun.it.harness.Result;
+import dev.jrun.it.harness.Running;
+import dev.jrun.it.harness.Workspace;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Runs one scenario, and fails if the status or the output is wrong, or anything is left behind. */
+final class Trial {
+    private static final int LOST_AFTER_SECONDS = 4;
+    private static final Duration SHORT_CUT = Duration.ofSeconds(1);
+    private static final Duration ENDING_LIMIT = Duration.ofSeconds(40);
+
+    private final Scenario scenario;
+    private final Cluster cluster;
+    private final Workspace work;
+
+    private Trial(Scenario scenario, Cluster cluster, Workspace work) {
+        this.scenario = scenario;
+        this.cluster = cluster;
+        this.work = work;
+    }
+
+    static void run(Scenario scenario, Cluster cluster) {
+        try (var work = new Workspace()) {
+            new Trial(scenario, work.use(cluster), work).run();
+        }
+    }
+
+    private void run() {
+        work.script("rank", rankScript());
+        Running job = work.start(cluster.host("head"), command());
+        if (!scenario.duringStartup() && scenario.fault() != Fault.STALL_READER) {
+            job.awaitOutput(scenario.size(), " ready\n");
+        }
+        strike(job);
+        if (scenario.fault().isHarmless()) {
+            work.write("go", "");
+        }
+        Result result = job.endsWithin(ENDING_LIMIT);
+        checkStatus(result);
+        checkOutput(result);
+        // While a cut lasts, only the host itself can end its ranks.
+        Await.within(
+                ENDING_LIMIT,
+                () -> assertThat(cluster.rankProcesses()).as("ranks left").isEmpty());
+    }
+
+    private String rankScript() {
+        Fault fault = scenario.fault();
+        // A daemon outlives a clean run by design, and nobody is left to find it after a KILL.
+        boolean withDaemon = !fault.isHarmless() && fault != Fault.KILL_AGENT && fault != Fault.KILL_JRUN;
+        return (withDaemon ? "setsid sleep 600 &>/dev/null &\n" : "")
+                + "seq -f \"$JRUN_RANK line %.0f\" " + scenario.lines() + "\n"
+                + scenario.workload().script();
+    }
+
+    private String command() {
+        String limits =
+                switch (scenario.fault()) {
+                    case LONG_CUT ->
+                        "--lost-after %d%s"
+                                .formatted(LOST_AFTER_SECONDS, scenario.duringStartup() ? " --start-timeout 15" : "");
+                    case STALL_READER -> "--lost-after " + LOST_AFTER_SECONDS;
+                    case SHORT_CUT -> "--lost-after " + 2 * LOST_AFTER_SECONDS;
+                    case NONE, KILL_RANK, KILL_AGENT, KILL_JRUN, SIGNAL_JRUN -> "";
+                };
+        return "jrun --grace 1 %s --fanout %d -np %d -host %s ./rank"
+                .formatted(limits, scenario.fanout(), scenario.size(), String.join(",", scenario.hosts()));
+    }
+
+    private void strike(Running job) {
+        Host victim = cluster.host(scenario.victim());
+        switch (scenario.fault()) {
+            case NONE -> {}
+            case KILL_RANK -> target(job, () -> victimRank(victim)).signal("KILL");
+            case KILL_AGENT -> target(job, victim::jvms).signal("KILL");
+            case KILL_JRUN -> target(job, cluster.host("head")::jvms).signal("KILL");
+            case SIGNAL_JRUN -> target(job, cluster.host("head")::jvms).signal("TERM");
+            case LONG_CUT -> cut();
+            case SHORT_CUT -> {
+                cut();
+                Await.letPass(SHORT_CUT);
+                cluster.heal(scenario.victim());
+            }
+            case STALL_READER -> {
+                if (!scenario.duringStartup()) {
+                    job.awaitOutput("line");
+                }
+                job.stallReader()
+                        .keepsRunningFor(Duration.ofSeconds(LOST_AFTER_SECONDS + 2))
+                        .resumeReader();
+            }
+        }
+    }
+
+    /** Waits for the process to appear, and then for the scenario's delay. */
+    private LiveProcess target(Running job, Supplier<List<LiveProcess>> candidates) {
+        job.until("the fault's target", _ -> !candidates.get().isEmpty());
+        Await.letPass(Duration.ofMillis(scenario.delayMillis()));
+        // A process shows no environment in the middle of an exec, so one look may miss it.
+        var found = new ArrayList<LiveProcess>();
+        job.until("the fault's target", _ -> found.addAll(candidates.get()));
+        return found.getFirst();
+    }
+
+    private List<LiveProcess> victimRank(Host host) {
+        List<LiveProcess> agents = host.jvms();
+        return host.processes().stream()
+                .filter(process -> process.belongsToRank(scenario.victimRank()))
+                .filter(process -> agents.stream().anyMatch(process::isChildOf))
+                .toList();
+    }
+
+    private void cut() {
+        Await.letPass(Duration.ofMillis(scenario.delayMillis()));
+        cluster.cut(scenario.victim());
+    }
+
+    private void checkStatus(Result result) {
+        switch (scenario.fault()) {
+            case NONE, SHORT_CUT, STALL_READER -> result.hasStatus(0);
+            case KILL_RANK -> result.hasStatus(137).reports("rank " + scenario.victimRank(), scenario.victim());
+            case KILL_AGENT -> result.hasStatus(125).reports(scenario.victim());
+            case KILL_JRUN -> result.hasStatus(137);
+            case SIGNAL_JRUN -> result.hasStatus(143);
+            case LONG_CUT -> {
+                if (scenario.workload().isMpi() && scenario.duringStartup()) {
+                    // The library may be the first to miss the host, and abort.
+                    assertThat(result.status()).as("%s", result).isNotZero();
+                } else {
+                    result.hasStatus(125).reports(scenario.victim());
+                }
+            }
+        }
+    }
+
+    /** Each rank's output is all there or, if the job was ended, the beginning of it. */
+    private void checkOutput(Result result) {
+        List<String> lines = result.lines();
+        for (int rank = 0; rank < scenario.size(); rank++) {
+            String label = Integer.toString(rank);
+            String seen = lines.stream().filter(line -> line.startsWith(label)).collect(Collectors.joining("\n"));
+            String ready = IntStream.rangeClosed(1, scenario.lines())
+                            .mapToObj(line -> label + " line " + line + "\n")
+                            .collect(Collectors.joining())
+                    + label + " ready";
+            assertThat(
+                            scenario.fault().isHarmless()
+                                    ? seen.equals(ready + "\n" + label + " done")
+                                    : ready.startsWith(seen))
+                    .withFailMessage(() -> "the output of rank " + label + " is damaged\n" + result)
+                    .isTrue();
+        }
+    }
+}
