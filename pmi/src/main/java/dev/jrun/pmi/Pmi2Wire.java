@@ -91,7 +91,8 @@ final class Pmi2Wire implements Wire {
 
     @Override
     public String refusal(String head, String reason) {
-        return frame(head + pair("errmsg", reason) + "rc=-1;");
+        // Slurm 22.05's libpmi2 ignores the rc of a spawn, and Intel MPI then waits forever. It does check the cmd.
+        return frame(head.replace("spawn-response", "spawn-refused") + pair("errmsg", reason) + "rc=-1;");
     }
 
     @Override

@@ -42,6 +42,16 @@ public final class PmiServer {
         return new PmiConnection(this, listener, rank, toRank);
     }
 
+    /**
+     * The paths of the shared-memory files that local ranks have named to each other. Ranks remove them once all have
+     * arrived, so they stay only if the ranks are killed in start-up.
+     */
+    public List<String> sharedMemoryFiles() {
+        var values = new ArrayList<>(store.valuesPutHere());
+        values.addAll(hostAttributes.valuesPutHere());
+        return SharedMemoryFiles.namedIn(values);
+    }
+
     void serve(PmiConnection from, Call call) throws BadRequestException {
         int rank = from.rank();
         switch (call.request()) {

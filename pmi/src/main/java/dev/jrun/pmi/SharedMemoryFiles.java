@@ -1,8 +1,14 @@
 package dev.jrun.pmi;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Tells the files that one world's killed ranks leave in /dev/shm from those of any other. */
 public final class SharedMemoryFiles {
@@ -24,6 +30,22 @@ public final class SharedMemoryFiles {
             variables.put("OMPI_MCA_" + component + "_backing_directory", directory);
         }
         return variables;
+    }
+
+    /** MPICH 4, MVAPICH 4 and Intel MPI 2021 pick a random name, and put it in hexadecimal. */
+    static List<String> namedIn(List<String> pmiValues) {
+        var hexadecimal = Pattern.compile("(\\p{XDigit}{2}){1,64}");
+        var randomName = Pattern.compile("(/(dev/shm|tmp)/(mpich_shar_tmp|Intel_MPI_)\\p{Alnum}{6})\0?");
+        var paths = new ArrayList<String>();
+        for (String value : pmiValues) {
+            if (hexadecimal.matcher(value).matches()) {
+                Matcher path = randomName.matcher(new String(HexFormat.of().parseHex(value), ISO_8859_1));
+                if (path.matches()) {
+                    paths.add(path.group(1));
+                }
+            }
+        }
+        return paths;
     }
 
     /** The 32-bit FNV-1a hash. */

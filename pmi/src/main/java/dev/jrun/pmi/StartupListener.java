@@ -19,7 +19,7 @@ public interface StartupListener {
     void aborted(int rank, int code, String message);
 
     /**
-     * Text that belongs on the rank's stderr, ending in a newline. Open MPI hands its error messages to the PMIx
+     * Text that belongs on the rank's stderr, ending in a newline. Open MPI 5 hands its error messages to the PMIx
      * server and does not print them itself.
      */
     void printed(int rank, byte[] text);

@@ -13,8 +13,6 @@ final class Abi {
     static final int ARRAY_COUNT = 8;
     static final int ARRAY_ELEMENTS = 16;
 
-    static final int BYTES_COUNT = 8;
-
     /** Room for the slots of any release. */
     static final int MODULE_SIZE = 512;
 
@@ -30,7 +28,6 @@ final class Abi {
     static final short TYPE_UINT16 = 13;
     static final short TYPE_UINT32 = 14;
     static final short TYPE_INFO = 24;
-    static final short TYPE_BYTES = 27;
     static final short TYPE_ARRAY = 39;
     static final short TYPE_RANK = 40;
 

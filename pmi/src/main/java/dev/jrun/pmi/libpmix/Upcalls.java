@@ -1,8 +1,11 @@
 package dev.jrun.pmi.libpmix;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.jrun.pmi.StartupListener;
 import dev.jrun.pmi.World;
 import java.lang.foreign.Arena;
+import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -76,7 +79,9 @@ final class Upcalls {
     private int abort(long[] arguments) {
         int rank = Proc.at(arguments[0]).rank();
         int code = (int) arguments[2];
-        String message = Native.stringAt(arguments[3]);
+        String text = Native.stringAt(arguments[3]);
+        // Open MPI 4's word for no message.
+        String message = text.equals("N/A") ? "" : text;
         agentThread.execute(() -> listener.aborted(rank, code, message));
         return Abi.DONE_AT_ONCE;
     }
@@ -131,7 +136,7 @@ final class Upcalls {
         // libpmix's own messages, such as a count of repeats, come from no rank.
         boolean fromRank = arguments[0] != 0 && Proc.at(arguments[0]).isRankOf(world);
         int rank = fromRank ? Proc.at(arguments[0]).rank() : firstLocalRank;
-        byte[] text = LogText.of(arguments[1], arguments[2]);
+        byte[] text = lines(arguments[1], arguments[2]);
         if (text.length > 0) {
             agentThread.execute(() -> listener.printed(rank, text));
         }
@@ -140,5 +145,17 @@ final class Upcalls {
             library.completeLater(arguments[5], arguments[6]);
         }
         return Abi.SUCCESS;
+    }
+
+    private static byte[] lines(long entries, long count) {
+        var lines = new StringBuilder();
+        for (long i = 0; i < count; i++) {
+            ByteBuffer entry = Native.view(entries + i * Abi.INFO_SIZE, Abi.INFO_SIZE);
+            if (entry.getShort(Abi.INFO_TYPE) == Abi.TYPE_STRING) {
+                String text = Native.stringAt(entry.getLong(Abi.INFO_DATA));
+                lines.append(text).append(text.endsWith("\n") ? "" : "\n");
+            }
+        }
+        return lines.toString().getBytes(ISO_8859_1);
     }
 }

@@ -1,0 +1,38 @@
+/* Prints what the headers say of each constant in Abi.java. */
+#include <pmix_server.h>
+#include <stddef.h>
+#include <stdio.h>
+
+#define SHOW(name, value) printf("%s %d\n", #name, (int) (value))
+
+int main(void) {
+    SHOW(PROC_SIZE, sizeof(pmix_proc_t));
+    SHOW(PROC_RANK, offsetof(pmix_proc_t, rank));
+    SHOW(INFO_SIZE, sizeof(pmix_info_t));
+    SHOW(INFO_TYPE, offsetof(pmix_info_t, value.type));
+    SHOW(INFO_DATA, offsetof(pmix_info_t, value.data));
+    SHOW(ARRAY_SIZE, sizeof(pmix_data_array_t));
+    SHOW(ARRAY_COUNT, offsetof(pmix_data_array_t, size));
+    SHOW(ARRAY_ELEMENTS, offsetof(pmix_data_array_t, array));
+    SHOW(MODULE_SIZE, sizeof(pmix_server_module_t));
+    SHOW(MODULE_CONNECTED, offsetof(pmix_server_module_t, client_connected));
+    SHOW(MODULE_FINALIZED, offsetof(pmix_server_module_t, client_finalized));
+    SHOW(MODULE_ABORT, offsetof(pmix_server_module_t, abort));
+    SHOW(MODULE_FENCE, offsetof(pmix_server_module_t, fence_nb));
+    SHOW(MODULE_DIRECT_MODEX, offsetof(pmix_server_module_t, direct_modex));
+    SHOW(MODULE_LOG, offsetof(pmix_server_module_t, log));
+    SHOW(TYPE_BOOL, PMIX_BOOL);
+    SHOW(TYPE_STRING, PMIX_STRING);
+    SHOW(TYPE_UINT16, PMIX_UINT16);
+    SHOW(TYPE_UINT32, PMIX_UINT32);
+    SHOW(TYPE_INFO, PMIX_INFO);
+    SHOW(TYPE_ARRAY, PMIX_DATA_ARRAY);
+    SHOW(TYPE_RANK, PMIX_PROC_RANK);
+    SHOW(SUCCESS, PMIX_SUCCESS);
+    SHOW(ERROR, PMIX_ERROR);
+    SHOW(NOT_FOUND, PMIX_ERR_NOT_FOUND);
+    SHOW(NOT_SUPPORTED, PMIX_ERR_NOT_SUPPORTED);
+    SHOW(DONE_AT_ONCE, PMIX_OPERATION_SUCCEEDED);
+    SHOW(RANK_WILDCARD, PMIX_RANK_WILDCARD);
+    return 0;
+}
