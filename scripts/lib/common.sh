@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the scripts share: their messages, and the tools that build jrun.
 
-test_tools=${JRUN_TEST_TOOLS:-${HOME-}/.cache/jrun-tests}
+test_tools=$(realpath -m "${JRUN_TEST_TOOLS:-${HOME-}/.cache/jrun-tests}")
 
 say() { printf 'jrun: %s\n' "$@" >&2; }
 

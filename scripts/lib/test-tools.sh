@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# Installs what the tests and benchmarks need. What can't be installed is left out, and its tests skip.
+
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
+# Installs those of the packages that are missing, and Maven if there is none.
+install_debian_packages() (
+    local package missing=() policy=/usr/sbin/policy-rc.d
+    have apt-get || return 0
+    for package in "$@"; do is_installed "$package" || missing+=("$package"); done
+    have mvn || missing+=(maven)
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        say "only root can install ${missing[*]}"
+        return 0
+    fi
+
+    say "installing ${missing[*]}"
+    # The tests start their own sshd. The machine's must not start, now or at the next boot.
+    if [[ ! -e $policy ]]; then
+        trap 'rm -f /usr/sbin/policy-rc.d' EXIT
+        printf '#!/bin/sh\nexit 101\n' >"$policy"
+        chmod 755 "$policy"
+    fi
+    export DEBIAN_FRONTEND=noninteractive
+    apt-get -qq update || true
+    apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "${missing[@]}" </dev/null >/dev/null ||
+        say "cannot install ${missing[*]}"
+    if [[ " ${missing[*]} " == *" openssh-server "* ]] && have systemctl; then
+        systemctl -q disable ssh.service ssh.socket || true
+    fi
+)
+
+# Makes the environment NAME from SPEC, which is PACKAGE=VERSION[=BUILD].
+install_conda_environment() (
+    local directory=${test_tools:?}/$1 spec=$2 package version
+    IFS='=' read -r package version _ <<<"$spec"
+    mkdir -p "$test_tools"
+    exec 9>"$test_tools/.lock"
+    flock 9
+    # An environment can't be renamed once it is made, so a marker beside it tells that it is unfinished.
+    if [[ -e $directory.unfinished ]]; then rm -rf "$directory"; fi
+    local records=("$directory/conda-meta/$package-$version"[.-]*.json)
+    [[ ! -e ${records[0]} ]] || return 0
+    if ! have micromamba; then
+        say "only micromamba can install $spec"
+        return 0
+    fi
+
+    say "installing $spec in $directory"
+    touch "$directory.unfinished"
+    rm -rf "$directory"
+    if micromamba create -q -y -p "$directory" -c conda-forge --override-channels "$spec" </dev/null >&2; then
+        rm "$directory.unfinished"
+    else
+        rm -rf "$directory"
+        say "cannot install $spec"
+    fi
+)
+
+install_check_tools() {
+    install_debian_packages shellcheck
+    # An unfinished JDK may look usable.
+    if [[ -e $test_tools/jdk.unfinished ]] || ! find_jdk >/dev/null; then install_conda_environment jdk openjdk=25; fi
+}
+
+install_cluster_tools() {
+    install_debian_packages openssh-server openssh-client iproute2 nftables procps util-linux gcc libc6-dev \
+        openmpi-bin libopenmpi-dev libpmix-dev libpmi2-0-dev
+    install_conda_environment openmpi5 openmpi=5.0.11
+    install_conda_environment mpich5 mpich=5.0.2
+}
+
+install_other_mpi_libraries() {
+    # The other builds of this version are stubs for a system's own MPICH.
+    install_conda_environment mpich4 'mpich=4.0.3=h*'
+    install_conda_environment mvapich mvapich=4.1
+    install_conda_environment impi impi_rt=2021.17
+}
