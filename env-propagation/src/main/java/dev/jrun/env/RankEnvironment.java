@@ -18,7 +18,8 @@ public final class RankEnvironment {
 
     /** With these a rank finds its agent. The start-up protocols set them. */
     private static final NamePatterns PROTOCOL_NAMES =
-            new NamePatterns("PMI_FD PMI_RANK PMI_SIZE PMIX_NAMESPACE PMIX_RANK PMIX_SERVER_URI*");
+            new NamePatterns("PMI_FD PMI_RANK PMI_SIZE PMIX_NAMESPACE PMIX_RANK PMIX_SERVER_URI*"
+                    + " PMIX_HOSTNAME PMIX_GDS_MODULE PMIX_SECURITY_MODE OMPI_MCA_schizo");
 
     private RankEnvironment() {}
 
@@ -85,7 +86,7 @@ public final class RankEnvironment {
         }
     }
 
-    /** Whether jrun gives each rank its own value of this variable, so that no option can set it. */
+    /** Whether jrun decides this variable for each rank, so that no option can set it. */
     public static boolean isSetByJrun(String name) {
         return IDENTITY_NAMES.contains(name) || name.equals(AGENT_MARK) || PROTOCOL_NAMES.matches(name);
     }

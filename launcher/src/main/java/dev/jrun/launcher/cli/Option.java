@@ -35,7 +35,8 @@ enum Option {
     FANOUT(
             HOSTS,
             "--fanout N",
-            "Let each host log in to at most N others at once. The default is " + Settings.DEFAULT_FANOUT + "."),
+            "Let each host start at most N others, which start the rest. The default is " + Settings.DEFAULT_FANOUT
+                    + "."),
 
     STDIN(STREAMS, "--stdin all|none|RANK", "Choose who gets jrun's standard input. The default is rank 0."),
     LABEL(STREAMS, "-l", "Begin each line of output with its rank: [0] text."),
