@@ -1,0 +1,92 @@
+package dev.jrun.env;
+
+import static java.util.Map.entry;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.jrun.env.Variable.Origin;
+import java.util.Map;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+
+class RankEnvironmentTest {
+    private static final String UNBUFFERED = "GFORTRAN_UNBUFFERED_PRECONNECTED";
+
+    @Test
+    void laterLayersWin() {
+        var environment = RankEnvironment.common(
+                Map.of("A", "host", "B", "host", "C", "host", "PWD", "/home"),
+                Map.of("B", "forwarded", "C", "forwarded"),
+                Map.of("C", "explicit"),
+                "/work");
+
+        assertThat(environment)
+                .isEqualTo(Map.of("A", "host", "B", "forwarded", "C", "explicit", "PWD", "/work", UNBUFFERED, "y"));
+    }
+
+    @Test
+    void hostKeepsItsOwnStateButNotAnOuterLaunchers() {
+        var hostOwn = Map.of("TMPDIR", "/scratch", "PMI_FD", "5", "JRUN_RANK", "3", "JRUN_AGENT", "outer");
+
+        assertThat(RankEnvironment.common(hostOwn, Map.of(), Map.of(), "/"))
+                .containsOnlyKeys("TMPDIR", "PWD", UNBUFFERED);
+    }
+
+    @Test
+    void theUsersFortranBufferingIsKept() {
+        assertThat(RankEnvironment.common(Map.of(), Map.of(UNBUFFERED, "n"), Map.of(), "/"))
+                .containsEntry(UNBUFFERED, "n");
+    }
+
+    @Test
+    void explanationNamesTheLayerThatWon() {
+        assertThat(RankEnvironment.explain(Map.of("A", "1", "B", "2"), Map.of("B", "2"), "/work"))
+                .containsExactly(
+                        new Variable("A", "1", Origin.FORWARDED),
+                        new Variable("B", "2", Origin.EXPLICIT),
+                        new Variable(UNBUFFERED, "y", Origin.JRUN),
+                        new Variable("PWD", "/work", Origin.JRUN));
+    }
+
+    @Test
+    void identityIsGivenInEveryLaunchersNames() {
+        assertThat(RankEnvironment.identity(new RankIdentity("job", "b", 9, 16, 1, 8, 2, 3, 32)))
+                .containsOnly(
+                        entry("JRUN_JOB_ID", "job"),
+                        entry("JRUN_HOST", "b"),
+                        entry("JRUN_RANK", "9"),
+                        entry("OMPI_COMM_WORLD_RANK", "9"),
+                        entry("JRUN_SIZE", "16"),
+                        entry("OMPI_COMM_WORLD_SIZE", "16"),
+                        entry("JRUN_LOCAL_RANK", "1"),
+                        entry("OMPI_COMM_WORLD_LOCAL_RANK", "1"),
+                        entry("OMPI_COMM_WORLD_NODE_RANK", "1"),
+                        entry("MPI_LOCALRANKID", "1"),
+                        entry("JRUN_LOCAL_SIZE", "8"),
+                        entry("OMPI_COMM_WORLD_LOCAL_SIZE", "8"),
+                        entry("MPI_LOCALNRANKS", "8"),
+                        entry("JRUN_PROGRAM", "2"),
+                        entry("OMPI_NUM_APP_CTX", "3"),
+                        entry("OMPI_UNIVERSE_SIZE", "32"));
+    }
+
+    @Property(seed = "1", tries = 200)
+    void anyBytesArriveAndExplicitOnesWin(
+            @ForAll("variables") Map<String, String> caller, @ForAll("variables") Map<String, String> explicit) {
+        var environment = RankEnvironment.common(Map.of(), Forwarding.forwarded(caller), explicit, "/");
+
+        explicit.forEach((name, value) -> assertThat(environment).containsEntry(name, value));
+        caller.forEach(
+                (name, value) -> assertThat(environment).containsEntry(name, explicit.getOrDefault(name, value)));
+    }
+
+    @Provide
+    Arbitrary<Map<String, String>> variables() {
+        var bytes = Arbitraries.strings().withCharRange('\1', '\377');
+        var names = bytes.excludeChars('=').ofMaxLength(2).map(ending -> "V" + ending);
+        return Arbitraries.maps(names, bytes.ofMaxLength(20)).ofMaxSize(10);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.jrun.launcher.cli;
+
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.text.ByteText;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A user who types command lines, on a host with three CPUs. A line is split at each space. */
+final class Shell {
+    final Map<String, String> environment = new LinkedHashMap<>();
+    final Map<String, String> files = new HashMap<>();
+    String directory = "/home/ann";
+    String hostName = "login.example.org";
+
+    Request request(List<String> words) {
+        return Arguments.parse(words, new Caller(environment, directory, hostName, 3, this::read));
+    }
+
+    Request request(String line) {
+        return request(List.of(line.split(" ", -1)));
+    }
+
+    Job job(List<String> words) {
+        return ((Request.Launch) request(words)).job();
+    }
+
+    Job job(String line) {
+        return ((Request.Launch) request(line)).job();
+    }
+
+    String printed(String line) {
+        return ((Request.Print) request(line)).text();
+    }
+
+    LaunchException refusal(String line) {
+        return catchThrowableOfType(LaunchException.class, () -> request(line));
+    }
+
+    private byte[] read(String path, int maxBytes) throws IOException {
+        String text = files.get(path);
+        if (text == null) {
+            throw new IOException("No such file or directory");
+        }
+        return ByteText.bytes(text.substring(0, Math.min(text.length(), maxBytes)));
+    }
+}
