@@ -27,6 +27,11 @@ public record Job(
         return hosts.get(host).name();
     }
 
+    /** Such as "rank 3 on a". */
+    public String describeRank(int rank) {
+        return "rank " + rank + " on " + hostName(placement.hostOf(rank));
+    }
+
     /** The index of the program that this rank runs. */
     public int programOf(int rank) {
         int program = 0;

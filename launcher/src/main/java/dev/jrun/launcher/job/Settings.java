@@ -33,6 +33,10 @@ public record Settings(
 
     public static final long DEFAULT_FAILURE_GRACE_MILLIS = 2_000;
 
+    public long graceMillisOr(long defaultMillis) {
+        return graceMillis == UNSET ? defaultMillis : graceMillis;
+    }
+
     public boolean feedsStdinTo(int rank) {
         return stdinRank == STDIN_ALL || stdinRank == rank;
     }

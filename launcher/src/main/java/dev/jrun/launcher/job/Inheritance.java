@@ -1,0 +1,18 @@
+package dev.jrun.launcher.job;
+
+import dev.jrun.launcher.libc.Terminals;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What ranks on every host take from the process that started the job, beside its environment. The limits are soft ones.
+ *
+ * @param terminal the size of jrun's standard output, if that is a terminal
+ * @param oneOutputFile whether jrun's standard output and error are the same file
+ */
+public record Inheritance(
+        int umask,
+        long stackLimit,
+        long coreLimit,
+        long lockedMemoryLimit,
+        Terminals.@Nullable Size terminal,
+        boolean oneOutputFile) {}

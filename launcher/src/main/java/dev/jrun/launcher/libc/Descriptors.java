@@ -1,0 +1,170 @@
+package dev.jrun.launcher.libc;
+
+import java.io.ByteArrayOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Calls on open descriptors. Every descriptor made here is closed on exec. */
+public final class Descriptors {
+    public static final int STDIN = 0;
+    public static final int STDOUT = 1;
+    public static final int STDERR = 2;
+
+    static final int O_NONBLOCK = 0x800;
+    static final int O_CLOEXEC = 0x80000;
+    private static final int O_ASYNC = 0x2000;
+
+    private static final int F_SETFD = 2;
+    private static final int F_GETFL = 3;
+    private static final int F_SETFL = 4;
+    private static final int F_SETOWN = 8;
+    private static final int F_SETSIG = 10;
+    private static final int F_DUPFD_CLOEXEC = 1030;
+    private static final int POLLIN = 1;
+    private static final int POLLOUT = 4;
+    private static final int FILE_BLOCK = 8192;
+    private static final int MAX_WRITE = 128 * 1024;
+
+    private static final Call READ = new Call("read");
+    private static final Call WRITE = new Call("write");
+    private static final Call CLOSE = new Call("close");
+    private static final Call PIPE2 = new Call("pipe2");
+    private static final Call DUP2 = new Call("dup2");
+    private static final Call FCNTL = new Call("fcntl");
+    private static final Call POLL = new Call("poll");
+
+    /** The two ends of a pipe or a socket pair, or a pseudo-terminal's master and slave. */
+    public record Pair(int reader, int writer) {
+        public void close() {
+            Descriptors.close(reader);
+            Descriptors.close(writer);
+        }
+    }
+
+    private Descriptors() {}
+
+    public static Pair pipe() throws Errno {
+        var scratch = Scratch.fresh();
+        long ends = scratch.reserve(8);
+        PIPE2.checked(ends, O_CLOEXEC);
+        return new Pair(scratch.intAt(ends), scratch.intAt(ends + 4));
+    }
+
+    /** Returns no bytes at the end of the input, and null if a non-blocking descriptor has nothing yet. */
+    public static byte @Nullable [] read(int fd, int maxBytes) throws Errno {
+        var scratch = Scratch.fresh(maxBytes);
+        long buffer = scratch.reserve(maxBytes);
+        int count = READ.attempt(fd, buffer, maxBytes);
+        if (count == -Errno.EAGAIN) {
+            return null;
+        }
+        if (count < 0) {
+            throw new Errno(-count);
+        }
+        return scratch.bytesAt(buffer, count);
+    }
+
+    /** As {@link #read}, where an error is just the other end going away: a reset socket, a closed terminal. */
+    public static byte @Nullable [] receive(int fd, int maxBytes) {
+        try {
+            return read(fd, maxBytes);
+        } catch (Errno gone) {
+            return new byte[0];
+        }
+    }
+
+    /** Waits for input even if another process made the descriptor non-blocking. */
+    public static byte[] readBlocking(int fd, int maxBytes) throws Errno {
+        while (true) {
+            byte[] bytes = read(fd, maxBytes);
+            if (bytes != null) {
+                return bytes;
+            }
+            await(fd, POLLIN);
+        }
+    }
+
+    /** Stops early at {@code maxBytes}. */
+    public static byte[] readToEnd(int fd, int maxBytes) throws Errno {
+        var content = new ByteArrayOutputStream();
+        while (content.size() < maxBytes) {
+            byte[] block = readBlocking(fd, Math.min(FILE_BLOCK, maxBytes - content.size()));
+            if (block.length == 0) {
+                break;
+            }
+            content.writeBytes(block);
+        }
+        return content.toByteArray();
+    }
+
+    /** Writes some of the bytes from {@code offset} on. Returns 0 if a non-blocking descriptor has no room. */
+    public static int write(int fd, byte[] bytes, int offset) throws Errno {
+        int length = Math.min(bytes.length - offset, MAX_WRITE);
+        int count = WRITE.attempt(fd, Scratch.fresh(length).copy(bytes, offset, length), length);
+        if (count < 0 && count != -Errno.EAGAIN) {
+            throw new Errno(-count);
+        }
+        return Math.max(count, 0);
+    }
+
+    public static void writeFully(int fd, byte[] bytes) throws Errno {
+        int offset = 0;
+        while (offset < bytes.length) {
+            int count = write(fd, bytes, offset);
+            if (count == 0) {
+                await(fd, POLLOUT);
+            }
+            offset += count;
+        }
+    }
+
+    private static void await(int fd, int event) throws Errno {
+        var scratch = Scratch.fresh();
+        long request = scratch.zeroed(8);
+        scratch.putInt(request, fd);
+        scratch.putShort(request + 4, event);
+        POLL.checked(request, 1, -1);
+    }
+
+    public static void close(int fd) {
+        CLOSE.raw(fd);
+    }
+
+    /** For a file that was written: NFS reports a full disk only here. */
+    public static void closeWritten(int fd) throws Errno {
+        CLOSE.checked(fd);
+    }
+
+    /** Returns a copy whose number is at least {@code lowest}. */
+    public static int duplicate(int fd, int lowest) throws Errno {
+        return FCNTL.checked(fd, F_DUPFD_CLOEXEC, lowest);
+    }
+
+    public static void redirect(int fd, int to) throws Errno {
+        DUP2.checked(to, fd);
+    }
+
+    public static void makeNonBlocking(int fd) {
+        FCNTL.raw(fd, F_SETFL, FCNTL.raw(fd, F_GETFL) | O_NONBLOCK);
+    }
+
+    /** Covers those that jrun inherited, and those that the JVM and native libraries opened. */
+    public static void closeAllOnExec() throws Errno {
+        for (String name : FileSystem.list("/proc/self/fd")) {
+            int fd = Integer.parseInt(name);
+            if (fd > STDERR) {
+                FCNTL.raw(fd, F_SETFD, 1);
+            }
+        }
+    }
+
+    /** Has the kernel signal a process group when the other end of this pipe closes. */
+    public static void signalOnHangUp(int fd, int processGroup, Signal signal) {
+        FCNTL.raw(fd, F_SETOWN, -processGroup);
+        FCNTL.raw(fd, F_SETSIG, signal.number());
+        FCNTL.raw(fd, F_SETFL, O_ASYNC);
+    }
+
+    public static void cancelSignalOnHangUp(int fd) {
+        FCNTL.raw(fd, F_SETFL, 0);
+    }
+}

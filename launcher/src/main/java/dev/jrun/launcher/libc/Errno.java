@@ -1,0 +1,40 @@
+package dev.jrun.launcher.libc;
+
+import java.io.IOException;
+
+/** A failed system call. The message is the system's own, such as "Permission denied". */
+public final class Errno extends IOException {
+    public static final int ENOENT = 2;
+    public static final int EINTR = 4;
+    public static final int EIO = 5;
+    public static final int E2BIG = 7;
+    public static final int ENOEXEC = 8;
+    public static final int EBADF = 9;
+    public static final int EAGAIN = 11;
+    public static final int ENOMEM = 12;
+    public static final int EACCES = 13;
+    public static final int EEXIST = 17;
+    public static final int ENFILE = 23;
+    public static final int EMFILE = 24;
+    public static final int EPIPE = 32;
+
+    private static final Call STRERROR = new Call("__xpg_strerror_r");
+
+    private final int code;
+
+    Errno(int code) {
+        this.code = code;
+    }
+
+    public int code() {
+        return code;
+    }
+
+    @Override
+    public String getMessage() {
+        var scratch = Scratch.fresh();
+        long text = scratch.zeroed(256);
+        STRERROR.raw(code, text, 255);
+        return scratch.textAt(text);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.jrun.launcher.libc;
+
+import dev.jrun.launcher.text.ByteText;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Calls on paths. Java's own file classes would decode each path by the locale. */
+public final class FileSystem {
+    static final int O_RDWR = 2;
+    static final int O_NOCTTY = 0x100;
+    private static final int O_WRONLY = 1;
+    private static final int O_CREAT = 0x40;
+    private static final int O_TRUNC = 0x200;
+    private static final int O_APPEND = 0x400;
+    private static final int X_OK = 1;
+    private static final int PATH_MAX = 4096;
+    private static final int BLOCK = 8192;
+
+    private static final Call OPEN = new Call("open");
+    private static final Call ACCESS = new Call("access");
+    private static final Call MKDIR = new Call("mkdir");
+    private static final Call READLINK = new Call("readlink");
+    private static final Call CHDIR = new Call("chdir");
+    private static final Call SYSCALL = new Call("syscall");
+
+    private FileSystem() {}
+
+    static int open(String path, int flags) throws Errno {
+        return OPEN.checked(argument(path), flags | Descriptors.O_CLOEXEC, 0666);
+    }
+
+    public static int openNull() throws Errno {
+        return open("/dev/null", O_RDWR);
+    }
+
+    public static int create(String path) throws Errno {
+        return open(path, O_WRONLY | O_CREAT | O_TRUNC);
+    }
+
+    public static int openToAppend(String path) throws Errno {
+        return open(path, O_WRONLY | O_APPEND);
+    }
+
+    /** Returns at most {@code maxBytes} from the start of a file. */
+    public static byte[] read(String path, int maxBytes) throws Errno {
+        int fd = open(path, 0);
+        try {
+            return Descriptors.readToEnd(fd, maxBytes);
+        } finally {
+            Descriptors.close(fd);
+        }
+    }
+
+    /** For the kernel's own files, which vanish with their process. Empty if the file can't be read. */
+    public static String readOrEmpty(String path) {
+        try {
+            return ByteText.of(read(path, Integer.MAX_VALUE));
+        } catch (Errno gone) {
+            return "";
+        }
+    }
+
+    /** The names in a directory, without the two dot entries. */
+    public static List<String> list(String directory) throws Errno {
+        int fd = open(directory, 0);
+        try {
+            var names = new ArrayList<String>();
+            var scratch = Scratch.fresh(BLOCK);
+            long buffer = scratch.reserve(BLOCK);
+            int length;
+            while ((length = SYSCALL.checked(Architecture.SYS_GETDENTS64, fd, buffer, BLOCK)) > 0) {
+                for (long entry = buffer; entry < buffer + length; entry += scratch.unsignedShortAt(entry + 16)) {
+                    String name = scratch.textAt(entry + 19);
+                    if (!name.equals(".") && !name.equals("..")) {
+                        names.add(name);
+                    }
+                }
+            }
+            return names;
+        } finally {
+            Descriptors.close(fd);
+        }
+    }
+
+    public static boolean exists(String path) {
+        return ACCESS.attempt(argument(path), 0) == 0;
+    }
+
+    public static boolean isDirectory(String path) {
+        return exists(path + "/");
+    }
+
+    /** Fails unless the user may run this file, or enter this directory. */
+    public static void checkExecutable(String path) throws Errno {
+        ACCESS.checked(argument(path), X_OK);
+    }
+
+    public static void makeDirectory(String path, int mode) throws Errno {
+        MKDIR.checked(argument(path), mode);
+    }
+
+    public static void changeDirectory(String path) throws Errno {
+        CHDIR.checked(argument(path));
+    }
+
+    /** The kernel's name for what a descriptor is open on, such as a path or {@code pipe:[12]}. Empty if closed. */
+    public static String nameOf(int fd) {
+        return linkTarget("/proc/self/fd/" + fd);
+    }
+
+    /** Empty if the path is not a link. */
+    public static String linkTarget(String path) {
+        var scratch = Scratch.fresh(path.length());
+        long target = scratch.reserve(PATH_MAX);
+        int length = READLINK.attempt(scratch.text(path), target, PATH_MAX);
+        return ByteText.of(scratch.bytesAt(target, Math.max(length, 0)));
+    }
+
+    /** The path with its links resolved. Empty if it can't be opened. */
+    public static String resolve(String path) {
+        try {
+            int fd = open(path, Descriptors.O_NONBLOCK);
+            String name = nameOf(fd);
+            Descriptors.close(fd);
+            return name;
+        } catch (Errno missing) {
+            return "";
+        }
+    }
+
+    private static long argument(String path) {
+        return Scratch.fresh(path.length()).text(path);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.jrun.launcher.libc;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Starts processes and waits for them, and tells about this one. */
+public final class Processes {
+    private static final int SET_GROUP = 0x02;
+    private static final int DEFAULT_SIGNALS = 0x04;
+    private static final int SET_SIGNAL_MASK = 0x08;
+    private static final int SET_SESSION = 0x80;
+    private static final int SIGSET_SIZE = 128;
+    private static final int PR_SET_CHILD_SUBREAPER = 36;
+
+    private static final Call SPAWN = new Call("posix_spawn");
+    private static final Call ACTIONS_INIT = new Call("posix_spawn_file_actions_init");
+    private static final Call ACTIONS_DUP2 = new Call("posix_spawn_file_actions_adddup2");
+    private static final Call ACTIONS_DESTROY = new Call("posix_spawn_file_actions_destroy");
+    private static final Call ATTRIBUTES_INIT = new Call("posix_spawnattr_init");
+    private static final Call ATTRIBUTES_FLAGS = new Call("posix_spawnattr_setflags");
+    private static final Call ATTRIBUTES_DEFAULTS = new Call("posix_spawnattr_setsigdefault");
+    private static final Call WAITPID = new Call("waitpid");
+    private static final Call PRCTL = new Call("prctl");
+    private static final Call UMASK = new Call("umask");
+    private static final Call GETPID = new Call("getpid");
+    private static final Call GETEUID = new Call("geteuid");
+    private static final Call GETAFFINITY = new Call("sched_getaffinity");
+    private static final Call EXIT = new Call("_exit");
+
+    /**
+     * What to start. The child leads a process group of its own, with every signal at its default.
+     *
+     * @param environment entries of the form {@code NAME=value}
+     * @param descriptors what becomes the child's 0, 1, 2 and so on
+     * @param ownSession also cuts the child off from the terminal
+     * @param openFileLimit the child's soft limit
+     */
+    public record Command(
+            String path,
+            List<String> arguments,
+            List<String> environment,
+            List<Integer> descriptors,
+            boolean ownSession,
+            long openFileLimit) {}
+
+    /** How a child ended. {@code signal} is 0 if it exited. */
+    public record Exit(int pid, int status, int signal, boolean dumpedCore) {}
+
+    private Processes() {}
+
+    public static int spawn(Command command) throws Errno {
+        var scratch = Scratch.fresh(
+                command.path().length() + Scratch.sizeOf(command.arguments()) + Scratch.sizeOf(command.environment()));
+        long pid = scratch.reserve(4);
+        long path = scratch.text(command.path());
+        long arguments = scratch.texts(command.arguments());
+        long environment = scratch.texts(command.environment());
+        long attributes = attributes(scratch, command.ownSession());
+        long actions = actions(scratch, command.descriptors());
+        // posix_spawn can't set a limit, and it refuses actions on descriptors above the current one.
+        long ownLimit = Limit.OPEN_FILES.setSoft(command.openFileLimit(), scratch);
+        int error = SPAWN.raw(pid, path, actions, attributes, arguments, environment);
+        Limit.OPEN_FILES.setSoft(ownLimit, scratch);
+        ACTIONS_DESTROY.raw(actions);
+        if (error != 0) {
+            throw new Errno(error);
+        }
+        return scratch.intAt(pid);
+    }
+
+    private static long attributes(Scratch scratch, boolean ownSession) {
+        long attributes = scratch.reserve(512);
+        ATTRIBUTES_INIT.raw(attributes);
+        // Filled by hand, as sigfillset leaves out glibc's own two signals and the child would then ignore them.
+        byte[] everySignal = new byte[SIGSET_SIZE];
+        Arrays.fill(everySignal, (byte) -1);
+        ATTRIBUTES_DEFAULTS.raw(attributes, scratch.copy(everySignal, 0, SIGSET_SIZE));
+        int flags = DEFAULT_SIGNALS | SET_SIGNAL_MASK;
+        // glibc can start a session from 2.26 on. Before that, a group has to do.
+        if (!ownSession || ATTRIBUTES_FLAGS.raw(attributes, flags | SET_SESSION) != 0) {
+            ATTRIBUTES_FLAGS.raw(attributes, flags | SET_GROUP);
+        }
+        return attributes;
+    }
+
+    private static long actions(Scratch scratch, List<Integer> descriptors) {
+        long actions = scratch.reserve(128);
+        ACTIONS_INIT.raw(actions);
+        for (int target = 0; target < descriptors.size(); target++) {
+            ACTIONS_DUP2.raw(actions, descriptors.get(target), target);
+        }
+        return actions;
+    }
+
+    /** Waits until any child ends. Null if there is no child. */
+    public static @Nullable Exit awaitChild() {
+        var scratch = Scratch.fresh();
+        long result = scratch.reserve(4);
+        int pid = WAITPID.attempt(-1, result, 0);
+        if (pid < 0) {
+            return null;
+        }
+        int bits = scratch.intAt(result);
+        return new Exit(pid, bits >> 8 & 0xff, bits & 0x7f, (bits & 0x80) != 0);
+    }
+
+    /** Makes this process, not init, the parent of every descendant whose own parent has ended. */
+    public static void adoptOrphans() {
+        PRCTL.raw(PR_SET_CHILD_SUBREAPER, 1);
+    }
+
+    /** Returns the umask as it was. */
+    public static int setUmask(int umask) {
+        return UMASK.raw(umask);
+    }
+
+    public static int pid() {
+        return GETPID.raw();
+    }
+
+    public static long uid() {
+        return Integer.toUnsignedLong(GETEUID.raw());
+    }
+
+    /** How many CPUs this process may run on. */
+    public static int cpuCount() {
+        int size = 4096;
+        var scratch = Scratch.fresh();
+        long mask = scratch.zeroed(size);
+        GETAFFINITY.raw(0, size, mask);
+        int count = 0;
+        for (int offset = 0; offset < size; offset += 8) {
+            count += Long.bitCount(scratch.longAt(mask + offset));
+        }
+        return Math.max(count, 1);
+    }
+
+    /** Ends the process without the JVM's shutdown, which waits for threads in native calls. */
+    public static void exitNow(int status) {
+        EXIT.raw(status);
+    }
+}

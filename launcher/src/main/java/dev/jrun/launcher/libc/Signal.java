@@ -1,0 +1,72 @@
+package dev.jrun.launcher.libc;
+
+/** Linux's signals, in the order of their numbers. */
+public enum Signal {
+    HUP,
+    INT,
+    QUIT,
+    ILL,
+    TRAP,
+    ABRT,
+    BUS,
+    FPE,
+    KILL,
+    USR1,
+    SEGV,
+    USR2,
+    PIPE,
+    ALRM,
+    TERM,
+    STKFLT,
+    CHLD,
+    CONT,
+    STOP,
+    TSTP,
+    TTIN,
+    TTOU,
+    URG,
+    XCPU,
+    XFSZ,
+    VTALRM,
+    PROF,
+    WINCH,
+    IO,
+    PWR,
+    SYS;
+
+    private static final Call KILL_CALL = new Call("kill");
+    private static final Call RAISE = new Call("raise");
+    private static final Call SIGNAL = new Call("signal");
+
+    @SuppressWarnings("EnumOrdinal")
+    public int number() {
+        return ordinal() + 1;
+    }
+
+    /** Such as "SIGSEGV". Real-time signals have only a number. */
+    public static String describe(int number) {
+        return number >= 1 && number <= SYS.number() ? "SIG" + values()[number - 1] : "signal " + number;
+    }
+
+    /** Does nothing if the process is gone. */
+    public void sendTo(int pid) {
+        KILL_CALL.raw(pid, number());
+    }
+
+    public void sendToGroup(int processGroup) {
+        sendTo(-processGroup);
+    }
+
+    /** Signals the calling thread, so a stop has happened and ended by the time this returns. */
+    public void raise() {
+        RAISE.raw(number());
+    }
+
+    public void restoreDefault() {
+        SIGNAL.raw(number(), 0);
+    }
+
+    public void ignore() {
+        SIGNAL.raw(number(), 1);
+    }
+}

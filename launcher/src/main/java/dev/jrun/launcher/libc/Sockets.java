@@ -1,0 +1,95 @@
+package dev.jrun.launcher.libc;
+
+/** Socket pairs, and TCP on the loopback address. */
+public final class Sockets {
+    private static final int AF_UNIX = 1;
+    private static final int AF_INET = 2;
+    private static final int STREAM = 1 | Descriptors.O_CLOEXEC;
+    private static final int IPPROTO_TCP = 6;
+    private static final int TCP_NODELAY = 1;
+    private static final int ADDRESS_SIZE = 16;
+    private static final int BACKLOG = 4096;
+
+    private static final Call SOCKETPAIR = new Call("socketpair");
+    private static final Call SOCKET = new Call("socket");
+    private static final Call BIND = new Call("bind");
+    private static final Call LISTEN = new Call("listen");
+    private static final Call ACCEPT = new Call("accept4");
+    private static final Call CONNECT = new Call("connect");
+    private static final Call SETSOCKOPT = new Call("setsockopt");
+    private static final Call GETSOCKNAME = new Call("getsockname");
+    private static final Call GETPEERNAME = new Call("getpeername");
+
+    private Sockets() {}
+
+    public static Descriptors.Pair pair() throws Errno {
+        var scratch = Scratch.fresh();
+        long ends = scratch.reserve(8);
+        SOCKETPAIR.checked(AF_UNIX, STREAM, 0, ends);
+        return new Descriptors.Pair(scratch.intAt(ends), scratch.intAt(ends + 4));
+    }
+
+    /** Listens on a free port. */
+    public static int listenOnLoopback() throws Errno {
+        int fd = SOCKET.checked(AF_INET, STREAM, 0);
+        try {
+            BIND.checked(fd, loopback(0), ADDRESS_SIZE);
+            LISTEN.checked(fd, BACKLOG);
+            return fd;
+        } catch (Errno e) {
+            Descriptors.close(fd);
+            throw e;
+        }
+    }
+
+    /** Returns -1 if a non-blocking listener has no connection waiting. */
+    public static int accept(int listener) throws Errno {
+        int fd = ACCEPT.attempt(listener, 0, 0, Descriptors.O_CLOEXEC);
+        if (fd < 0 && fd != -Errno.EAGAIN) {
+            throw new Errno(-fd);
+        }
+        return fd < 0 ? -1 : withoutDelay(fd);
+    }
+
+    public static int connectToLoopback(int port) throws Errno {
+        int fd = SOCKET.checked(AF_INET, STREAM, 0);
+        try {
+            CONNECT.checked(fd, loopback(port), ADDRESS_SIZE);
+            return withoutDelay(fd);
+        } catch (Errno e) {
+            Descriptors.close(fd);
+            throw e;
+        }
+    }
+
+    public static int localPort(int fd) {
+        return port(GETSOCKNAME, fd);
+    }
+
+    /** 0 if the peer is gone. */
+    public static int peerPort(int fd) {
+        return port(GETPEERNAME, fd);
+    }
+
+    private static int port(Call getName, int fd) {
+        var scratch = Scratch.fresh();
+        long address = scratch.zeroed(ADDRESS_SIZE);
+        long length = scratch.reserve(4);
+        scratch.putInt(length, ADDRESS_SIZE);
+        getName.raw(fd, address, length);
+        return Character.reverseBytes((char) scratch.unsignedShortAt(address + 2));
+    }
+
+    private static long loopback(int port) {
+        byte[] address = {AF_INET, 0, (byte) (port >> 8), (byte) port, 127, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0};
+        return Scratch.fresh().copy(address, 0, ADDRESS_SIZE);
+    }
+
+    private static int withoutDelay(int fd) {
+        var scratch = Scratch.fresh();
+        long on = scratch.reserve(4);
+        scratch.putInt(on, 1);
+        SETSOCKOPT.raw(fd, IPPROTO_TCP, TCP_NODELAY, on, 4);
+        return fd;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.jrun.launcher.loop;
+
+import dev.jrun.launcher.libc.Epoll;
+import dev.jrun.launcher.libc.Errno;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs tasks, timers and descriptor events on the thread that made it. Blocking work goes to a side thread. */
+public final class EventLoop implements Timers {
+    private final Thread owner = Thread.currentThread();
+    private final Epoll epoll = new Epoll();
+    private final TimerQueue timers = new TimerQueue();
+    private @Nullable Channel[] channels = new Channel[256];
+    private boolean stopped;
+    private int result;
+
+    private final Object lock = new Object();
+    private List<Runnable> tasks = new ArrayList<>();
+
+    public EventLoop() throws Errno {}
+
+    /** Starts a thread that doesn't keep the process alive. An exception that leaves it is thrown by {@link #run}. */
+    public void startSideThread(String name, Runnable work) {
+        var thread = new Thread(work, name);
+        thread.setDaemon(true);
+        thread.setUncaughtExceptionHandler((_, bug) -> execute(() -> {
+            throw new IllegalStateException("in thread " + name, bug);
+        }));
+        thread.start();
+    }
+
+    @Override
+    public long nowMillis() {
+        return System.nanoTime() / 1_000_000;
+    }
+
+    @Override
+    public Timer after(long delayMillis, Runnable task) {
+        return timers.add(nowMillis() + delayMillis, task);
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        boolean first;
+        synchronized (lock) {
+            first = tasks.isEmpty();
+            tasks.add(task);
+        }
+        if (first && !Thread.currentThread().equals(owner)) {
+            epoll.wake();
+        }
+    }
+
+    /** Returns what {@link #stop} is given. */
+    public int run() {
+        stopped = false;
+        while (!stopped) {
+            int ready = epoll.await(waitMillis());
+            for (int i = 0; i < ready; i++) {
+                Channel channel = channels[epoll.descriptor(i)];
+                if (channel != null) {
+                    channel.ready(epoll.events(i));
+                }
+            }
+            for (Runnable task : takeTasks()) {
+                task.run();
+            }
+            timers.runDue(nowMillis());
+        }
+        return result;
+    }
+
+    public void stop(int status) {
+        result = status;
+        stopped = true;
+    }
+
+    private List<Runnable> takeTasks() {
+        synchronized (lock) {
+            List<Runnable> taken = tasks;
+            tasks = new ArrayList<>();
+            return taken;
+        }
+    }
+
+    private int waitMillis() {
+        synchronized (lock) {
+            if (!tasks.isEmpty()) {
+                return 0;
+            }
+        }
+        long deadline = timers.nextDeadlineMillis();
+        return deadline == Long.MAX_VALUE ? -1 : Math.clamp(deadline - nowMillis(), 0, Integer.MAX_VALUE);
+    }
+
+    void watch(int fd, Channel channel, int eventsBefore, int events) {
+        if (fd >= channels.length) {
+            channels = Arrays.copyOf(channels, 2 * fd);
+        }
+        channels[fd] = events == 0 ? null : channel;
+        epoll.change(fd, eventsBefore, events);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.jrun.launcher.loop;
+
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.Signal;
+
+/**
+ * Has the kernel kill a process group when this process dies, even by KILL.
+ *
+ * <p>It is a pipe whose two ends both stay here, each set to signal the group when the other closes. So the group holds
+ * no descriptor that it could close, and the order in which a dying process's files are closed doesn't matter.
+ */
+public final class Lifeline {
+    private final Descriptors.Pair pipe = Descriptors.pipe();
+
+    /** Made before the process starts, so that running out of descriptors leaves nothing running. */
+    public Lifeline() throws Errno {}
+
+    public void tieTo(int processGroup) {
+        Descriptors.signalOnHangUp(pipe.reader(), processGroup, Signal.KILL);
+        Descriptors.signalOnHangUp(pipe.writer(), processGroup, Signal.KILL);
+    }
+
+    /** Lets the group outlive this process. */
+    public void release() {
+        Descriptors.cancelSignalOnHangUp(pipe.reader());
+        Descriptors.cancelSignalOnHangUp(pipe.writer());
+        pipe.close();
+    }
+
+    /** Kills the group now. Unlike its number, the kernel's hold on it can't come to mean another group. */
+    public void cut() {
+        pipe.close();
+    }
+}

@@ -1,0 +1,28 @@
+package dev.jrun.launcher.text;
+
+import java.math.BigDecimal;
+import java.util.List;
+
+/** Counts, lists and durations as reports word them. */
+public final class Words {
+    /** How many items a report names, so that it stays a few lines at any job size. */
+    public static final int MAX_NAMED = 8;
+
+    private Words() {}
+
+    /** Such as "1 rank" or "3 ranks". */
+    public static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    /** Such as "a, b and 98 more", from the first items of {@code total}. */
+    public static String some(List<?> first, long total) {
+        List<String> named =
+                first.stream().limit(MAX_NAMED).map(String::valueOf).toList();
+        return String.join(", ", named) + (total > named.size() ? " and " + (total - named.size()) + " more" : "");
+    }
+
+    public static String seconds(long millis) {
+        return BigDecimal.valueOf(millis, 3).stripTrailingZeros().toPlainString() + " s";
+    }
+}
