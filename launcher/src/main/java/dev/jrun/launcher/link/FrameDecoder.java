@@ -1,0 +1,53 @@
+package dev.jrun.launcher.link;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a link's bytes, in any pieces, into messages. Its memory follows what has arrived, not what a length claims. */
+final class FrameDecoder {
+    /** Far above the largest frame of a real job, which is a fence's result. */
+    static final int MAX_FRAME_BYTES = 128 << 20;
+    /** A frame with nothing in it, which only shows that its sender lives. */
+    static final byte[] HEARTBEAT = new byte[Integer.BYTES];
+
+    private static final int USUAL_CAPACITY = 256 * 1024;
+
+    /** What is unread lies between position and limit. */
+    private ByteBuffer buffer = ByteBuffer.allocate(0);
+
+    void add(byte[] bytes) {
+        if (!buffer.hasRemaining() && (buffer.capacity() < bytes.length || buffer.capacity() > USUAL_CAPACITY)) {
+            buffer = ByteBuffer.wrap(bytes);
+            return;
+        }
+        int needed = buffer.remaining() + bytes.length;
+        if (needed > buffer.capacity()) {
+            buffer = ByteBuffer.allocate(needed + needed / 2).put(buffer).flip();
+        } else if (buffer.limit() + bytes.length > buffer.capacity()) {
+            buffer.compact().flip();
+        }
+        int end = buffer.limit();
+        buffer.limit(end + bytes.length).put(end, bytes);
+    }
+
+    /** Null until a whole message has arrived. */
+    @Nullable
+    Message next() throws FrameException {
+        while (buffer.remaining() >= Integer.BYTES) {
+            int length = buffer.getInt(buffer.position());
+            if (length < 0 || length > MAX_FRAME_BYTES) {
+                throw new FrameException("a frame claims " + Integer.toUnsignedString(length)
+                        + " bytes, over the limit of " + MAX_FRAME_BYTES);
+            }
+            int start = buffer.position() + Integer.BYTES;
+            if (buffer.limit() - start < length) {
+                break;
+            }
+            buffer.position(start + length);
+            if (length > 0) {
+                return MessageCodec.decode(new FrameReader(buffer.slice(start, length)));
+            }
+        }
+        return null;
+    }
+}

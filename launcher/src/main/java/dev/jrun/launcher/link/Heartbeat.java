@@ -1,0 +1,53 @@
+package dev.jrun.launcher.link;
+
+import dev.jrun.launcher.loop.Timers;
+import dev.jrun.launcher.loop.Timers.Timer;
+
+/**
+ * Shows the other end of a link that this one lives, and notices when that one goes silent. Silence is counted in
+ * beats, not read from the clock, so the time in which this process was itself stopped doesn't count.
+ */
+final class Heartbeat {
+    private static final long MAX_BEAT_MILLIS = 1_000;
+
+    private final Timers timers;
+    private final long beatMillis;
+    private final long lostAfterMillis;
+    private final Runnable beat;
+    private final Runnable lost;
+    private Timer timer;
+    private long silentMillis;
+    private boolean excused;
+
+    Heartbeat(Timers timers, long lostAfterMillis, Runnable beat, Runnable lost) {
+        this.timers = timers;
+        this.beatMillis = Math.clamp(lostAfterMillis / 20, 1, MAX_BEAT_MILLIS);
+        this.lostAfterMillis = lostAfterMillis;
+        this.beat = beat;
+        this.lost = lost;
+        this.timer = timers.after(beatMillis, this::tick);
+    }
+
+    void heard() {
+        silentMillis = 0;
+    }
+
+    /** The other end has said that it will be silent, or that it is back. */
+    void excuseSilence(boolean excuse) {
+        excused = excuse;
+    }
+
+    void stop() {
+        timer.cancel();
+    }
+
+    private void tick() {
+        if (silentMillis >= lostAfterMillis) {
+            lost.run();
+        } else {
+            silentMillis = excused ? 0 : silentMillis + beatMillis;
+            timer = timers.after(beatMillis, this::tick);
+            beat.run();
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.jrun.launcher.link;
+
+import dev.jrun.launcher.job.Inheritance;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.OutputStyle;
+import dev.jrun.launcher.job.Placement;
+import dev.jrun.launcher.job.Placement.Sweep;
+import dev.jrun.launcher.job.Program;
+import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.libc.Terminals;
+import dev.jrun.scheduler.Host;
+import java.util.ArrayList;
+
+/** The wire form of a launch: each record's components, in order. */
+final class LaunchCodec {
+    private LaunchCodec() {}
+
+    static FrameWriter write(FrameWriter out, Launch launch) {
+        write(out.text(launch.id()), launch.job());
+        write(out, launch.inheritance());
+        return out;
+    }
+
+    static Launch read(FrameReader in) throws FrameException {
+        return new Launch(in.text(), readJob(in), readInheritance(in));
+    }
+
+    private static void write(FrameWriter out, Job job) {
+        out.number(job.hosts().size());
+        for (Host host : job.hosts()) {
+            out.text(host.name()).text(host.user()).number(host.port());
+        }
+        out.number(job.launcherHost()).number(job.placement().sweeps().size());
+        for (Sweep sweep : job.placement().sweeps()) {
+            out.number(sweep.firstHost()).number(sweep.hostCount());
+            out.number(sweep.ranksEach()).number(sweep.repeats());
+        }
+        out.number(job.programs().size());
+        for (Program program : job.programs()) {
+            out.number(program.rankCount()).texts(program.command());
+            out.text(program.directory()).variables(program.variables());
+        }
+        write(out.variables(job.forwarded()), job.settings());
+    }
+
+    private static Job readJob(FrameReader in) throws FrameException {
+        var hosts = new ArrayList<Host>();
+        for (int left = in.count(); left > 0; left--) {
+            hosts.add(new Host(in.text(), in.text(), in.number()));
+        }
+        int launcherHost = in.number();
+        var sweeps = new ArrayList<Sweep>();
+        for (int left = in.count(); left > 0; left--) {
+            sweeps.add(new Sweep(in.number(), in.number(), in.number(), in.number()));
+        }
+        var programs = new ArrayList<Program>();
+        for (int left = in.count(); left > 0; left--) {
+            programs.add(new Program(in.number(), in.texts(), in.text(), in.variables()));
+        }
+        return new Job(hosts, launcherHost, new Placement(sweeps), programs, in.variables(), readSettings(in));
+    }
+
+    private static void write(FrameWriter out, Settings settings) {
+        out.number(settings.fanout()).flag(settings.verbose());
+        out.flag(settings.keepGoing()).number(settings.stdinRank());
+        out.wide(settings.graceMillis()).wide(settings.timeoutMillis());
+        out.wide(settings.startTimeoutMillis()).wide(settings.lostAfterMillis());
+        OutputStyle style = settings.output();
+        out.constant(style.label()).flag(style.timestamps()).text(style.directory());
+    }
+
+    private static Settings readSettings(FrameReader in) throws FrameException {
+        return new Settings(
+                in.number(),
+                in.flag(),
+                in.flag(),
+                in.number(),
+                in.wide(),
+                in.wide(),
+                in.wide(),
+                in.wide(),
+                new OutputStyle(in.constant(OutputStyle.Label.values()), in.flag(), in.text()));
+    }
+
+    private static void write(FrameWriter out, Inheritance inheritance) {
+        out.number(inheritance.umask()).wide(inheritance.stackLimit());
+        out.wide(inheritance.coreLimit()).wide(inheritance.lockedMemoryLimit());
+        Terminals.Size terminal = inheritance.terminal();
+        out.flag(terminal != null);
+        if (terminal != null) {
+            out.number(terminal.rows()).number(terminal.columns());
+        }
+        out.flag(inheritance.oneOutputFile());
+    }
+
+    private static Inheritance readInheritance(FrameReader in) throws FrameException {
+        return new Inheritance(
+                in.number(),
+                in.wide(),
+                in.wide(),
+                in.wide(),
+                in.flag() ? new Terminals.Size(in.number(), in.number()) : null,
+                in.flag());
+    }
+}

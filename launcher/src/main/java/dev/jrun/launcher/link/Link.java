@@ -1,0 +1,25 @@
+package dev.jrun.launcher.link;
+
+import dev.jrun.launcher.job.Failure;
+
+/** A parent's end of its link to a child. Used on the loop's thread; no call blocks or calls the listener. */
+public interface Link {
+    void send(Message.Down message);
+
+    /** Drops the link at once. The listener hears no more, and the child, if it lives, ends its ranks. */
+    void abort();
+
+    /** What the child's end does. */
+    interface Listener {
+        /** The child is running. Nothing is sent before this. */
+        void established();
+
+        void received(Message.Up message);
+
+        /** The child said {@link Message.Bye}, and whatever carried the link is gone. */
+        void closed();
+
+        /** The link couldn't be made, or ended in any other way. */
+        void broken(Failure failure);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.jrun.launcher.link;
+
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.stream.Chunk;
+import java.util.List;
+
+/** What jrun's processes tell each other. Hosts are indexes into the job's list. */
+@SuppressWarnings("ArrayRecordComponent")
+public sealed interface Message {
+    /** From a parent to its child. */
+    sealed interface Down extends Message {}
+
+    /** From a child to its parent. */
+    sealed interface Up extends Message {}
+
+    /**
+     * The first message on a link.
+     *
+     * @param hosts the receiver's own, then those that it is to start agents on
+     * @param window the credit that each lane of output starts with
+     */
+    record Prepare(Launch launch, List<Integer> hosts, int window) implements Down {}
+
+    /** Every host is ready: start the ranks. */
+    record Go() implements Down {}
+
+    /** Signal the ranks, and go on. */
+    record Forward(Signal signal) implements Down {}
+
+    /** Stop or continue the ranks. A suspended parent sends no heartbeats. */
+    record Suspend(boolean suspended) implements Down {}
+
+    /** End every process of the job. A second one can only shorten the grace. */
+    record End(Signal signal, long graceMillis) implements Down {}
+
+    /** Every rank succeeded: clean up, and leave detached processes alone. */
+    record Finish() implements Down {}
+
+    /** Others wait in vain for this rank, which has exited. Its host is to report that. */
+    record Blame(int rank) implements Down {}
+
+    /** Standard input. No bytes means its end. */
+    record Input(byte[] bytes) implements Down {}
+
+    record Credit(Chunk.Stream lane, int amount) implements Down {}
+
+    /** A fence is complete, and this is what all its hosts gave. */
+    record Release(String fenceId, byte[] bytes) implements Down {}
+
+    record Reached(int host, Stage stage) implements Up {}
+
+    /** The sender couldn't log in to the first of these hosts, and gives them all back. */
+    record Unreachable(List<Integer> hosts, Failure failure) implements Up {}
+
+    record Failed(Failure failure) implements Up {}
+
+    /** A host's link broke. Those that were reached through it end their own ranks. */
+    record Lost(List<Integer> hosts, Failure failure) implements Up {}
+
+    /** Something that the user should know, though the job goes on. */
+    record Notice(String text) implements Up {}
+
+    /** So many ranks were still running when their host was told to end them, and so many outlasted the grace. */
+    record Ended(int rankCount, int killedCount) implements Up {}
+
+    /**
+     * Where a host's ranks stand in start-up, so that the coordinator can tell a wait that will never end. A step is
+     * {@link #NOT_JOINED}, 0 for a rank that has joined, or the number of barriers that it has entered.
+     *
+     * @param waitingStep the highest step that a running rank needs all others to reach
+     * @param leftRank the rank that exited at the lowest step, or -1 if none has exited
+     * @param unjoined the first few of the {@code unjoinedCount} running ranks that haven't joined
+     */
+    record Progress(int host, int waitingStep, int leftRank, int leftStep, int unjoinedCount, List<Integer> unjoined)
+            implements Up {
+        public static final int NOT_JOINED = -1;
+    }
+
+    record Output(Chunk chunk) implements Up {}
+
+    /** The ranks below have taken this much of all the input so far, or {@link #ALL} if they will take no more. */
+    record InputTaken(long byteCount) implements Up {
+        public static final long ALL = Long.MAX_VALUE;
+    }
+
+    /** What {@code arrived} of a fence's {@code hostCount} hosts gave. */
+    record Fence(String id, int hostCount, int arrived, byte[] bytes) implements Up {}
+
+    /** The last message on a link: all below is over, and all its output has been sent. */
+    record Bye() implements Up {}
+
+    /** A question from one host's PMIx server to another's, or the answer. It travels either way. */
+    record Mail(int toHost, int fromHost, int ticket, boolean isAnswer, byte[] bytes) implements Up, Down {}
+}

@@ -1,0 +1,161 @@
+package dev.jrun.launcher.link;
+
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.link.Message.Blame;
+import dev.jrun.launcher.link.Message.Bye;
+import dev.jrun.launcher.link.Message.Credit;
+import dev.jrun.launcher.link.Message.End;
+import dev.jrun.launcher.link.Message.Ended;
+import dev.jrun.launcher.link.Message.Failed;
+import dev.jrun.launcher.link.Message.Fence;
+import dev.jrun.launcher.link.Message.Finish;
+import dev.jrun.launcher.link.Message.Forward;
+import dev.jrun.launcher.link.Message.Go;
+import dev.jrun.launcher.link.Message.Input;
+import dev.jrun.launcher.link.Message.InputTaken;
+import dev.jrun.launcher.link.Message.Lost;
+import dev.jrun.launcher.link.Message.Mail;
+import dev.jrun.launcher.link.Message.Notice;
+import dev.jrun.launcher.link.Message.Output;
+import dev.jrun.launcher.link.Message.Prepare;
+import dev.jrun.launcher.link.Message.Progress;
+import dev.jrun.launcher.link.Message.Reached;
+import dev.jrun.launcher.link.Message.Release;
+import dev.jrun.launcher.link.Message.Suspend;
+import dev.jrun.launcher.link.Message.Unreachable;
+import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.launcher.stream.Chunk.Stream;
+
+/** The wire form of each message: a fixed tag, then the record's components in order. Change it only with {@link Greeting}'s version. */
+final class MessageCodec {
+    private static final int PREPARE = 1;
+    private static final int GO = 2;
+    private static final int FORWARD = 3;
+    private static final int SUSPEND = 4;
+    private static final int END = 5;
+    private static final int FINISH = 6;
+    private static final int INPUT = 7;
+    private static final int CREDIT = 8;
+    private static final int RELEASE = 9;
+    private static final int BLAME = 10;
+    private static final int REACHED = 32;
+    private static final int UNREACHABLE = 33;
+    private static final int FAILED = 34;
+    private static final int LOST = 35;
+    private static final int NOTICE = 36;
+    private static final int ENDED = 37;
+    private static final int PROGRESS = 38;
+    private static final int OUTPUT = 39;
+    private static final int INPUT_TAKEN = 40;
+    private static final int FENCE = 41;
+    private static final int BYE = 42;
+    private static final int MAIL = 64;
+
+    private MessageCodec() {}
+
+    static byte[] encode(Message message) {
+        FrameWriter frame =
+                switch (message) {
+                    case Output m -> write(new FrameWriter(OUTPUT), m.chunk());
+                    case Credit m -> new FrameWriter(CREDIT).constant(m.lane()).number(m.amount());
+                    case Prepare m ->
+                        LaunchCodec.write(new FrameWriter(PREPARE), m.launch())
+                                .numbers(m.hosts())
+                                .number(m.window());
+                    case Go _ -> new FrameWriter(GO);
+                    case Forward m -> new FrameWriter(FORWARD).constant(m.signal());
+                    case Suspend m -> new FrameWriter(SUSPEND).flag(m.suspended());
+                    case End m -> new FrameWriter(END).constant(m.signal()).wide(m.graceMillis());
+                    case Finish _ -> new FrameWriter(FINISH);
+                    case Blame m -> new FrameWriter(BLAME).number(m.rank());
+                    case Input m -> new FrameWriter(INPUT).bytes(m.bytes());
+                    case Release m -> new FrameWriter(RELEASE).text(m.fenceId()).bytes(m.bytes());
+                    case Reached m -> new FrameWriter(REACHED).number(m.host()).constant(m.stage());
+                    case Unreachable m -> write(new FrameWriter(UNREACHABLE).numbers(m.hosts()), m.failure());
+                    case Failed m -> write(new FrameWriter(FAILED), m.failure());
+                    case Lost m -> write(new FrameWriter(LOST).numbers(m.hosts()), m.failure());
+                    case Notice m -> new FrameWriter(NOTICE).text(m.text());
+                    case Ended m -> new FrameWriter(ENDED).number(m.rankCount()).number(m.killedCount());
+                    case Progress m ->
+                        new FrameWriter(PROGRESS)
+                                .number(m.host())
+                                .number(m.waitingStep())
+                                .number(m.leftRank())
+                                .number(m.leftStep())
+                                .number(m.unjoinedCount())
+                                .numbers(m.unjoined());
+                    case InputTaken m -> new FrameWriter(INPUT_TAKEN).wide(m.byteCount());
+                    case Fence m ->
+                        new FrameWriter(FENCE)
+                                .text(m.id())
+                                .number(m.hostCount())
+                                .number(m.arrived())
+                                .bytes(m.bytes());
+                    case Bye _ -> new FrameWriter(BYE);
+                    case Mail m ->
+                        new FrameWriter(MAIL)
+                                .number(m.toHost())
+                                .number(m.fromHost())
+                                .number(m.ticket())
+                                .flag(m.isAnswer())
+                                .bytes(m.bytes());
+                };
+        return frame.finish();
+    }
+
+    static Message decode(FrameReader in) throws FrameException {
+        int tag = in.tag();
+        Message message =
+                switch (tag) {
+                    case PREPARE -> new Prepare(LaunchCodec.read(in), in.numbers(), in.number());
+                    case GO -> new Go();
+                    case FORWARD -> new Forward(in.constant(Signal.values()));
+                    case SUSPEND -> new Suspend(in.flag());
+                    case END -> new End(in.constant(Signal.values()), in.wide());
+                    case FINISH -> new Finish();
+                    case BLAME -> new Blame(in.number());
+                    case INPUT -> new Input(in.bytes());
+                    case CREDIT -> new Credit(in.constant(Stream.values()), in.number());
+                    case RELEASE -> new Release(in.text(), in.bytes());
+                    case REACHED -> new Reached(in.number(), in.constant(Stage.values()));
+                    case UNREACHABLE -> new Unreachable(in.numbers(), readFailure(in));
+                    case FAILED -> new Failed(readFailure(in));
+                    case LOST -> new Lost(in.numbers(), readFailure(in));
+                    case NOTICE -> new Notice(in.text());
+                    case ENDED -> new Ended(in.number(), in.number());
+                    case PROGRESS ->
+                        new Progress(in.number(), in.number(), in.number(), in.number(), in.number(), in.numbers());
+                    case OUTPUT -> new Output(readChunk(in));
+                    case INPUT_TAKEN -> new InputTaken(in.wide());
+                    case FENCE -> new Fence(in.text(), in.number(), in.number(), in.bytes());
+                    case BYE -> new Bye();
+                    case MAIL -> new Mail(in.number(), in.number(), in.number(), in.flag(), in.bytes());
+                    default -> throw new FrameException("a frame has the unknown tag " + tag);
+                };
+        in.end();
+        return message;
+    }
+
+    /** The bytes go last, where {@link FrameWriter} can fit them exactly. */
+    private static FrameWriter write(FrameWriter out, Chunk chunk) {
+        return out.flag(chunk.open())
+                .number(chunk.rank())
+                .constant(chunk.stream())
+                .bytes(chunk.bytes());
+    }
+
+    private static Chunk readChunk(FrameReader in) throws FrameException {
+        boolean open = in.flag();
+        return new Chunk(in.number(), in.constant(Stream.values()), in.bytes(), open);
+    }
+
+    private static FrameWriter write(FrameWriter out, Failure failure) {
+        out.number(failure.status()).text(failure.problem()).texts(failure.lastLines());
+        return out.text(failure.remedy()).flag(failure.survivable());
+    }
+
+    private static Failure readFailure(FrameReader in) throws FrameException {
+        return new Failure(in.number(), in.text(), in.texts(), in.text(), in.flag());
+    }
+}

@@ -1,0 +1,162 @@
+package dev.jrun.launcher.stream;
+
+import dev.jrun.launcher.loop.Timers;
+import dev.jrun.launcher.loop.Timers.Timer;
+import java.util.ArrayDeque;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes chunks from many sources in turn, but stays with a source while its line is open. Owned by the loop's thread.
+ *
+ * <p>Every level of the tree merges like this, so a link carries whole lines and one credit window per link is enough:
+ * the rest of an open line never waits behind output that is itself waiting for that line. A merger only orders
+ * chunks. The console adds the newline where a line had to be broken.
+ */
+public final class LineMerger {
+    public static final long MAX_HOLD_MILLIS = 2_000;
+    public static final int MAX_WHOLE_LINE_BYTES = 1 << 20;
+
+    private final Timers timers;
+    private final Sink sink;
+    private final Runnable onEmpty;
+    /** The sources that have chunks queued, except the holder. */
+    private final ArrayDeque<Source> waiting = new ArrayDeque<>();
+
+    private @Nullable Source holder;
+    private long holdingWriter;
+    private long heldBytes;
+    private long lineOpenSinceMillis;
+    private Timer holdTimer = Timer.NONE;
+    private boolean pumping;
+
+    private record Arrival(Chunk chunk, long atMillis) {}
+
+    /** One rank's stream, or one link. */
+    public final class Source {
+        private final ArrayDeque<Arrival> queue = new ArrayDeque<>(2);
+        private final int quota;
+        private final IntConsumer consumed;
+        private long queuedCost;
+        private long throttledUntilMillis = Long.MIN_VALUE;
+
+        private Source(int quota, IntConsumer consumed) {
+            this.quota = quota;
+            this.consumed = consumed;
+        }
+
+        public void offer(Chunk chunk) {
+            if (queue.isEmpty() && !equals(holder)) {
+                waiting.add(this);
+            }
+            queue.add(new Arrival(chunk, timers.nowMillis()));
+            queuedCost += chunk.cost();
+            pump();
+        }
+
+        /** Whether the producer should pause. */
+        public boolean isFull() {
+            return queuedCost >= quota;
+        }
+    }
+
+    /** {@code onEmpty} is called whenever all that was offered has gone to the sink. */
+    public LineMerger(Timers timers, Sink sink, Runnable onEmpty) {
+        this.timers = timers;
+        this.sink = sink;
+        this.onEmpty = onEmpty;
+    }
+
+    /** {@code consumed} is given the cost of each chunk that leaves the source's queue. */
+    public Source addSource(int quota, IntConsumer consumed) {
+        return new Source(quota, consumed);
+    }
+
+    public boolean isEmpty() {
+        return waiting.isEmpty() && (holder == null || holder.queue.isEmpty());
+    }
+
+    public void pump() {
+        if (pumping) {
+            return;
+        }
+        pumping = true;
+        Source next;
+        while (sink.hasRoom() && (next = nextSource()) != null) {
+            forward(next);
+        }
+        pumping = false;
+        if (isEmpty()) {
+            onEmpty.run();
+        }
+    }
+
+    private @Nullable Source nextSource() {
+        Source current = holder;
+        if (current == null) {
+            return waiting.poll();
+        }
+        Arrival next = current.queue.peek();
+        boolean brokenBelow = next != null && next.chunk().writer() != holdingWriter;
+        boolean tooLong = heldBytes > MAX_WHOLE_LINE_BYTES && !waiting.isEmpty();
+        if (brokenBelow || tooLong || (next == null && holdHasRunOut())) {
+            release(current);
+            return waiting.poll();
+        }
+        return next == null ? null : current;
+    }
+
+    /** A line is broken only when it has been open for the whole limit, and another has waited as long. */
+    private boolean holdHasRunOut() {
+        if (waiting.isEmpty()) {
+            return false;
+        }
+        long sinceMillis = Math.max(
+                lineOpenSinceMillis, waiting.getFirst().queue.getFirst().atMillis());
+        long leftMillis = sinceMillis + MAX_HOLD_MILLIS - timers.nowMillis();
+        if (leftMillis > 0 && holdTimer.equals(Timer.NONE)) {
+            holdTimer = timers.after(leftMillis, () -> {
+                holdTimer = Timer.NONE;
+                pump();
+            });
+        }
+        return leftMillis <= 0;
+    }
+
+    private void forward(Source source) {
+        if (source.isFull()) {
+            source.throttledUntilMillis = timers.nowMillis();
+        }
+        Arrival arrival = source.queue.removeFirst();
+        Chunk chunk = arrival.chunk();
+        source.queuedCost -= chunk.cost();
+        if (chunk.open()) {
+            hold(source, arrival);
+        } else {
+            release(source);
+        }
+        sink.accept(chunk);
+        source.consumed.accept(chunk.cost());
+    }
+
+    private void hold(Source source, Arrival arrival) {
+        if (holder == null) {
+            holder = source;
+            holdingWriter = arrival.chunk().writer();
+            heldBytes = 0;
+            lineOpenSinceMillis = arrival.atMillis();
+            holdTimer.cancel();
+            holdTimer = Timer.NONE;
+        }
+        heldBytes += arrival.chunk().bytes().length;
+        // The time in which a rank couldn't write is not its fault.
+        lineOpenSinceMillis = Math.max(lineOpenSinceMillis, source.throttledUntilMillis);
+    }
+
+    private void release(Source source) {
+        holder = null;
+        if (!source.queue.isEmpty()) {
+            waiting.add(source);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.jrun.launcher.tree;
+
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.loop.Timers;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** An agent's place in the tree: it joins the link from its parent to a branch. Owned by the loop's thread. */
+public final class Relay implements Branch.Listener {
+    /** With nobody left to read their output or status, ranks get only a moment. */
+    private static final long ORPHAN_GRACE_MILLIS = 1_000;
+
+    private final Uplink uplink;
+    private final Branch branch;
+    private boolean closed;
+
+    public Relay(Message.Prepare order, Timers timers, Consumer<Message.Up> parent, Connector own, Connector remote) {
+        uplink = new Uplink(order, timers, parent);
+        branch = new Branch(order.launch(), false, uplink.lanes(), remote, this);
+        List<Integer> hosts = order.hosts();
+        branch.startTree(hosts.subList(1, hosts.size()));
+        branch.startOwnHost(hosts.getFirst(), own);
+    }
+
+    public void fromParent(Message.Down order) {
+        if (order instanceof Message.Credit credit) {
+            uplink.add(credit);
+        } else if (!closed) {
+            branch.send(order);
+        }
+    }
+
+    /** Ends the job on this host and below. {@link Message.Bye} still follows, to show that this is done. */
+    public void parentLost() {
+        uplink.stopCounting();
+        fromParent(new Message.End(Signal.TERM, ORPHAN_GRACE_MILLIS));
+    }
+
+    @Override
+    public void received(Message.Up message) {
+        uplink.send(message);
+    }
+
+    @Override
+    public void loginFailed(Message.Unreachable message) {
+        uplink.send(message);
+    }
+
+    @Override
+    public void closed() {
+        closed = true;
+        uplink.close();
+    }
+}
