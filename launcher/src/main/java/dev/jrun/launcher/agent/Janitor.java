@@ -1,0 +1,78 @@
+package dev.jrun.launcher.agent;
+
+import dev.jrun.env.RankEnvironment;
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.launcher.loop.Channel;
+import dev.jrun.launcher.process.Descendants;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.text.ByteText;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A small shell that removes the job's files on this host. It is a process of its own so that it can do so after the
+ * agent was killed. Then it first ends all that carries the agent's mark, which finds processes that left their group.
+ */
+final class Janitor {
+    /** Its arguments are the mark, then how the paths to remove begin. It waits for one word, or for its pipe to close. */
+    private static final String SCRIPT = """
+            trap '' HUP INT TERM USR1 USR2
+            mark=$1
+            shift
+            read -r order
+            [ "$order" = leave ] && exit
+            [ "$order" = tidy ] || for pass in 1 2 3 4 5 6 7 8 9; do
+                found=$(grep -lsxzF -e "$mark" /proc/[0-9]*/environ)
+                [ "$found" ] || break
+                for file in $found; do
+                    file=${file%/environ}
+                    kill -KILL "${file#/proc/}"
+                done
+            done
+            for start; do
+                shift
+                set -- "$@" "$start"*
+            done
+            exec rm -rf -- "$@"
+            """;
+
+    private final Channel orders;
+    private final int pid;
+    private Runnable onExit = () -> {};
+    private boolean exited;
+
+    Janitor(Machine machine, String mark, List<String> pathPrefixes) throws Errno {
+        var command = new ArrayList<>(List.of("/bin/sh", "-c", SCRIPT, "janitor"));
+        command.add(RankEnvironment.AGENT_MARK + "=" + mark);
+        command.addAll(pathPrefixes);
+        List<String> environment =
+                List.of("PATH=/usr/bin:/bin", RankEnvironment.AGENT_MARK + "=" + Descendants.HELPER_MARK);
+        Descriptors.Pair pipe = Descriptors.pipe();
+        orders = new Channel(machine.loop(), pipe.writer());
+        int nothing = FileSystem.openNull();
+        try {
+            pid = machine.children().startHelper(command, environment, List.of(pipe.reader(), nothing, nothing), _ -> {
+                exited = true;
+                onExit.run();
+            });
+        } finally {
+            Descriptors.close(pipe.reader());
+            Descriptors.close(nothing);
+        }
+    }
+
+    int pid() {
+        return pid;
+    }
+
+    void dismiss(boolean filesMayExist, Runnable whenDone) {
+        orders.write(ByteText.bytes(filesMayExist ? "tidy\n" : "leave\n"));
+        orders.closeWhenSent();
+        onExit = whenDone;
+        if (exited) {
+            whenDone.run();
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.jrun.launcher.agent;
+
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.libc.Processes.Exit;
+import dev.jrun.launcher.libc.Signal;
+
+/** Words each way in which a rank can fail. */
+final class Obituary {
+    private final Job job;
+    private final Rank rank;
+
+    Obituary(Job job, Rank rank) {
+        this.job = job;
+        this.rank = rank;
+    }
+
+    Failure died(Exit exit, OomWatch oom) {
+        int killed = ExitStatus.ofSignal(Signal.KILL.number());
+        int status = exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal());
+        String how = exit.signal() == 0
+                ? "exited with status " + status
+                : "was killed by " + Signal.describe(exit.signal()) + (exit.dumpedCore() ? " (core dumped)" : "");
+        // A wrapper script passes its killed child's fate on as a status.
+        return status == killed && oom.explainsDeath()
+                ? survivable(
+                        status,
+                        how + ": out of memory, by its cgroup's count of kills",
+                        "Ask for more memory, or run fewer ranks on each host.")
+                : survivable(status, how, "");
+    }
+
+    Failure didNotFinalize() {
+        return survivable(
+                ExitStatus.DESERTED,
+                "exited with status 0 without calling MPI_Finalize",
+                "Call MPI_Finalize on every path that ends the program.");
+    }
+
+    Failure deserted(boolean joined) {
+        return joined
+                ? fatal(ExitStatus.DESERTED, "exited with status 0 while other ranks wait for it in a barrier", "")
+                : fatal(
+                        ExitStatus.DESERTED,
+                        "exited with status 0 before MPI_Init, while other ranks wait for it there",
+                        "Every rank must call MPI_Init, also one that has no work.");
+    }
+
+    Failure aborted(int code, String message) {
+        return fatal(
+                ExitStatus.ofAbort(code),
+                "aborted the job with code " + code + (message.isEmpty() ? "" : ": " + message),
+                "");
+    }
+
+    Failure cannotBeServed(String problem, String remedy) {
+        return fatal(ExitStatus.JRUN_FAILED, problem, remedy);
+    }
+
+    private Failure survivable(int status, String how, String remedy) {
+        return new Failure(status, job.describeRank(rank.number) + " " + how, rank.stderr.lastLines(), remedy, true);
+    }
+
+    private Failure fatal(int status, String how, String remedy) {
+        return new Failure(status, job.describeRank(rank.number) + " " + how, rank.stderr.lastLines(), remedy, false);
+    }
+}

@@ -1,0 +1,125 @@
+package dev.jrun.launcher.agent;
+
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.job.Program;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.process.PathSearch;
+import dev.jrun.launcher.text.ByteText;
+import java.util.List;
+import java.util.Map;
+
+/** The file that a program's name stands for on this host, and the reasons why it may not run. */
+final class ProgramFile {
+    private static final int HEAD_BYTES = 256;
+
+    private final String name;
+    private final String hostName;
+    private final String path;
+
+    /** Looks for a bare name on the rank's PATH, then in its directory. */
+    ProgramFile(Program program, Map<String, String> environment, String hostName) {
+        this.name = program.command().getFirst();
+        this.hostName = hostName;
+        checkDirectory(program.directory());
+        this.path = name.contains("/") ? within(program.directory(), name) : search(program.directory(), environment);
+        checkRunnable(program.directory());
+    }
+
+    String path() {
+        return path;
+    }
+
+    private void checkDirectory(String directory) {
+        try {
+            FileSystem.checkExecutable(directory + "/");
+        } catch (Errno e) {
+            throw new LaunchException(
+                    "cannot enter the directory " + directory + " on " + hostName + ": " + e.getMessage(),
+                    "Create it on that host, or choose one that every host has with -wdir.");
+        }
+    }
+
+    private String search(String directory, Map<String, String> environment) {
+        List<String> entries = PathSearch.directories(environment);
+        entries.add(directory);
+        for (String entry : entries) {
+            String candidate = within(directory, entry) + "/" + name;
+            if (PathSearch.isRunnable(candidate)) {
+                return candidate;
+            }
+        }
+        for (String entry : entries) {
+            String candidate = within(directory, entry) + "/" + name;
+            if (FileSystem.exists(candidate) && !FileSystem.isDirectory(candidate)) {
+                return candidate;
+            }
+        }
+        throw notFound("it is not on the PATH or in " + directory);
+    }
+
+    private static String within(String directory, String path) {
+        return path.startsWith("/") ? path : directory + "/" + path;
+    }
+
+    private void checkRunnable(String directory) {
+        if (FileSystem.isDirectory(path)) {
+            throw cannotRun("it is a directory", "Name the program's file.");
+        }
+        try {
+            FileSystem.checkExecutable(path);
+        } catch (Errno e) {
+            throw e.code() == Errno.EACCES
+                    ? cannotRun(e.getMessage(), "Make it executable (chmod +x), on a file system that allows that.")
+                    : notFound(e.getMessage() + (name.startsWith("/") ? "" : ", looking from " + directory));
+        }
+    }
+
+    /** Whether a file that exec refused is a script without a first line, which shells and other launchers give to sh. */
+    boolean isBareScript(Errno refusal) {
+        return refusal.code() == Errno.ENOEXEC && !head().contains("\0") && !head().startsWith("#!");
+    }
+
+    LaunchException explain(Errno refusal) {
+        String head = head();
+        if (head.startsWith("#!") && (refusal.code() == Errno.ENOENT || refusal.code() == Errno.EACCES)) {
+            String line = head.split("\n", 2)[0];
+            return cannotRun(
+                    "the interpreter of its first line, " + line + ", can't be run",
+                    line.endsWith("\r")
+                            ? "The file has Windows line ends. Convert it, with dos2unix for example."
+                            : "Install that interpreter on the host, or change the line.");
+        }
+        if (refusal.code() == Errno.ENOENT || refusal.code() == Errno.ENOEXEC) {
+            return cannotRun(
+                    refusal.code() == Errno.ENOENT ? "the loader that it names is missing" : refusal.getMessage(),
+                    "Check that it was built for that host's system and CPU.");
+        }
+        String remedy = Machine.remedyFor(refusal);
+        return remedy.isEmpty()
+                ? cannotRun(refusal.getMessage(), "")
+                : new LaunchException("cannot start " + name + " on " + hostName + ": " + refusal.getMessage(), remedy);
+    }
+
+    private String head() {
+        try {
+            return ByteText.of(FileSystem.read(path, HEAD_BYTES));
+        } catch (Errno unreadable) {
+            return "\0";
+        }
+    }
+
+    private LaunchException notFound(String reason) {
+        return new LaunchException(
+                ExitStatus.NOT_FOUND,
+                "cannot find " + (name.isEmpty() ? "''" : name) + " on " + hostName + ": " + reason,
+                "Check the name, and that this host has the file.");
+    }
+
+    private LaunchException cannotRun(String reason, String remedy) {
+        return new LaunchException(
+                ExitStatus.CANNOT_RUN, "cannot run " + name + " on " + hostName + ": " + reason, remedy);
+    }
+}

@@ -1,0 +1,21 @@
+package dev.jrun.launcher.agent;
+
+import dev.jrun.launcher.loop.Lifeline;
+
+/** A rank that has been started. It leads a process group, whose id is its own. */
+final class Rank {
+    final int number;
+    final int pid;
+    final RankOutput stdout;
+    final RankOutput stderr;
+    final Lifeline lifeline;
+    boolean running = true;
+
+    Rank(int number, int pid, RankOutput stdout, RankOutput stderr, Lifeline lifeline) {
+        this.number = number;
+        this.pid = pid;
+        this.stdout = stdout;
+        this.stderr = stderr;
+        this.lifeline = lifeline;
+    }
+}

@@ -1,0 +1,154 @@
+package dev.jrun.launcher.agent;
+
+import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.launcher.libc.Terminals;
+import dev.jrun.launcher.loop.Channel;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.launcher.stream.Lanes;
+import dev.jrun.launcher.stream.LineMerger;
+import dev.jrun.launcher.stream.LineSplitter;
+import dev.jrun.launcher.text.Tail;
+import java.util.List;
+
+/** Reads one stream of one rank, and pauses while its share of the host's buffer is full. */
+final class RankOutput {
+    /** What the ranks of a host may have queued for a lane; and at the root, what all hosts may send past credit. */
+    private static final int BUDGET = 4 << 20;
+
+    private static final int PAGE = 4096;
+    private static final int PIPE_BYTES = 16 * PAGE;
+    /** The most that a pipe can be made to hold, so more than this comes from a process that is still writing. */
+    private static final int MAX_DRAIN_BYTES = 1 << 20;
+
+    private final int rank;
+    private final Chunk.Stream stream;
+    private final int quota;
+    private final boolean byLine;
+    private final int writeEnd;
+    private final String fileName;
+    private final Channel channel;
+    private final LineMerger.Source source;
+    private final LineSplitter splitter;
+    private final Runnable onClosed;
+    private final Tail tail = new Tail();
+    private boolean closed;
+
+    /** What all of a host's outputs have in common. */
+    record Setting(EventLoop loop, Launch launch, Lanes lanes, int localRankCount, Runnable onClosed) {}
+
+    RankOutput(Setting setting, int rank, Chunk.Stream stream) throws Errno {
+        Launch launch = setting.launch();
+        this.rank = rank;
+        this.stream = stream;
+        this.onClosed = setting.onClosed();
+        int share = BUDGET / Math.max(setting.localRankCount(), launch.hostCount());
+        quota = Math.clamp(share / PAGE * PAGE, PAGE, PIPE_BYTES);
+        byLine = launch.settings().output().directory().isEmpty();
+        Descriptors.Pair ends = open(launch);
+        writeEnd = ends.writer();
+        fileName = FileSystem.nameOf(writeEnd);
+        channel = new Channel(setting.loop(), ends.reader());
+        source = setting.lanes().of(stream).addSource(quota, _ -> updateReading());
+        splitter = new LineSplitter(rank, stream, quota, setting.loop(), source::offer);
+        channel.onReadable(this::readOnce);
+    }
+
+    /** C's stdio flushes by line only to a terminal, so a rank gets one when jrun has one. */
+    private Descriptors.Pair open(Launch launch) throws Errno {
+        Terminals.Size terminal = launch.inheritance().terminal();
+        if (terminal != null && byLine && stream == Chunk.Stream.STDOUT) {
+            try {
+                return Terminals.open(terminal);
+            } catch (Errno noneLeft) {
+                return Descriptors.pipe();
+            }
+        }
+        return Descriptors.pipe();
+    }
+
+    /** The rank's end, which the caller closes once the rank has it. */
+    int writeEnd() {
+        return writeEnd;
+    }
+
+    /** The name by which /proc shows the rank's end. */
+    String fileName() {
+        return fileName;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    boolean isThrottled() {
+        return !closed && source.isFull();
+    }
+
+    /** Takes in what has been written so far, so that its last lines can be quoted. */
+    List<String> lastLines() {
+        drain();
+        return tail.lines();
+    }
+
+    /** Adds whole lines that the rank sent by another way, after what it has written so far. */
+    void insert(byte[] lines) {
+        drain();
+        add(lines);
+    }
+
+    /** Takes in what has been written so far, and no more after that. */
+    void finish() {
+        drain();
+        close();
+    }
+
+    private void drain() {
+        int total = 0;
+        int count;
+        while (total < MAX_DRAIN_BYTES && (count = readOnce()) > 0) {
+            total += count;
+        }
+    }
+
+    private int readOnce() {
+        byte[] bytes = channel.read(quota);
+        if (bytes == null) {
+            return 0;
+        }
+        if (bytes.length == 0) {
+            close();
+            return 0;
+        }
+        add(bytes);
+        return bytes.length;
+    }
+
+    private void add(byte[] bytes) {
+        if (stream == Chunk.Stream.STDERR) {
+            tail.add(bytes);
+        }
+        if (byLine) {
+            splitter.add(bytes);
+        } else {
+            source.offer(new Chunk(rank, stream, bytes, false));
+        }
+        updateReading();
+    }
+
+    private void updateReading() {
+        channel.setReading(!source.isFull());
+    }
+
+    private void close() {
+        if (!closed) {
+            closed = true;
+            channel.close();
+            splitter.close();
+            onClosed.run();
+        }
+    }
+}

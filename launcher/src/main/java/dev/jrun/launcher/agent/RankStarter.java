@@ -1,0 +1,130 @@
+package dev.jrun.launcher.agent;
+
+import dev.jrun.env.RankEnvironment;
+import dev.jrun.env.RankIdentity;
+import dev.jrun.launcher.job.Inheritance;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.Program;
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.launcher.libc.Limit;
+import dev.jrun.launcher.libc.Processes;
+import dev.jrun.launcher.libc.Processes.Exit;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.wireup.Wireup;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** Turns a host's ranks into processes, with the right program, environment, directory and limits. */
+final class RankStarter {
+    private static final String SHELL = "/bin/sh";
+
+    private final Machine machine;
+    private final Launch launch;
+    private final String hostName;
+    private final List<Integer> ranks;
+    private final Map<Integer, Prepared> programs = new HashMap<>();
+
+    /** A program with ranks on this host. {@code entries} is filled when the first of them starts. */
+    private record Prepared(Program program, ProgramFile file, Map<String, String> environment, List<String> entries) {}
+
+    /** Checks all that can be checked without starting anything. */
+    RankStarter(Machine machine, Launch launch, int host, List<Integer> ranks, String mark) {
+        this.machine = machine;
+        this.launch = launch;
+        this.ranks = ranks;
+        Job job = launch.job();
+        this.hostName = job.hostName(host);
+        for (int rank : ranks) {
+            int index = job.programOf(rank);
+            if (!programs.containsKey(index)) {
+                Program program = job.programs().get(index);
+                Map<String, String> environment = RankEnvironment.common(
+                        machine.environment(), job.forwarded(), program.variables(), program.directory());
+                environment.put(RankEnvironment.AGENT_MARK, mark);
+                var file = new ProgramFile(program, environment, hostName);
+                programs.put(index, new Prepared(program, file, environment, new ArrayList<>()));
+            }
+        }
+    }
+
+    /** The value that the host's first rank has for a variable, or empty. */
+    String setting(String name) {
+        return preparedFor(ranks.getFirst()).environment().getOrDefault(name, "");
+    }
+
+    /** posix_spawn can set neither a umask nor limits, so the ranks inherit them from this process. */
+    void passOnInheritance() throws Errno {
+        Inheritance inheritance = launch.inheritance();
+        Processes.setUmask(inheritance.umask());
+        Limit.STACK.setSoft(inheritance.stackLimit());
+        Limit.CORE.setSoft(inheritance.coreLimit());
+        Limit.LOCKED_MEMORY.setSoft(inheritance.lockedMemoryLimit());
+        Descriptors.closeAllOnExec();
+    }
+
+    /** Returns the process id. {@code descriptors} become the rank's, from 0 on. */
+    int start(int localRank, Wireup wireup, List<Integer> descriptors, Consumer<Exit> onExit) {
+        int rank = ranks.get(localRank);
+        Prepared prepared = preparedFor(rank);
+        Map<String, String> own = ownVariables(localRank, wireup);
+        try {
+            if (prepared.entries().isEmpty()) {
+                wireup.addSharedVariables(prepared.environment());
+                prepared.environment().keySet().removeAll(own.keySet());
+                prepared.entries().addAll(Machine.entries(prepared.environment()));
+                // Before glibc 2.29 this is the only way to give a child a directory. jrun uses no relative path.
+                FileSystem.changeDirectory(prepared.program().directory());
+            }
+            List<String> environment = Machine.entries(own);
+            environment.addAll(0, prepared.entries());
+            return spawn(prepared, environment, descriptors, onExit);
+        } catch (Errno refusal) {
+            throw prepared.file().explain(refusal);
+        }
+    }
+
+    private int spawn(Prepared prepared, List<String> environment, List<Integer> descriptors, Consumer<Exit> onExit)
+            throws Errno {
+        String path = prepared.file().path();
+        List<String> command = prepared.program().command();
+        try {
+            return machine.children().startRank(path, command, environment, descriptors, onExit);
+        } catch (Errno refusal) {
+            if (!prepared.file().isBareScript(refusal)) {
+                throw refusal;
+            }
+            var viaShell = new ArrayList<>(List.of(SHELL, path));
+            viaShell.addAll(command.subList(1, command.size()));
+            return machine.children().startRank(SHELL, viaShell, environment, descriptors, onExit);
+        }
+    }
+
+    private Map<String, String> ownVariables(int localRank, Wireup wireup) {
+        Job job = launch.job();
+        int rank = ranks.get(localRank);
+        var variables = new LinkedHashMap<>(RankEnvironment.identity(new RankIdentity(
+                launch.id(),
+                hostName,
+                rank,
+                job.size(),
+                localRank,
+                ranks.size(),
+                job.programOf(rank),
+                job.programs().size(),
+                job.size())));
+        variables.putAll(wireup.variablesOf(rank));
+        return variables;
+    }
+
+    private Prepared preparedFor(int rank) {
+        return Objects.requireNonNull(programs.get(launch.job().programOf(rank)));
+    }
+}

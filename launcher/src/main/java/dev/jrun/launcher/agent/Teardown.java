@@ -1,0 +1,136 @@
+package dev.jrun.launcher.agent;
+
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.loop.Timers;
+import dev.jrun.launcher.loop.Timers.Timer;
+import dev.jrun.launcher.process.Descendants;
+import dev.jrun.launcher.process.ProcessInfo;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Ends every process of a job on this host: one signal each, the grace, then KILL. Owned by the loop's thread. */
+final class Teardown {
+    private static final long MAX_POLL_MILLIS = 100;
+    /** A process that outlasts KILL by this much is stuck in the kernel, and waiting won't help. */
+    private static final long UNKILLABLE_MILLIS = 10_000;
+
+    /** @param survivors those that even KILL didn't end */
+    record Result(int endedRanks, int killedRanks, List<ProcessInfo> survivors) {}
+
+    private final Timers timers;
+    private final Collection<Rank> ranks;
+    private final Descendants descendants;
+    private final Signal signal;
+    private final Consumer<Result> onDone;
+    private final int endedRanks;
+    private int killedRanks;
+    private long killAtMillis;
+    private long pollMillis = 1;
+    private Timer timer;
+    private boolean killing;
+    private boolean done;
+
+    Teardown(
+            Timers timers,
+            Collection<Rank> ranks,
+            Descendants descendants,
+            Signal signal,
+            long graceMillis,
+            Consumer<Result> onDone) {
+        this.timers = timers;
+        this.ranks = ranks;
+        this.descendants = descendants;
+        this.signal = signal;
+        this.onDone = onDone;
+        endedRanks = runningRanks();
+        killAtMillis = timers.nowMillis() + graceMillis;
+        signalEachOnce();
+        timer = timers.after(0, this::check);
+    }
+
+    void shortenGrace(long graceMillis) {
+        killAtMillis = Math.min(killAtMillis, timers.nowMillis() + graceMillis);
+        checkSoon();
+    }
+
+    void checkSoon() {
+        if (!done) {
+            timer.cancel();
+            timer = timers.after(0, this::check);
+        }
+    }
+
+    /** Ranks' groups are signalled whole, so that a child forked just now isn't missed. A stopped process is woken. */
+    private void signalEachOnce() {
+        var rankGroups = new HashSet<Integer>();
+        var signalledGroups = new HashSet<Integer>();
+        // Listed first, or a child that a rank's handler starts to save its work would get the signal too.
+        List<ProcessInfo> processes = descendants.list();
+        for (Rank rank : ranks) {
+            rankGroups.add(rank.pid);
+        }
+        for (ProcessInfo process : processes) {
+            if (!rankGroups.contains(process.group())) {
+                if (!descendants.belongsToInnerJob(process)) {
+                    signal.sendTo(process.pid());
+                    Signal.CONT.sendTo(process.pid());
+                }
+            } else if (signalledGroups.add(process.group())) {
+                signal.sendToGroup(process.group());
+                Signal.CONT.sendToGroup(process.group());
+            }
+        }
+    }
+
+    private void check() {
+        long nowMillis = timers.nowMillis();
+        int running = runningRanks();
+        if (running > 0 && nowMillis < killAtMillis) {
+            timer = timers.after(killAtMillis - nowMillis, this::check);
+            return;
+        }
+        List<ProcessInfo> left = descendants.list();
+        if ((left.isEmpty() && running == 0) || nowMillis > killAtMillis + UNKILLABLE_MILLIS) {
+            done = true;
+            onDone.accept(new Result(endedRanks, killedRanks, left));
+            return;
+        }
+        if (nowMillis >= killAtMillis || allIgnoreSignal(left)) {
+            kill(left, running);
+        }
+        pollMillis = Math.min(2 * pollMillis, MAX_POLL_MILLIS);
+        timer = timers.after(pollMillis, this::check);
+    }
+
+    /** Then no grace will help. A shell's background commands ignore INT, for one. */
+    private boolean allIgnoreSignal(List<ProcessInfo> processes) {
+        for (ProcessInfo process : processes) {
+            if (!process.ignores(signal)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void kill(List<ProcessInfo> processes, int runningRanks) {
+        if (!killing) {
+            killing = true;
+            killedRanks = runningRanks;
+            killAtMillis = timers.nowMillis();
+            pollMillis = 1;
+        }
+        for (ProcessInfo process : processes) {
+            Signal.KILL.sendTo(process.pid());
+        }
+    }
+
+    private int runningRanks() {
+        int count = 0;
+        for (Rank rank : ranks) {
+            count += rank.running ? 1 : 0;
+        }
+        return count;
+    }
+}

@@ -1,0 +1,85 @@
+package dev.jrun.launcher.process;
+
+import dev.jrun.env.RankEnvironment;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.launcher.libc.Signal;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A living process, as /proc showed it.
+ *
+ * @param startTicks when it started, in clock ticks since boot
+ * @param ignoredSignals a bit for each signal, from the lowest for number 1
+ */
+public record ProcessInfo(int pid, String name, int parent, int group, long startTicks, long ignoredSignals) {
+    // Positions in /proc/PID/stat, counted from the first field after the name.
+    private static final int PARENT = 1;
+    private static final int GROUP = 2;
+    private static final int THREADS = 17;
+    private static final int START_TIME = 19;
+    private static final int IGNORED = 30;
+
+    /** Null if the process has ended. */
+    public static @Nullable ProcessInfo of(int pid) {
+        return parse(pid, FileSystem.readOrEmpty("/proc/" + pid + "/stat"));
+    }
+
+    static @Nullable ProcessInfo parse(int pid, String stat) {
+        // The name may itself hold spaces and brackets.
+        int nameEnd = stat.lastIndexOf(')');
+        if (nameEnd < 0) {
+            return null;
+        }
+        String[] fields = stat.substring(nameEnd + 2).split(" ", IGNORED + 2);
+        // A process whose first thread has ended shows as a zombie while its other threads run.
+        if ((fields[0].equals("Z") || fields[0].equals("X")) && Integer.parseInt(fields[THREADS]) <= 1) {
+            return null;
+        }
+        return new ProcessInfo(
+                pid,
+                stat.substring(stat.indexOf('(') + 1, nameEnd),
+                Integer.parseInt(fields[PARENT]),
+                Integer.parseInt(fields[GROUP]),
+                Long.parseUnsignedLong(fields[START_TIME]),
+                Long.parseUnsignedLong(fields[IGNORED]));
+    }
+
+    public boolean ignores(Signal signal) {
+        return (ignoredSignals >> (signal.number() - 1) & 1) != 0;
+    }
+
+    /** The mark of the agent that it was started under, or null if it has none. */
+    public @Nullable String agentMark() {
+        return Invocation.parseEnvironment(read("environ")).get(RankEnvironment.AGENT_MARK);
+    }
+
+    /** The files that it has mapped, libraries among them. */
+    public List<String> mappedFiles() {
+        var paths = new ArrayList<String>();
+        for (String line : read("maps").split("\n", -1)) {
+            int path = line.indexOf('/');
+            if (path >= 0 && (paths.isEmpty() || !line.endsWith(paths.getLast()))) {
+                paths.add(line.substring(path));
+            }
+        }
+        return paths;
+    }
+
+    /** Whether it has any of these open, by the names that {@link FileSystem#nameOf} gives. */
+    public boolean holdsAny(List<String> fileNames) {
+        String directory = "/proc/" + pid + "/fd";
+        try {
+            return FileSystem.list(directory).stream()
+                    .anyMatch(fd -> fileNames.contains(FileSystem.linkTarget(directory + "/" + fd)));
+        } catch (Errno gone) {
+            return false;
+        }
+    }
+
+    private String read(String file) {
+        return FileSystem.readOrEmpty("/proc/" + pid + "/" + file);
+    }
+}

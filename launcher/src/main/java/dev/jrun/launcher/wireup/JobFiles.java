@@ -1,0 +1,63 @@
+package dev.jrun.launcher.wireup;
+
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.pmi.SharedMemoryFiles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The temporary files of a job on this host. Their names are fixed at the start, and most jobs never make them. */
+public final class JobFiles {
+    private static final String PREFIX = "jrun-";
+    private static final String SHARED_MEMORY = "/dev/shm/";
+
+    private final String worldName;
+    private final String directory;
+    private final String sharedMemoryDirectory;
+
+    public JobFiles(String jobId, int host, Map<String, String> hostEnvironment) {
+        worldName = PREFIX + jobId;
+        String name = worldName + "." + host + ".";
+        String temporary = hostEnvironment.getOrDefault("TMPDIR", "");
+        directory = (temporary.startsWith("/") && FileSystem.isDirectory(temporary) ? temporary : "/tmp") + "/" + name
+                + "tmp";
+        sharedMemoryDirectory = SHARED_MEMORY + name + "shm";
+    }
+
+    /** Every path that begins with one of these is this job's. */
+    public List<String> pathPrefixes() {
+        var prefixes = new ArrayList<>(List.of(directory, sharedMemoryDirectory));
+        for (String name : SharedMemoryFiles.namePrefixes(worldName)) {
+            prefixes.add(SHARED_MEMORY + name);
+        }
+        return prefixes;
+    }
+
+    String worldName() {
+        return worldName;
+    }
+
+    String directory() {
+        return directory;
+    }
+
+    /** Leaves the user's own choice, but not one that was inherited from an outer jrun. */
+    void redirectSharedMemory(Map<String, String> environment) {
+        for (Map.Entry<String, String> variable :
+                SharedMemoryFiles.redirectTo(sharedMemoryDirectory).entrySet()) {
+            String chosen = environment.get(variable.getKey());
+            if (chosen == null || chosen.startsWith(SHARED_MEMORY + PREFIX)) {
+                environment.put(variable.getKey(), variable.getValue());
+            }
+        }
+    }
+
+    List<String> directories() {
+        return List.of(directory, directory + "/session", sharedMemoryDirectory);
+    }
+
+    static void create(String privateDirectory) throws Errno {
+        FileSystem.makeDirectory(privateDirectory, 0700);
+    }
+}

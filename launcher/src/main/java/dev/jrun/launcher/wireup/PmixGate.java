@@ -1,0 +1,161 @@
+package dev.jrun.launcher.wireup;
+
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.launcher.libc.Processes;
+import dev.jrun.launcher.libc.Sockets;
+import dev.jrun.launcher.loop.Channel;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.process.ProcessInfo;
+import dev.jrun.pmi.StartupListener;
+import dev.jrun.pmi.World;
+import dev.jrun.pmi.libpmix.PmixServer;
+import dev.jrun.pmi.libpmix.PmixUnavailableException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The port that ranks take for their PMIx server. The first connection starts the real server, so other jobs don't pay
+ * for it, and each connection from this user is then relayed there. Owned by the loop's thread.
+ */
+final class PmixGate {
+    private static final String SYSTEM_LIBRARY = "libpmix.so.2";
+
+    private final EventLoop loop;
+    private final Wireup.Site site;
+    private final World world;
+    private final StartupListener listener;
+    private final int listenFd;
+    private final Channel listenChannel;
+    private final List<Consumer<PmixServer>> awaitingServer = new ArrayList<>();
+    private @Nullable PmixServer server;
+    private boolean used;
+
+    PmixGate(EventLoop loop, Wireup.Site site, World world, StartupListener listener) throws Errno {
+        this.loop = loop;
+        this.site = site;
+        this.world = world;
+        this.listener = listener;
+        listenFd = Sockets.listenOnLoopback();
+        listenChannel = new Channel(loop, listenFd);
+        listenChannel.onReadable(this::accept);
+    }
+
+    int port() {
+        return Sockets.localPort(listenFd);
+    }
+
+    boolean wasUsed() {
+        return used;
+    }
+
+    /** A question can come before any rank here has connected. It waits, since the answer needs that rank. */
+    void answer(byte[] question, Consumer<byte[]> reply) {
+        withServer(started -> started.answer(question, reply));
+    }
+
+    void close() {
+        listenChannel.close();
+    }
+
+    private void accept() {
+        var connections = new ArrayList<Integer>();
+        try {
+            for (int fd = Sockets.accept(listenFd); fd >= 0; fd = Sockets.accept(listenFd)) {
+                connections.add(fd);
+            }
+        } catch (Errno error) {
+            fail("cannot connect to PMIx: " + error.getMessage(), Machine.remedyFor(error));
+            return;
+        }
+        // libpmix believes whatever uid a client states.
+        Set<Integer> own =
+                LoopbackPeers.portsOfUser(FileSystem.readOrEmpty(LoopbackPeers.TABLE), port(), Processes.uid());
+        for (int fd : connections) {
+            if (own.contains(Sockets.peerPort(fd))) {
+                startServer();
+                withServer(started -> relay(fd, started));
+            } else {
+                Descriptors.close(fd);
+            }
+        }
+    }
+
+    private void startServer() {
+        if (used) {
+            return;
+        }
+        used = true;
+        for (String directory : site.files().directories()) {
+            try {
+                JobFiles.create(directory);
+            } catch (Errno error) {
+                fail(
+                        "needs PMIx, and " + directory + " can't be made for it: " + error.getMessage(),
+                        "Make sure that TMPDIR and /dev/shm are writable there.");
+                return;
+            }
+        }
+        List<String> libraries = libraries();
+        loop.startSideThread("pmix-start", () -> {
+            try {
+                PmixServer started =
+                        PmixServer.start(libraries, world, site.files().directory(), listener, loop);
+                loop.execute(() -> serve(started));
+            } catch (PmixUnavailableException missing) {
+                loop.execute(() -> fail(
+                        "needs PMIx, and no libpmix could be started: " + missing.getMessage(),
+                        "Install libpmix 4 or newer there (libpmix2 or pmix), or name one in " + Wireup.PMIX_LIBRARY
+                                + "."));
+            }
+        });
+    }
+
+    /** The rank's own library is sure to suit it. It is found in memory, since scripts and Python link none. */
+    private List<String> libraries() {
+        if (!site.pmixLibrary().isEmpty()) {
+            return List.of(site.pmixLibrary());
+        }
+        for (ProcessInfo process : site.descendants().list()) {
+            for (String path : process.mappedFiles()) {
+                if (path.startsWith("/libpmix.so", path.lastIndexOf('/'))) {
+                    return List.of(path, SYSTEM_LIBRARY);
+                }
+            }
+        }
+        return List.of(SYSTEM_LIBRARY);
+    }
+
+    private void serve(PmixServer started) {
+        server = started;
+        awaitingServer.forEach(task -> task.accept(started));
+        awaitingServer.clear();
+    }
+
+    private void withServer(Consumer<PmixServer> task) {
+        if (server == null) {
+            awaitingServer.add(task);
+        } else {
+            task.accept(server);
+        }
+    }
+
+    private void relay(int rankFd, PmixServer started) {
+        try {
+            SocketRelay.join(new Channel(loop, rankFd), new Channel(loop, Sockets.connectToLoopback(started.port())));
+        } catch (Errno error) {
+            fail("cannot connect to PMIx: " + error.getMessage(), Machine.remedyFor(error));
+        }
+    }
+
+    /** Connections are left open and unanswered: an Open MPI 5 rank that is turned away runs as a job of its own. */
+    private void fail(String problem, String remedy) {
+        listenChannel.setReading(false);
+        listener.failed(site.ranks().getFirst(), problem, remedy);
+    }
+}

@@ -1,0 +1,83 @@
+package dev.jrun.launcher.wireup;
+
+import dev.jrun.launcher.link.Message.Progress;
+import dev.jrun.launcher.text.Words;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** How far each of a host's ranks has come in the start-up protocols. */
+final class StartupProgress {
+    private final Map<Integer, RankState> ranks = new LinkedHashMap<>();
+
+    private static final class RankState {
+        int step = Progress.NOT_JOINED;
+        boolean inSession;
+        boolean needsPeers;
+        boolean exited;
+    }
+
+    StartupProgress(List<Integer> localRanks) {
+        for (int rank : localRanks) {
+            ranks.put(rank, new RankState());
+        }
+    }
+
+    void joined(int rank) {
+        RankState state = of(rank);
+        state.step = Math.max(state.step, 0);
+        state.inSession = true;
+    }
+
+    void awaitsPeers(int rank) {
+        of(rank).needsPeers = true;
+    }
+
+    void enteredBarrier(int rank) {
+        of(rank).needsPeers = true;
+        of(rank).step++;
+    }
+
+    void finalized(int rank) {
+        of(rank).inSession = false;
+        of(rank).needsPeers = false;
+    }
+
+    void exited(int rank) {
+        of(rank).exited = true;
+    }
+
+    boolean hasJoined(int rank) {
+        return of(rank).step != Progress.NOT_JOINED;
+    }
+
+    boolean owesFinalize(int rank) {
+        return of(rank).inSession;
+    }
+
+    Progress summary(int host) {
+        int waitingStep = Progress.NOT_JOINED;
+        int leftRank = -1;
+        int leftStep = Integer.MAX_VALUE;
+        var unjoined = new ArrayList<Integer>();
+        for (Map.Entry<Integer, RankState> entry : ranks.entrySet()) {
+            RankState state = entry.getValue();
+            if (state.exited) {
+                leftRank = state.step < leftStep ? entry.getKey() : leftRank;
+                leftStep = Math.min(leftStep, state.step);
+            } else if (state.step == Progress.NOT_JOINED) {
+                unjoined.add(entry.getKey());
+            } else if (state.needsPeers) {
+                waitingStep = Math.max(waitingStep, state.step);
+            }
+        }
+        List<Integer> firstUnjoined = List.copyOf(unjoined.subList(0, Math.min(unjoined.size(), Words.MAX_NAMED)));
+        return new Progress(host, waitingStep, leftRank, leftStep, unjoined.size(), firstUnjoined);
+    }
+
+    private RankState of(int rank) {
+        return Objects.requireNonNull(ranks.get(rank));
+    }
+}
