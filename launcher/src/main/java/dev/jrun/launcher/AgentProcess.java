@@ -1,0 +1,124 @@
+package dev.jrun.launcher;
+
+import dev.jrun.launcher.agent.LocalConnector;
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.link.FrameException;
+import dev.jrun.launcher.link.Greeting;
+import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.link.Wire;
+import dev.jrun.launcher.login.SshConnector;
+import dev.jrun.launcher.loop.Channel;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.loop.Signals;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.tree.Relay;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** jrun as an agent: it runs a relay for one job, over the link to the process that started it. */
+final class AgentProcess implements Wire.Listener {
+    /** An orphan waits this long for the agents below it, which may be cut off too. */
+    private static final long ORPHAN_LIMIT_MILLIS = 2_500;
+
+    private final Machine machine;
+    private final EventLoop loop;
+    private final Channel toParent;
+    private final Wire wire;
+    private final IntConsumer exit;
+    private @Nullable Relay relay;
+    private String hostName = "";
+    private boolean saidBye;
+    private boolean orphaned;
+
+    AgentProcess(Machine machine, int input, int output, IntConsumer exit) {
+        this.exit = exit;
+        this.machine = machine;
+        this.loop = machine.loop();
+        toParent = new Channel(loop, output);
+        toParent.write(Greeting.bytes());
+        toParent.onSent(this::stopIfDone);
+        wire = new Wire(new Channel(loop, input), toParent, this);
+    }
+
+    /** Returns the exit status. */
+    static int runOnStandardStreams(Machine machine) throws Errno {
+        // On descriptor 1, a native library's printing would garble the link.
+        int input = Descriptors.duplicate(Descriptors.STDIN, 0);
+        int output = Descriptors.duplicate(Descriptors.STDOUT, 0);
+        int nothing = FileSystem.openNull();
+        Descriptors.redirect(Descriptors.STDIN, nothing);
+        Descriptors.redirect(Descriptors.STDOUT, Descriptors.STDERR);
+        Descriptors.close(nothing);
+        var agent = new AgentProcess(machine, input, output, machine.loop()::stop);
+        // USR1 and USR2 stay ignored, as the start script left them: a scheduler sends those to every process.
+        Signals.deliver(machine.loop(), agent::signalled, Signal.INT, Signal.TERM, Signal.HUP);
+        return machine.loop().run();
+    }
+
+    @Override
+    public void received(Message message) {
+        if (message instanceof Message.Prepare order && relay == null) {
+            hostName = order.launch().job().hostName(order.hosts().getFirst());
+            wire.startHeartbeat(loop, order.launch().settings().lostAfterMillis());
+            var remote = new SshConnector(order.launch(), machine, false);
+            relay = new Relay(order, loop, this::send, new LocalConnector(machine), remote);
+        } else if (message instanceof Message.Down order && relay != null) {
+            if (order instanceof Message.Suspend suspend) {
+                wire.excuseSilence(suspend.suspended());
+            }
+            relay.fromParent(order);
+        }
+    }
+
+    private void send(Message.Up message) {
+        wire.send(message);
+        saidBye |= message instanceof Message.Bye;
+        stopIfDone();
+    }
+
+    private void stopIfDone() {
+        if (saidBye && toParent.unsentBytes() == 0) {
+            stop();
+        }
+    }
+
+    private void stop() {
+        exit.accept(orphaned ? ExitStatus.JRUN_FAILED : ExitStatus.SUCCESS);
+    }
+
+    private void signalled(Signal signal) {
+        if (relay != null) {
+            send(new Message.Failed(Failure.ofJrun(
+                    "the agent on " + hostName + " got SIG" + signal, "Check who or what ends processes there.")));
+        } else {
+            hungUp();
+        }
+    }
+
+    @Override
+    public void hungUp() {
+        orphaned = true;
+        if (relay == null || saidBye) {
+            stop();
+        } else {
+            relay.parentLost();
+            loop.after(ORPHAN_LIMIT_MILLIS, this::stop);
+        }
+    }
+
+    @Override
+    public void silent() {
+        hungUp();
+    }
+
+    @Override
+    public void garbled(FrameException fault) {
+        System.err.println("jrun: the agent's link is garbled: " + fault.getMessage());
+        hungUp();
+    }
+}

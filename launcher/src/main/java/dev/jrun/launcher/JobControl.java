@@ -1,0 +1,63 @@
+package dev.jrun.launcher;
+
+import dev.jrun.launcher.coordinator.Coordinator;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.loop.Signals;
+import dev.jrun.launcher.loop.Timers;
+import dev.jrun.launcher.loop.Timers.Timer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the whole job answer to the signals that the terminal, the shell and the user send to jrun. */
+final class JobControl {
+    /** Time for the order to suspend to leave this process, before it stops. */
+    private static final long STOP_DELAY_MILLIS = 50;
+
+    private final Timers loop;
+    private @Nullable Coordinator coordinator;
+    private @Nullable Timer stop;
+
+    /** Catches the signals from now on. They wait until the loop runs. */
+    JobControl(Timers loop) {
+        this.loop = loop;
+        // A read from the background then fails instead of stopping jrun.
+        Signal.TTIN.ignore();
+        Signals.deliver(
+                loop,
+                this::signalled,
+                Signal.INT,
+                Signal.TERM,
+                Signal.HUP,
+                Signal.USR1,
+                Signal.USR2,
+                Signal.TSTP,
+                Signal.CONT);
+    }
+
+    void control(Coordinator job) {
+        coordinator = job;
+    }
+
+    private void signalled(Signal signal) {
+        Coordinator job = Objects.requireNonNull(coordinator);
+        if (signal == Signal.CONT) {
+            resume(job);
+        } else if (signal != Signal.TSTP) {
+            job.signalled(signal);
+        } else if (stop == null) {
+            job.suspend(true);
+            stop = loop.after(STOP_DELAY_MILLIS, () -> {
+                Signal.STOP.raise();
+                resume(job);
+            });
+        }
+    }
+
+    private void resume(Coordinator job) {
+        if (stop != null) {
+            stop.cancel();
+            stop = null;
+            job.suspend(false);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package dev.jrun.launcher;
+
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.Processes;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.process.Invocation;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.scheduler.ssh.SshCommand;
+import java.util.List;
+
+/** The entry point of every jrun process. */
+public final class Main {
+    private Main() {}
+
+    /** The arguments are read again, as bytes. */
+    public static void main(String[] decodedArguments) {
+        int status;
+        try {
+            status = run(Invocation.read());
+        } catch (Errno | RuntimeException | Error bug) {
+            // The ranks end with this process, and the janitor removes their files.
+            System.err.println("jrun: internal error. Please report it, with these lines:");
+            bug.printStackTrace(System.err);
+            status = ExitStatus.JRUN_FAILED;
+        }
+        Processes.exitNow(status);
+    }
+
+    private static int run(Invocation invocation) throws Errno {
+        // The JVM would answer it with a thread dump on the job's output.
+        Signal.QUIT.restoreDefault();
+        Machine machine = Machine.takeOver(invocation);
+        return invocation.arguments().equals(List.of(SshCommand.AGENT_FLAG))
+                ? AgentProcess.runOnStandardStreams(machine)
+                : new UserCommand(machine, invocation).run();
+    }
+}

@@ -1,0 +1,68 @@
+package dev.jrun.launcher;
+
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Processes;
+import dev.jrun.launcher.process.Invocation;
+import dev.jrun.launcher.process.Machine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
+import java.util.List;
+
+/**
+ * The run from which the installer makes the AOT cache. It takes real jobs through the launcher's code and the agent's
+ * in one JVM, and returns normally, since the JVM writes its record only then. It writes to the current directory.
+ */
+public final class Training {
+    private static final String PMI_RANK = """
+            for request in 'init pmi_version=1 pmi_subversion=1' get_maxes get_appnum get_my_kvsname \
+                "get kvsname=$PMIX_NAMESPACE key=PMI_process_mapping" \
+                "put kvsname=$PMIX_NAMESPACE key=k$PMI_RANK value=v" barrier_in finalize; do
+                echo "cmd=$request" >&3 && read -r reply <&3 && echo "$reply" && printf . >&2 || exit
+            done
+            """;
+
+    private final Invocation invocation;
+    private final Machine machine;
+
+    private Training(Invocation invocation) throws IOException {
+        this.invocation = invocation;
+        this.machine = Machine.takeOver(invocation);
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        Invocation real = Invocation.read();
+        Path directory = Path.of("").toAbsolutePath();
+        var environment = new HashMap<>(real.environment());
+        environment.put("PATH", directory + ":/usr/bin:/bin");
+        var training = new Training(new Invocation(List.of(), environment, real.jrunPath()));
+        training.expect(0, "-np", "2", "-x", "A=b", "--timeout", "60", "true");
+        training.standInForSsh(directory.resolve("ssh"));
+        training.expect(0, "-np", "4", "-host", "localhost:2,trainee.invalid:2", "sh", "-c", PMI_RANK);
+        training.expect(3, "-np", "1", "sh", "-c", "echo why >&2; exit 3", ":", "-n", "1", "sleep", "60");
+        training.expect(ExitStatus.NOT_FOUND, "-np", "1", "./missing");
+    }
+
+    /** Makes a program that joins its input and output to an agent in this JVM, in place of a login. */
+    private void standInForSsh(Path ssh) throws IOException {
+        Descriptors.Pair down = Descriptors.pipe();
+        Descriptors.Pair up = Descriptors.pipe();
+        String descriptors = "/proc/" + Processes.pid() + "/fd/";
+        Files.writeString(
+                ssh,
+                "#!/bin/sh\ncat " + descriptors + up.reader() + " &\nexec cat >" + descriptors + down.writer() + "\n");
+        Files.setPosixFilePermissions(ssh, PosixFilePermissions.fromString("rwx------"));
+        var _ = new AgentProcess(machine, down.reader(), up.writer(), _ -> {});
+    }
+
+    private void expect(int status, String... arguments) throws IOException {
+        var command = new Invocation(List.of(arguments), invocation.environment(), invocation.jrunPath());
+        int result = new UserCommand(machine, command).run();
+        if (result != status) {
+            throw new IllegalStateException(command.arguments() + " gave status " + result + ", not " + status);
+        }
+    }
+}

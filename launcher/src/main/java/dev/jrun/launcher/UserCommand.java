@@ -1,0 +1,114 @@
+package dev.jrun.launcher;
+
+import static dev.jrun.launcher.libc.Descriptors.STDERR;
+import static dev.jrun.launcher.libc.Descriptors.STDIN;
+import static dev.jrun.launcher.libc.Descriptors.STDOUT;
+
+import dev.jrun.launcher.agent.LocalConnector;
+import dev.jrun.launcher.cli.Arguments;
+import dev.jrun.launcher.cli.Caller;
+import dev.jrun.launcher.cli.Request;
+import dev.jrun.launcher.console.Console;
+import dev.jrun.launcher.coordinator.Coordinator;
+import dev.jrun.launcher.coordinator.Report;
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Inheritance;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.launcher.libc.Limit;
+import dev.jrun.launcher.libc.Processes;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.libc.Terminals;
+import dev.jrun.launcher.login.SshConnector;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.process.Invocation;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.text.ByteText;
+import java.util.HexFormat;
+import java.util.List;
+
+/** jrun as the user's command: it gives the command line and the coordinator this process's surroundings. */
+final class UserCommand {
+    private static final int JOB_ID_BYTES = 8;
+
+    private final Machine machine;
+    private final Invocation invocation;
+
+    UserCommand(Machine machine, Invocation invocation) {
+        this.machine = machine;
+        this.invocation = invocation;
+    }
+
+    int run() throws Errno {
+        try {
+            Request request = Arguments.parse(invocation.arguments(), caller());
+            say(request.warnings());
+            return switch (request) {
+                case Request.Print print -> print(print.text());
+                case Request.Launch launch -> launch(launch.job());
+            };
+        } catch (LaunchException fault) {
+            say(Report.lines(Failure.of(fault)));
+            return fault.status();
+        }
+    }
+
+    private Caller caller() {
+        String hostName = FileSystem.readOrEmpty("/proc/sys/kernel/hostname").trim();
+        return new Caller(
+                invocation.environment(), invocation.directory(), hostName, Processes.cpuCount(), FileSystem::read);
+    }
+
+    private static int print(String text) {
+        try {
+            Descriptors.writeFully(STDOUT, ByteText.bytes(text));
+            return ExitStatus.SUCCESS;
+        } catch (Errno error) {
+            if (error.code() == Errno.EPIPE) {
+                return ExitStatus.ofSignal(Signal.PIPE.number());
+            }
+            throw new LaunchException("cannot write to stdout: " + error.getMessage(), "");
+        }
+    }
+
+    private int launch(Job job) throws Errno {
+        EventLoop loop = machine.loop();
+        String id = HexFormat.of().formatHex(FileSystem.read("/dev/urandom", JOB_ID_BYTES));
+        var launch = new Launch(id, job, inheritance());
+        var console = new Console(loop, job, STDIN, STDOUT, STDERR);
+        var jobControl = new JobControl(loop);
+        jobControl.control(new Coordinator(
+                launch,
+                loop,
+                console,
+                new LocalConnector(machine),
+                new SshConnector(launch, machine, true),
+                loop::stop));
+        return loop.run();
+    }
+
+    private static Inheritance inheritance() {
+        int umask = Processes.setUmask(0);
+        Processes.setUmask(umask);
+        return new Inheritance(
+                umask,
+                Limit.STACK.soft(),
+                Limit.CORE.soft(),
+                Limit.LOCKED_MEMORY.soft(),
+                Terminals.size(STDOUT),
+                FileSystem.nameOf(STDOUT).equals(FileSystem.nameOf(STDERR)));
+    }
+
+    private static void say(List<String> lines) {
+        try {
+            Descriptors.writeFully(STDERR, Report.of(lines));
+        } catch (Errno unwritable) {
+            // There is nowhere left to say so.
+        }
+    }
+}

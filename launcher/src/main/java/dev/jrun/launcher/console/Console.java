@@ -1,0 +1,59 @@
+package dev.jrun.launcher.console;
+
+import dev.jrun.launcher.coordinator.Streams;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.OutputStyle;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.launcher.stream.Sink;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A job's streams, on real descriptors. */
+public final class Console implements Streams {
+    private final InputReader input;
+    private final LaneWriter stdoutLane;
+    private final LaneWriter stderrLane;
+    private @Nullable Listener listener;
+
+    public Console(EventLoop loop, Job job, int stdin, int stdout, int stderr) {
+        OutputStyle style = job.settings().output();
+        if (!style.directory().isEmpty()) {
+            RankFiles.create(style.directory(), job.size());
+        }
+        input = new InputReader(loop, stdin, this::listener);
+        stdoutLane = new LaneWriter(loop, destination(style, stdout, stderr), this::listener);
+        stderrLane = new LaneWriter(loop, destination(style, stdout, stderr), this::listener);
+    }
+
+    private static Destination destination(OutputStyle style, int stdout, int stderr) {
+        var labels = new LineLabels(style, Instant::now);
+        var standard = new StandardStreams(labels, stdout, stderr);
+        return style.directory().isEmpty() ? standard : new RankFiles(style.directory(), labels, standard);
+    }
+
+    private Listener listener() {
+        return Objects.requireNonNull(listener);
+    }
+
+    @Override
+    public void setListener(Listener listener) {
+        this.listener = listener;
+    }
+
+    @Override
+    public Sink sink(Chunk.Stream lane) {
+        return lane == Chunk.Stream.STDOUT ? stdoutLane : stderrLane;
+    }
+
+    @Override
+    public boolean isWritten() {
+        return stdoutLane.isWritten() && stderrLane.isWritten();
+    }
+
+    @Override
+    public void allowInput(long byteCount) {
+        input.allow(byteCount);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.jrun.launcher.console;
+
+import dev.jrun.launcher.coordinator.Streams;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.Terminals;
+import dev.jrun.launcher.loop.EventLoop;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/** Reads jrun's standard input on a thread of its own, no further ahead of the ranks than it is allowed. */
+final class InputReader {
+    private static final int READ_BYTES = 64 * 1024;
+    private static final long BACKGROUND_POLL_NANOS = 200_000_000;
+
+    private final EventLoop loop;
+    private final int fd;
+    private final Supplier<Streams.Listener> listener;
+    private final Semaphore room = new Semaphore(0);
+    private long allowed;
+
+    InputReader(EventLoop loop, int fd, Supplier<Streams.Listener> listener) {
+        this.loop = loop;
+        this.fd = fd;
+        this.listener = listener;
+    }
+
+    void allow(long byteCount) {
+        if (allowed == 0) {
+            loop.startSideThread("input", this::readToEnd);
+        }
+        room.release((int) (byteCount - allowed));
+        allowed = byteCount;
+    }
+
+    private void readToEnd() {
+        try {
+            int count;
+            do {
+                room.acquireUninterruptibly(READ_BYTES);
+                byte[] bytes = read();
+                loop.execute(() -> listener.get().input(bytes));
+                count = bytes.length;
+                room.release(READ_BYTES - count);
+            } while (count > 0);
+        } catch (Errno error) {
+            Failure failure = Failure.ofJrun(
+                    "cannot read stdin: " + error.getMessage(),
+                    "Check what it is redirected from, or pass --stdin none.");
+            loop.execute(() -> listener.get().inputFailed(failure));
+        }
+    }
+
+    private byte[] read() throws Errno {
+        boolean terminal = Terminals.size(fd) != null;
+        while (true) {
+            try {
+                return Descriptors.readBlocking(fd, READ_BYTES);
+            } catch (Errno error) {
+                if (error.code() == Errno.EIO && Terminals.size(fd) != null) {
+                    // jrun is in the background, where it ignores TTIN. It may be brought back at any time.
+                    LockSupport.parkNanos(BACKGROUND_POLL_NANOS);
+                } else if (error.code() == Errno.EBADF || terminal) {
+                    // nohup leaves a descriptor that can't be read, and a terminal may hang up.
+                    return new byte[0];
+                } else {
+                    throw error;
+                }
+            }
+        }
+    }
+}

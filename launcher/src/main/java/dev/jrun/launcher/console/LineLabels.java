@@ -1,0 +1,56 @@
+package dev.jrun.launcher.console;
+
+import dev.jrun.launcher.job.OutputStyle;
+import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.launcher.text.ByteText;
+import java.io.ByteArrayOutputStream;
+import java.time.InstantSource;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+
+/** Puts the time and the rank before each line, as far as the user asked for them. */
+final class LineLabels {
+    private final OutputStyle style;
+    private final InstantSource clock;
+
+    /** Apart, so that a job without timestamps doesn't load java.time. */
+    private static final class Timestamps {
+        static final DateTimeFormatter FORMAT =
+                new DateTimeFormatterBuilder().appendInstant(3).toFormatter();
+    }
+
+    LineLabels(OutputStyle style, InstantSource clock) {
+        this.style = style;
+        this.clock = clock;
+    }
+
+    byte[] apply(Chunk chunk, boolean startsLine) {
+        byte[] bytes = chunk.bytes();
+        if (chunk.rank() == Chunk.JRUN || (style.label() == OutputStyle.Label.NONE && !style.timestamps())) {
+            return bytes;
+        }
+        byte[] label = ByteText.bytes(labelOf(chunk));
+        var labelled = new ByteArrayOutputStream(bytes.length + 8 * label.length);
+        int start = 0;
+        for (int i = 0; i < bytes.length; i++) {
+            if (bytes[i] == '\n' || i == bytes.length - 1) {
+                if (start > 0 || startsLine) {
+                    labelled.writeBytes(label);
+                }
+                labelled.write(bytes, start, i + 1 - start);
+                start = i + 1;
+            }
+        }
+        return labelled.toByteArray();
+    }
+
+    private String labelOf(Chunk chunk) {
+        String time = style.timestamps() ? Timestamps.FORMAT.format(clock.instant()) + " " : "";
+        return time
+                + switch (style.label()) {
+                    case NONE -> "";
+                    case RANK -> "[" + chunk.rank() + "] ";
+                    case TAG -> "[1," + chunk.rank() + "]<" + chunk.stream().lowerCase() + ">:";
+                };
+    }
+}

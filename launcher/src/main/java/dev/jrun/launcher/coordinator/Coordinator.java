@@ -1,0 +1,319 @@
+package dev.jrun.launcher.coordinator;
+
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.link.Stage;
+import dev.jrun.launcher.loop.Timers;
+import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.launcher.stream.Lanes;
+import dev.jrun.launcher.stream.LineMerger;
+import dev.jrun.launcher.text.Words;
+import dev.jrun.launcher.tree.Branch;
+import dev.jrun.launcher.tree.Connector;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntConsumer;
+
+/** The one state machine that takes a job from its first login to its exit status. Owned by the loop's thread. */
+public final class Coordinator implements Branch.Listener, Streams.Listener {
+    static final int INPUT_WINDOW = 1 << 20;
+    /** `timeout -s INT` signals its child and then its group, which is not a second Ctrl-C. */
+    static final long SAME_INTERRUPT_MILLIS = 100;
+
+    private static final long LAST_WORDS_MILLIS = 300;
+
+    private enum State {
+        /** Hosts log in and get ready. No rank runs. */
+        STARTING,
+        RUNNING,
+        /** The hosts have been told to finish, or to end their ranks. */
+        ENDING,
+        /** The hosts are gone, and the last output and the report are being written. */
+        REPORTING,
+        OVER
+    }
+
+    private final Job job;
+    private final Timers timers;
+    private final Streams streams;
+    private final IntConsumer exit;
+    private final Lanes lanes;
+    private final LineMerger.Source messages;
+    private final Branch branch;
+    private final HostStages stages;
+    private final StartWatch startWatch;
+    private final EndWatch endWatch;
+    private final Outcome outcome = new Outcome();
+    private final long startMillis;
+    private State state = State.STARTING;
+    private boolean flat;
+    private boolean reportSent;
+    private boolean interrupted;
+    private long interruptedAtMillis;
+
+    /** Starts the job. {@code exit} is given its status, once. */
+    public Coordinator(
+            Launch launch, Timers timers, Streams streams, Connector own, Connector remote, IntConsumer exit) {
+        this.job = launch.job();
+        this.timers = timers;
+        this.streams = streams;
+        this.exit = exit;
+        startMillis = timers.nowMillis();
+        lanes = new Lanes(launch, timers, streams::sink);
+        messages = lanes.of(Chunk.Stream.STDERR).addSource(Integer.MAX_VALUE, _ -> {});
+        stages = new HostStages(job);
+        startWatch = new StartWatch(job, timers, stages, this::say, this::fail);
+        endWatch = new EndWatch(timers, stages, this::stillEnding, this::abandon);
+        branch = new Branch(launch, true, lanes, remote, this);
+        streams.setListener(this);
+        start(own);
+    }
+
+    private void start(Connector own) {
+        var remoteHosts = new ArrayList<Integer>();
+        for (int host = 0; host < job.hosts().size(); host++) {
+            if (host != job.launcherHost()) {
+                remoteHosts.add(host);
+            }
+        }
+        branch.startTree(remoteHosts);
+        if (job.launcherHost() >= 0) {
+            stages.set(job.launcherHost(), Stage.PREPARING);
+            branch.startOwnHost(job.launcherHost(), own);
+        }
+        if (job.settings().timeoutMillis() != Settings.UNSET) {
+            timers.after(job.settings().timeoutMillis(), this::timeOut);
+        }
+    }
+
+    @Override
+    public void received(Message.Up message) {
+        switch (message) {
+            case Message.Reached reached -> reached(reached.host(), reached.stage());
+            case Message.Unreachable unreachable -> goFlat(unreachable);
+            case Message.Failed failed -> fail(failed.failure());
+            case Message.Lost lost -> lose(lost.hosts(), lost.failure());
+            case Message.Notice notice -> say(notice.text());
+            case Message.Ended ended -> outcome.countEnded(ended.rankCount(), ended.killedCount());
+            case Message.Progress progress -> progressed(progress);
+            case Message.InputTaken taken -> {
+                if (taken.byteCount() != Message.InputTaken.ALL) {
+                    streams.allowInput(taken.byteCount() + INPUT_WINDOW);
+                }
+            }
+            case Message.Fence fence -> branch.send(new Message.Release(fence.id(), fence.bytes()));
+            // Mail comes this far only when its host is lost, and the branch keeps the other two.
+            case Message.Mail _, Message.Output _, Message.Bye _ -> {}
+        }
+    }
+
+    private void reached(int host, Stage stage) {
+        stages.set(host, stage);
+        if (job.settings().verbose()) {
+            explain(job.hostName(host) + ": " + stage.description());
+        }
+        if (state == State.STARTING && stages.allAt(Stage.READY)) {
+            state = State.RUNNING;
+            branch.send(new Message.Go());
+            if (job.settings().stdinRank() != Settings.STDIN_NONE) {
+                streams.allowInput(INPUT_WINDOW);
+            }
+        } else if (state == State.RUNNING && stages.allAt(Stage.DONE)) {
+            if (outcome.failed()) {
+                endAfterFailure();
+            } else {
+                end(new Message.Finish(), 0);
+            }
+        }
+    }
+
+    private void goFlat(Message.Unreachable message) {
+        if (state == State.STARTING) {
+            if (!flat && job.settings().verbose()) {
+                explain("the launch goes flat, as an agent " + message.failure().problem());
+            }
+            flat = true;
+            stages.set(message.hosts().getFirst(), Stage.QUEUED);
+            branch.startFlat(message.hosts());
+        }
+    }
+
+    private void progressed(Message.Progress progress) {
+        int deserter = startWatch.update(progress);
+        if (deserter >= 0 && state == State.RUNNING) {
+            branch.send(new Message.Blame(deserter));
+        }
+    }
+
+    @Override
+    public void loginFailed(Message.Unreachable message) {
+        fail(message.failure());
+    }
+
+    private void fail(Failure failure) {
+        if (!isUnderWay()) {
+            return;
+        }
+        boolean first = outcome.offer(failure);
+        if (!job.settings().keepGoing() || !failure.survivable()) {
+            endAfterFailure();
+        } else if (first) {
+            say(outcome.takeCause());
+        } else {
+            outcome.countLaterFailure();
+        }
+    }
+
+    private void lose(List<Integer> hosts, Failure failure) {
+        hosts.forEach(host -> stages.set(host, Stage.CLEAN));
+        outcome.offerOrMention(failure);
+        endAfterFailure();
+    }
+
+    private void timeOut() {
+        if (isUnderWay()) {
+            String limit = Words.seconds(job.settings().timeoutMillis());
+            outcome.offerOrMention(new Failure(ExitStatus.TIMEOUT, "the job reached its --timeout of " + limit, ""));
+            endAfterFailure();
+        }
+        if (outcome.failed()) {
+            endWatch.stopBeingPatient();
+        }
+    }
+
+    /** For INT, TERM and HUP, which end the job, and USR1 and USR2, which are only passed on. */
+    public void signalled(Signal signal) {
+        if (signal == Signal.USR1 || signal == Signal.USR2) {
+            branch.send(new Message.Forward(signal));
+            return;
+        }
+        outcome.offer(
+                new Failure(ExitStatus.ofSignal(signal.number()), "got SIG" + signal + ", and ended the job", ""));
+        boolean echo = interrupted && timers.nowMillis() - interruptedAtMillis < SAME_INTERRUPT_MILLIS;
+        if (isUnderWay()) {
+            long graceMillis = job.settings().graceMillisOr(Settings.DEFAULT_SIGNAL_GRACE_MILLIS);
+            end(new Message.End(signal, graceMillis), graceMillis);
+            endWatch.announceGrace(signal, graceMillis, this::say);
+        } else if (signal == Signal.INT && !echo) {
+            branch.send(new Message.End(Signal.KILL, 0));
+            endWatch.hurry();
+        }
+        interrupted = true;
+        interruptedAtMillis = timers.nowMillis();
+        endWatch.stopBeingPatient();
+    }
+
+    public void suspend(boolean suspended) {
+        branch.send(new Message.Suspend(suspended));
+    }
+
+    @Override
+    public void written() {
+        endWatch.outputMoved();
+        lanes.pump();
+        exitIfWritten();
+    }
+
+    @Override
+    public void writeFailed(Failure failure) {
+        outcome.offerOrMention(failure);
+        endAfterFailure();
+    }
+
+    @Override
+    public void input(byte[] bytes) {
+        branch.send(new Message.Input(bytes));
+    }
+
+    @Override
+    public void inputFailed(Failure failure) {
+        fail(failure);
+    }
+
+    private boolean isUnderWay() {
+        return state == State.STARTING || state == State.RUNNING;
+    }
+
+    private void endAfterFailure() {
+        if (isUnderWay()) {
+            long graceMillis = job.settings().graceMillisOr(Settings.DEFAULT_FAILURE_GRACE_MILLIS);
+            end(new Message.End(Signal.TERM, graceMillis), graceMillis);
+        }
+    }
+
+    private void end(Message.Down order, long graceMillis) {
+        state = State.ENDING;
+        startWatch.stop();
+        endWatch.start(graceMillis);
+        branch.send(order);
+    }
+
+    /** A lost host or a stalled reader can hold the end up for long, and the user should know the cause by then. */
+    private void stillEnding() {
+        say(outcome.takeCause());
+        if (stages.anyUnclean()) {
+            say("still waiting for " + stages.describeUnclean() + " to clean up");
+        }
+    }
+
+    @Override
+    public void closed() {
+        state = State.REPORTING;
+        lanes.whenEmpty(this::exitIfWritten);
+    }
+
+    /** The report comes last, since writing the ranks' output can itself fail. */
+    private void exitIfWritten() {
+        if (state != State.REPORTING || !lanes.isEmpty() || !streams.isWritten()) {
+            return;
+        }
+        if (outcome.failed() && !reportSent) {
+            reportSent = true;
+            say(outcome.finalReport());
+        }
+        if (streams.isWritten() && state == State.REPORTING) {
+            state = State.OVER;
+            exit.accept(outcome.status());
+        }
+    }
+
+    private void abandon() {
+        if (state == State.OVER) {
+            return;
+        }
+        state = State.OVER;
+        branch.abort();
+        var lines = new ArrayList<>(reportSent ? List.of() : outcome.finalReport());
+        if (stages.anyUnclean()) {
+            lines.add("did not wait for " + stages.describeUnclean() + "; each host ends its own ranks");
+        }
+        if (!streams.isWritten()) {
+            lines.add("dropped the output that its reader had not taken");
+        }
+        streams.sink(lanes.laneOf(Chunk.Stream.STDERR)).accept(chunkOf(lines));
+        timers.after(LAST_WORDS_MILLIS, () -> exit.accept(outcome.status()));
+    }
+
+    private void explain(String line) {
+        say("[" + (timers.nowMillis() - startMillis) + " ms] " + line);
+    }
+
+    private void say(String line) {
+        say(List.of(line));
+    }
+
+    private void say(List<String> lines) {
+        if (!lines.isEmpty() && state != State.OVER) {
+            messages.offer(chunkOf(lines));
+        }
+    }
+
+    private static Chunk chunkOf(List<String> lines) {
+        return new Chunk(Chunk.JRUN, Chunk.Stream.STDERR, Report.of(lines), false);
+    }
+}

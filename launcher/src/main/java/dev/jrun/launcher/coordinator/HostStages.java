@@ -1,0 +1,68 @@
+package dev.jrun.launcher.coordinator;
+
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.link.Stage;
+import dev.jrun.launcher.text.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** How far each host has come. */
+final class HostStages {
+    private final Job job;
+    private final Stage[] stages;
+    private final Map<Stage, Integer> counts = new EnumMap<>(Stage.class);
+
+    HostStages(Job job) {
+        this.job = job;
+        stages = new Stage[job.hosts().size()];
+        Arrays.fill(stages, Stage.QUEUED);
+        counts.put(Stage.QUEUED, stages.length);
+    }
+
+    void set(int host, Stage stage) {
+        counts.put(stages[host], count(stages[host]) - 1);
+        counts.put(stage, count(stage) + 1);
+        stages[host] = stage;
+    }
+
+    boolean allAt(Stage stage) {
+        return count(stage) == stages.length;
+    }
+
+    /** Whether a host that may have started ranks hasn't yet cleaned up. */
+    boolean anyUnclean() {
+        return count(Stage.READY) + count(Stage.DONE) > 0;
+    }
+
+    /** Such as "a, b (ssh login); c (not yet contacted)", the furthest first. */
+    String describeUnready() {
+        var groups = new ArrayList<String>();
+        for (Stage stage : List.of(Stage.PREPARING, Stage.LOGGING_IN, Stage.QUEUED)) {
+            if (count(stage) > 0) {
+                groups.add(namesAt(List.of(stage)) + " (" + stage.description() + ")");
+            }
+        }
+        return String.join("; ", groups);
+    }
+
+    String describeUnclean() {
+        return namesAt(List.of(Stage.READY, Stage.DONE));
+    }
+
+    private String namesAt(List<Stage> wanted) {
+        var names = new ArrayList<String>();
+        for (int host = 0; host < stages.length; host++) {
+            if (wanted.contains(stages[host])) {
+                names.add(job.hostName(host));
+            }
+        }
+        return Words.some(names, names.size());
+    }
+
+    private int count(Stage stage) {
+        return counts.getOrDefault(stage, 0);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.jrun.launcher.coordinator;
+
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.link.Message.Progress;
+import dev.jrun.launcher.text.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Puts the hosts' reports of start-up together, to tell whom the ranks are waiting for. */
+final class JoinWatch {
+    private final Job job;
+    private final Map<Integer, Progress> latest = new HashMap<>();
+    /** How many hosts have ranks that wait at each step. */
+    private final TreeMap<Integer, Integer> waitingHosts = new TreeMap<>();
+
+    private int leftRank = -1;
+    private int leftStep = Integer.MAX_VALUE;
+
+    JoinWatch(Job job) {
+        this.job = job;
+    }
+
+    void update(Progress progress) {
+        Progress before = latest.put(progress.host(), progress);
+        if (before != null) {
+            waitingHosts.computeIfPresent(before.waitingStep(), (_, count) -> count == 1 ? null : count - 1);
+        }
+        waitingHosts.merge(progress.waitingStep(), 1, Integer::sum);
+        if (progress.leftStep() < leftStep) {
+            leftStep = progress.leftStep();
+            leftRank = progress.leftRank();
+        }
+    }
+
+    boolean anyWaiting() {
+        return waitingStep() > Progress.NOT_JOINED;
+    }
+
+    /** A rank that exited short of the step at which others wait for it, or -1. */
+    int deserter() {
+        return waitingStep() > leftStep ? leftRank : -1;
+    }
+
+    /** The ranks that others wait for in start-up, such as "rank 1 on a, rank 2 on b". Empty if there are none. */
+    String describeAwaited() {
+        if (!anyWaiting()) {
+            return "";
+        }
+        var first = new ArrayList<String>();
+        long count = 0;
+        for (int host = 0; host < job.hosts().size(); host++) {
+            Progress progress = latest.get(host);
+            List<Integer> unjoined = progress == null ? job.placement().ranksOn(host) : progress.unjoined();
+            count += progress == null ? unjoined.size() : progress.unjoinedCount();
+            for (int i = 0; i < unjoined.size() && first.size() < Words.MAX_NAMED; i++) {
+                first.add(job.describeRank(unjoined.get(i)));
+            }
+        }
+        return Words.some(first, count);
+    }
+
+    private int waitingStep() {
+        return waitingHosts.isEmpty() ? Progress.NOT_JOINED : waitingHosts.lastKey();
+    }
+}

@@ -1,0 +1,81 @@
+package dev.jrun.launcher.coordinator;
+
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Why a job ended. The first cause gives the status and the report, and all that followed is only counted. */
+final class Outcome {
+    private static final int MAX_ASIDES = 3;
+
+    private @Nullable Failure cause;
+    private final List<String> asides = new ArrayList<>();
+    private int laterFailures;
+    private int endedRanks;
+    private int killedRanks;
+    private boolean causeReported;
+
+    /** Returns whether this is the first cause. */
+    boolean offer(Failure failure) {
+        if (cause != null) {
+            return false;
+        }
+        cause = failure;
+        return true;
+    }
+
+    /** For what is worth a line even when it comes second, such as lost output. */
+    void offerOrMention(Failure failure) {
+        if (!offer(failure) && asides.size() < MAX_ASIDES && !failure.problem().isEmpty()) {
+            asides.add("also: " + failure.problem());
+        }
+    }
+
+    void countLaterFailure() {
+        laterFailures++;
+    }
+
+    void countEnded(int rankCount, int killedCount) {
+        endedRanks += rankCount;
+        killedRanks += killedCount;
+    }
+
+    boolean failed() {
+        return cause != null;
+    }
+
+    int status() {
+        return cause == null ? ExitStatus.SUCCESS : cause.status();
+    }
+
+    /** The cause, if it hasn't been reported yet. */
+    List<String> takeCause() {
+        if (cause == null || causeReported) {
+            return List.of();
+        }
+        causeReported = true;
+        return Report.lines(cause);
+    }
+
+    /** All that is left to say when the job is over. */
+    List<String> finalReport() {
+        if (cause == null) {
+            return List.of();
+        }
+        var lines = new ArrayList<String>();
+        // An early report has long scrolled away.
+        lines.addAll(causeReported ? List.of("the first failure was: " + cause.problem()) : Report.lines(cause));
+        lines.addAll(asides);
+        if (laterFailures > 0) {
+            lines.add(Words.count(laterFailures, "more rank") + " failed after that");
+        }
+        if (endedRanks > 0 && !cause.problem().isEmpty()) {
+            lines.add("ended " + Words.count(endedRanks, cause.problem().startsWith("rank ") ? "other rank" : "rank")
+                    + (killedRanks > 0 ? "; " + killedRanks + " had to be killed" : ""));
+        }
+        return lines;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.jrun.launcher.coordinator;
+
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.launcher.stream.Sink;
+
+/** The caller's standard streams, as the coordinator sees them. All calls, both ways, are on its thread. */
+public interface Streams {
+    interface Listener {
+        /** Some output was written, so a sink may have room again. */
+        void written();
+
+        /** That lane drops its output from now on. */
+        void writeFailed(Failure failure);
+
+        /** No bytes means the end. */
+        void input(byte[] bytes);
+
+        void inputFailed(Failure failure);
+    }
+
+    void setListener(Listener listener);
+
+    Sink sink(Chunk.Stream lane);
+
+    /** Whether all that the sinks accepted has been written. */
+    boolean isWritten();
+
+    /** Lets input be read up to this total. None is read before the first call. */
+    void allowInput(long byteCount);
+}

@@ -1,0 +1,207 @@
+package dev.jrun.launcher.login;
+
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.Processes.Exit;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.link.FrameException;
+import dev.jrun.launcher.link.Greeting;
+import dev.jrun.launcher.link.Link;
+import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.link.Wire;
+import dev.jrun.launcher.loop.Channel;
+import dev.jrun.launcher.loop.Children;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.loop.Lifeline;
+import dev.jrun.launcher.text.Tail;
+import dev.jrun.launcher.text.Words;
+import dev.jrun.scheduler.ssh.SshFailure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A link over the standard input and output of one ssh process. Owned by the loop's thread. */
+final class SshLink implements Link, Wire.Listener {
+    /** How long ssh gets to exit once its output has ended. A login script's daemon can hold its session open. */
+    private static final long EXIT_WAIT_MILLIS = 500;
+
+    private final EventLoop loop;
+    private final String hostName;
+    private final String agentPath;
+    private final long lostAfterMillis;
+    private final Link.Listener listener;
+    private final Lifeline lifeline;
+    private final Channel toAgent;
+    private final Channel fromAgent;
+    private final Channel errors;
+    private final Greeting greeting = new Greeting();
+    private final Tail lastErrors = new Tail();
+    private @Nullable Wire wire;
+    private @Nullable Exit exit;
+    private boolean outputEnded;
+    private boolean saidBye;
+    private boolean over;
+
+    /** What one login needs. */
+    record Login(String hostName, String agentPath, List<String> command, List<String> environment) {}
+
+    SshLink(EventLoop loop, Children children, Login login, long lostAfterMillis, Link.Listener listener) throws Errno {
+        this.loop = loop;
+        this.hostName = login.hostName();
+        this.agentPath = login.agentPath();
+        this.lostAfterMillis = lostAfterMillis;
+        this.listener = listener;
+        lifeline = new Lifeline();
+        Descriptors.Pair stdin = Descriptors.pipe();
+        Descriptors.Pair stdout = Descriptors.pipe();
+        Descriptors.Pair stderr = Descriptors.pipe();
+        List<Integer> sshEnds = List.of(stdin.reader(), stdout.writer(), stderr.writer());
+        try {
+            lifeline.tieTo(children.startHelper(login.command(), login.environment(), sshEnds, this::exited));
+        } finally {
+            sshEnds.forEach(Descriptors::close);
+        }
+        toAgent = new Channel(loop, stdin.writer());
+        fromAgent = new Channel(loop, stdout.reader());
+        errors = new Channel(loop, stderr.reader());
+        fromAgent.onReadable(this::awaitGreeting);
+        errors.onReadable(this::readErrors);
+    }
+
+    @Override
+    public void send(Message.Down message) {
+        if (wire != null && !saidBye) {
+            wire.send(message);
+        }
+    }
+
+    @Override
+    public void abort() {
+        if (!over) {
+            over = true;
+            if (wire != null) {
+                wire.close();
+            }
+            toAgent.close();
+            fromAgent.close();
+            errors.close();
+            if (exit == null) {
+                lifeline.cut();
+            } else {
+                // What is left of its group serves a shared connection, such as that one's ProxyCommand.
+                lifeline.release();
+            }
+        }
+    }
+
+    private void awaitGreeting() {
+        byte[] bytes = fromAgent.read(Wire.READ_BYTES);
+        if (bytes != null && bytes.length == 0) {
+            fromAgent.close();
+            hungUp();
+        } else if (bytes != null) {
+            try {
+                byte[] rest = greeting.skipThrough(bytes);
+                if (rest != null) {
+                    establish(rest);
+                }
+            } catch (FrameException otherVersion) {
+                fail(
+                        "cannot use " + hostName + ": " + otherVersion.getMessage(),
+                        "Install the same jrun at " + agentPath + " on every host.");
+            }
+        }
+    }
+
+    private void establish(byte[] firstBytes) {
+        var established = new Wire(fromAgent, toAgent, this);
+        wire = established;
+        established.startHeartbeat(loop, lostAfterMillis);
+        listener.established();
+        established.received(firstBytes);
+    }
+
+    private void readErrors() {
+        byte[] bytes = errors.read(Wire.READ_BYTES);
+        if (bytes != null && bytes.length == 0) {
+            errors.close();
+        } else if (bytes != null) {
+            lastErrors.add(bytes);
+        }
+    }
+
+    @Override
+    public void received(Message message) {
+        if (message instanceof Message.Up up) {
+            listener.received(up);
+        }
+        if (message instanceof Message.Bye && wire != null) {
+            saidBye = true;
+            wire.close();
+            hungUp();
+        }
+    }
+
+    @Override
+    public void hungUp() {
+        outputEnded = true;
+        if (exit != null) {
+            conclude();
+        } else {
+            loop.after(EXIT_WAIT_MILLIS, this::conclude);
+        }
+    }
+
+    private void exited(Exit how) {
+        exit = how;
+        if (outputEnded) {
+            conclude();
+        } else {
+            // Its last output is still in the pipe, which a shared connection's master may hold open.
+            loop.after(EXIT_WAIT_MILLIS, this::conclude);
+        }
+    }
+
+    @Override
+    public void silent() {
+        fail(
+                "lost " + hostName + ": nothing heard from it for " + Words.seconds(lostAfterMillis),
+                "Check that host and its network. --lost-after sets how long jrun waits.");
+    }
+
+    @Override
+    public void garbled(FrameException fault) {
+        fail(
+                "lost " + hostName + ": its link is garbled (" + fault.getMessage() + ")",
+                "Check that no login script there leaves a program that writes to standard output.");
+    }
+
+    private void conclude() {
+        if (over) {
+            return;
+        }
+        if (saidBye) {
+            abort();
+            listener.closed();
+            return;
+        }
+        readErrors();
+        int status = exit == null ? -1 : exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal());
+        if (wire == null) {
+            SshFailure why = SshFailure.explain(hostName, agentPath, status, lastErrors.lines());
+            fail(why.problem(), why.remedy());
+        } else if (exit != null && exit.signal() != 0) {
+            fail("lost " + hostName + ": the ssh to it was killed by " + Signal.describe(exit.signal()), "");
+        } else {
+            fail(
+                    "lost " + hostName + ": its agent died, or the connection to it broke",
+                    "Check whether that host restarted, ran out of memory, or had the agent killed.");
+        }
+    }
+
+    private void fail(String problem, String remedy) {
+        abort();
+        listener.broken(new Failure(ExitStatus.JRUN_FAILED, problem, lastErrors.lines(), remedy, false));
+    }
+}
