@@ -116,6 +116,8 @@
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.14.1</version>
           <configuration>
+            <!-- javac's newer interface drops the first of these arguments. -->
+            <forceLegacyJavacApi>true</forceLegacyJavacApi>
             <compilerArgs>
               <!-- sun.misc.Signal is the JVM's one way to catch signals, and its warning can't be suppressed. -->
               <arg>-XDignore.symbol.file</arg>

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -50,10 +49,6 @@ final class KeyValueStore {
     @Nullable
     String get(String key) {
         return values.get(key);
-    }
-
-    Collection<String> valuesPutHere() {
-        return putHere.values();
     }
 
     /** What was put here since the last call. */

@@ -42,16 +42,6 @@ public final class PmiServer {
         return new PmiConnection(this, listener, rank, toRank);
     }
 
-    /**
-     * The paths of the shared-memory files that local ranks have named to each other. Ranks remove them once all have
-     * arrived, so they stay only if the ranks are killed in start-up.
-     */
-    public List<String> sharedMemoryFiles() {
-        var values = new ArrayList<>(store.valuesPutHere());
-        values.addAll(hostAttributes.valuesPutHere());
-        return SharedMemoryFiles.namedIn(values);
-    }
-
     void serve(PmiConnection from, Call call) throws BadRequestException {
         int rank = from.rank();
         switch (call.request()) {
@@ -70,6 +60,7 @@ public final class PmiServer {
                 from.send(call.value(key.equals(ProcessMapping.KEY) ? worldAttribute(rank, key) : store.get(key)));
             case Request.Put(String key, String value) -> {
                 store.put(key, value);
+                noteFile(value);
                 from.send(call.success());
             }
             case Request.PutHostAttribute(String key, String value) -> {
@@ -85,6 +76,13 @@ public final class PmiServer {
                 from.send(call.success());
             }
             case Request.Abort(int code, String message) -> listener.aborted(rank, code, message);
+        }
+    }
+
+    private void noteFile(String value) {
+        String path = SharedMemoryFiles.namedIn(value);
+        if (path != null) {
+            listener.madeFile(path);
         }
     }
 
@@ -119,6 +117,7 @@ public final class PmiServer {
 
     private void putHostAttribute(String key, String value) throws BadRequestException {
         hostAttributes.put(key, value);
+        noteFile(value);
         List<Waiter> waiters = awaitingAttribute.remove(key);
         if (waiters != null) {
             heldGetCount -= waiters.size();

@@ -2,13 +2,13 @@ package dev.jrun.pmi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the files that one world's killed ranks leave in /dev/shm from those of any other. */
 public final class SharedMemoryFiles {
@@ -32,20 +32,21 @@ public final class SharedMemoryFiles {
         return variables;
     }
 
-    /** MPICH 4, MVAPICH 4 and Intel MPI 2021 pick a random name, and put it in hexadecimal. */
-    static List<String> namedIn(List<String> pmiValues) {
-        var hexadecimal = Pattern.compile("(\\p{XDigit}{2}){1,64}");
-        var randomName = Pattern.compile("(/(dev/shm|tmp)/(mpich_shar_tmp|Intel_MPI_)\\p{Alnum}{6})\0?");
-        var paths = new ArrayList<String>();
-        for (String value : pmiValues) {
-            if (hexadecimal.matcher(value).matches()) {
-                Matcher path = randomName.matcher(new String(HexFormat.of().parseHex(value), ISO_8859_1));
-                if (path.matches()) {
-                    paths.add(path.group(1));
-                }
-            }
+    /** The file that a PMI value names, if any. MPICH 4, MVAPICH 4 and Intel MPI 2021 put a random one in hexadecimal. */
+    static @Nullable String namedIn(String value) {
+        if (!value.regionMatches(true, 0, "2f", 0, 2)
+                || !Patterns.HEXADECIMAL.matcher(value).matches()) {
+            return null;
         }
-        return paths;
+        Matcher path = Patterns.RANDOM_NAME.matcher(new String(HexFormat.of().parseHex(value), ISO_8859_1));
+        return path.matches() ? path.group(1) : null;
+    }
+
+    /** Apart, so that they are compiled only for a value that begins like a path. */
+    private static final class Patterns {
+        static final Pattern HEXADECIMAL = Pattern.compile("(\\p{XDigit}{2}){1,64}");
+        static final Pattern RANDOM_NAME =
+                Pattern.compile("(/(dev/shm|tmp)/(mpich_shar_tmp|Intel_MPI_)\\p{Alnum}{6})\0?");
     }
 
     /** The 32-bit FNV-1a hash. */

@@ -24,6 +24,9 @@ public interface StartupListener {
      */
     void printed(int rank, byte[] text);
 
+    /** A rank made a shared-memory file, which stays behind if the ranks are killed in start-up. */
+    void madeFile(String path);
+
     /** The rank can't be served, so the job must end. {@code problem} follows the words "rank 3 on host a". */
     void failed(int rank, String problem, String remedy);
 

@@ -182,8 +182,8 @@ class PmiServerTest {
         rank0.send("cmd=put key=b value=" + hex("/dev/shm/mpich_shar_tmp/../ab") + "\n");
         rank0.send("cmd=put key=c value=" + hex("/home/me/thesis") + "\ncmd=put key=d value=2F6\n");
         rank1.send(frame("cmd=info-putnodeattr;key=e;value=" + hex("/dev/shm/mpich_shar_tmpwnQfM1\0") + ";"));
-        assertThat(server.sharedMemoryFiles())
-                .containsExactly("/dev/shm/Intel_MPI_S4yJ1v", "/dev/shm/mpich_shar_tmpwnQfM1");
+        assertThat(listener.events)
+                .containsExactly("made /dev/shm/Intel_MPI_S4yJ1v", "made /dev/shm/mpich_shar_tmpwnQfM1");
     }
 
     private static String hex(String text) {

@@ -44,6 +44,11 @@ public class RecordingListener implements StartupListener {
     }
 
     @Override
+    public void madeFile(String path) {
+        events.add("made " + path);
+    }
+
+    @Override
     public void failed(int rank, String problem, String remedy) {
         events.add("failed " + rank + ": " + problem);
     }

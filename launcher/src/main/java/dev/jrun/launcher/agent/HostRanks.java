@@ -113,6 +113,11 @@ final class HostRanks implements Wireup.Listener {
     }
 
     @Override
+    public void madeFile(String path) {
+        janitor.removeAtEnd(path);
+    }
+
+    @Override
     public void aborted(int rank, int code, String message) {
         onFailure.accept(obituary(rank).aborted(code, message));
     }
@@ -176,12 +181,13 @@ final class HostRanks implements Wireup.Listener {
 
     /** Lets go of whatever still runs, and removes the job's files. */
     void cleanUp(Runnable whenDone) {
-        finishOutput();
         for (Rank rank : ranks.values()) {
             rank.lifeline.release();
         }
-        wireup.close();
-        janitor.dismiss(wireup.wasUsed(), whenDone);
+        wireup.close(() -> {
+            finishOutput();
+            janitor.dismiss(wireup.wasUsed(), whenDone);
+        });
     }
 
     private Obituary obituary(int number) {

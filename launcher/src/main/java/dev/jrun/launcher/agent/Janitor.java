@@ -16,12 +16,14 @@ import java.util.List;
  * agent was killed. Then it first ends all that carries the agent's mark, which finds processes that left their group.
  */
 final class Janitor {
-    /** Its arguments are the mark, then how the paths to remove begin. It waits for one word, or for its pipe to close. */
+    /** Its arguments are the mark, then how the paths to remove begin. It reads more such paths, until an order comes or its pipe closes. */
     private static final String SCRIPT = """
             trap '' HUP INT TERM USR1 USR2
             mark=$1
             shift
-            read -r order
+            while read -r order && [ "${order#/}" != "$order" ]; do
+                set -- "$@" "$order"
+            done
             [ "$order" = leave ] && exit
             [ "$order" = tidy ] || for pass in 1 2 3 4 5 6 7 8 9; do
                 found=$(grep -lsxzF -e "$mark" /proc/[0-9]*/environ)
@@ -65,6 +67,11 @@ final class Janitor {
 
     int pid() {
         return pid;
+    }
+
+    /** The path must not hold a newline. */
+    void removeAtEnd(String path) {
+        orders.write(ByteText.bytes(path + "\n"));
     }
 
     void dismiss(boolean filesMayExist, Runnable whenDone) {

@@ -46,7 +46,7 @@ final class RankOutput {
         this.stream = stream;
         this.onClosed = setting.onClosed();
         int share = BUDGET / Math.max(setting.localRankCount(), launch.hostCount());
-        quota = Math.clamp(share / PAGE * PAGE, PAGE, PIPE_BYTES);
+        quota = Math.clamp(share - share % PAGE, PAGE, PIPE_BYTES);
         byLine = launch.settings().output().directory().isEmpty();
         Descriptors.Pair ends = open(launch);
         writeEnd = ends.writer();

@@ -29,6 +29,7 @@ final class RankStarter {
     private final Machine machine;
     private final Launch launch;
     private final String hostName;
+    private final int size;
     private final List<Integer> ranks;
     private final Map<Integer, Prepared> programs = new HashMap<>();
 
@@ -41,6 +42,7 @@ final class RankStarter {
         this.launch = launch;
         this.ranks = ranks;
         Job job = launch.job();
+        this.size = job.size();
         this.hostName = job.hostName(host);
         for (int rank : ranks) {
             int index = job.programOf(rank);
@@ -114,12 +116,12 @@ final class RankStarter {
                 launch.id(),
                 hostName,
                 rank,
-                job.size(),
+                size,
                 localRank,
                 ranks.size(),
                 job.programOf(rank),
                 job.programs().size(),
-                job.size())));
+                size)));
         variables.putAll(wireup.variablesOf(rank));
         return variables;
     }

@@ -8,6 +8,7 @@ public final class Sockets {
     private static final int IPPROTO_TCP = 6;
     private static final int TCP_NODELAY = 1;
     private static final int ADDRESS_SIZE = 16;
+    private static final int SHUT_WR = 1;
     private static final int BACKLOG = 4096;
 
     private static final Call SOCKETPAIR = new Call("socketpair");
@@ -16,6 +17,7 @@ public final class Sockets {
     private static final Call LISTEN = new Call("listen");
     private static final Call ACCEPT = new Call("accept4");
     private static final Call CONNECT = new Call("connect");
+    private static final Call SHUTDOWN = new Call("shutdown");
     private static final Call SETSOCKOPT = new Call("setsockopt");
     private static final Call GETSOCKNAME = new Call("getsockname");
     private static final Call GETPEERNAME = new Call("getpeername");
@@ -60,6 +62,10 @@ public final class Sockets {
             Descriptors.close(fd);
             throw e;
         }
+    }
+
+    public static void stopSending(int fd) {
+        SHUTDOWN.raw(fd, SHUT_WR);
     }
 
     public static int localPort(int fd) {

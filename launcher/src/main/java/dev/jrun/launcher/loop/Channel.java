@@ -3,24 +3,23 @@ package dev.jrun.launcher.loop;
 import dev.jrun.launcher.libc.Descriptors;
 import dev.jrun.launcher.libc.Epoll;
 import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.Sockets;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** A descriptor on the event loop, with a queue for what can't be written yet. Owned by the loop's thread. */
 public final class Channel {
-    private static final Runnable NOTHING = () -> {};
-
     private final EventLoop loop;
     private final int fd;
     private final ArrayDeque<byte[]> unsent = new ArrayDeque<>(2);
-    private Runnable onReadable = NOTHING;
-    private Runnable onSent = NOTHING;
+    private Runnable onReadable = () -> {};
+    private Runnable onSent = () -> {};
     private int sentOfFirst;
     private long unsentBytes;
     private int events;
     private boolean reading;
     private boolean readerGone;
-    private boolean closing;
+    private @Nullable Runnable afterLastByte;
     private boolean closed;
 
     /** Takes over the descriptor, and makes it non-blocking. */
@@ -63,7 +62,7 @@ public final class Channel {
     }
 
     public boolean acceptsWrites() {
-        return !closed && !closing && !readerGone;
+        return !closed && afterLastByte == null && !readerGone;
     }
 
     public long unsentBytes() {
@@ -71,8 +70,14 @@ public final class Channel {
     }
 
     public void closeWhenSent() {
-        closing = true;
+        afterLastByte = this::close;
         reading = false;
+        flush();
+    }
+
+    /** For a socket: the peer sees the end of its input, and can still answer. */
+    public void stopSendingWhenSent() {
+        afterLastByte = () -> Sockets.stopSending(fd);
         flush();
     }
 
@@ -111,8 +116,8 @@ public final class Channel {
             readerGone = true;
             dropUnsent();
         }
-        if (closing && unsent.isEmpty()) {
-            close();
+        if (afterLastByte != null && unsent.isEmpty() && !closed) {
+            afterLastByte.run();
         }
         updateEvents();
     }

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PmixGate {
     private static final String SYSTEM_LIBRARY = "libpmix.so.2";
+    private static final long LAST_MESSAGES_MILLIS = 200;
 
     private final EventLoop loop;
     private final Wireup.Site site;
@@ -34,6 +35,8 @@ final class PmixGate {
     private final Channel listenChannel;
     private final List<Consumer<PmixServer>> awaitingServer = new ArrayList<>();
     private @Nullable PmixServer server;
+    private @Nullable Runnable onQuiet;
+    private int openRelays;
     private boolean used;
 
     PmixGate(EventLoop loop, Wireup.Site site, World world, StartupListener listener) throws Errno {
@@ -59,8 +62,20 @@ final class PmixGate {
         withServer(started -> started.answer(question, reply));
     }
 
-    void close() {
+    /** A rank's last message, such as Open MPI 5's reason for failing, may still be on its way through libpmix. */
+    void close(Runnable whenQuiet) {
         listenChannel.close();
+        onQuiet = whenQuiet;
+        // Only a daemon that the job leaves behind keeps its connection for long.
+        loop.after(openRelays == 0 ? 0 : LAST_MESSAGES_MILLIS, this::becomeQuiet);
+    }
+
+    private void becomeQuiet() {
+        Runnable action = onQuiet;
+        onQuiet = null;
+        if (action != null) {
+            action.run();
+        }
     }
 
     private void accept() {
@@ -101,11 +116,12 @@ final class PmixGate {
                 return;
             }
         }
-        List<String> libraries = libraries();
+        List<String> rankLibraries = librariesOfPmixClient();
+        List<String> candidates = candidates(rankLibraries);
         loop.startSideThread("pmix-start", () -> {
             try {
-                PmixServer started =
-                        PmixServer.start(libraries, world, site.files().directory(), listener, loop);
+                PmixServer started = PmixServer.start(
+                        candidates, rankLibraries, world, site.files().directory(), listener, loop);
                 loop.execute(() -> serve(started));
             } catch (PmixUnavailableException missing) {
                 loop.execute(() -> fail(
@@ -116,19 +132,33 @@ final class PmixGate {
         });
     }
 
-    /** The rank's own library is sure to suit it. It is found in memory, since scripts and Python link none. */
-    private List<String> libraries() {
+    /** They are found in memory, since scripts and Python link none. Empty if no process here has a libpmix loaded. */
+    private List<String> librariesOfPmixClient() {
+        for (ProcessInfo process : site.descendants().list()) {
+            List<String> paths = process.mappedFiles();
+            if (libpmixAmong(paths) != null) {
+                return paths;
+            }
+        }
+        return List.of();
+    }
+
+    /** The rank's own library is sure to suit it. */
+    private List<String> candidates(List<String> rankLibraries) {
         if (!site.pmixLibrary().isEmpty()) {
             return List.of(site.pmixLibrary());
         }
-        for (ProcessInfo process : site.descendants().list()) {
-            for (String path : process.mappedFiles()) {
-                if (path.startsWith("/libpmix.so", path.lastIndexOf('/'))) {
-                    return List.of(path, SYSTEM_LIBRARY);
-                }
+        String own = libpmixAmong(rankLibraries);
+        return own == null ? List.of(SYSTEM_LIBRARY) : List.of(own, SYSTEM_LIBRARY);
+    }
+
+    private static @Nullable String libpmixAmong(List<String> paths) {
+        for (String path : paths) {
+            if (path.startsWith("/libpmix.so", path.lastIndexOf('/'))) {
+                return path;
             }
         }
-        return List.of(SYSTEM_LIBRARY);
+        return null;
     }
 
     private void serve(PmixServer started) {
@@ -147,7 +177,14 @@ final class PmixGate {
 
     private void relay(int rankFd, PmixServer started) {
         try {
-            SocketRelay.join(new Channel(loop, rankFd), new Channel(loop, Sockets.connectToLoopback(started.port())));
+            var toServer = new Channel(loop, Sockets.connectToLoopback(started.port()));
+            openRelays++;
+            SocketRelay.join(new Channel(loop, rankFd), toServer, () -> {
+                if (--openRelays == 0) {
+                    // Behind the upcalls that libpmix made before it hung up.
+                    loop.execute(this::becomeQuiet);
+                }
+            });
         } catch (Errno error) {
             fail("cannot connect to PMIx: " + error.getMessage(), Machine.remedyFor(error));
         }

@@ -41,6 +41,8 @@ public final class Wireup implements StartupListener {
     public interface Listener {
         void printed(int rank, byte[] text);
 
+        void madeFile(String path);
+
         void aborted(int rank, int code, String message);
 
         void cannotServe(int rank, String problem, String remedy);
@@ -170,9 +172,11 @@ public final class Wireup implements StartupListener {
         }
     }
 
-    public void close() {
-        closed = true;
-        pmix.close();
+    public void close(Runnable whenQuiet) {
+        pmix.close(() -> {
+            closed = true;
+            whenQuiet.run();
+        });
     }
 
     @Override
@@ -201,7 +205,14 @@ public final class Wireup implements StartupListener {
 
     @Override
     public void printed(int rank, byte[] text) {
-        listener.printed(rank, text);
+        if (!closed) {
+            listener.printed(rank, text);
+        }
+    }
+
+    @Override
+    public void madeFile(String path) {
+        listener.madeFile(path);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.jrun.pmi.libpmix;
 
 import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The server functions of one loaded libpmix. Those that can throw block, so no upcall may use them. */
 final class Libpmix {
@@ -30,14 +32,34 @@ final class Libpmix {
         dmodexRequest = Libc.dlsym(library, "PMIx_server_dmodex_request");
     }
 
-    static Libpmix load(String name) throws PmixUnavailableException {
-        long library = Libc.dlopen(name);
+    static Libpmix load(String name, List<String> rankLibraries) throws PmixUnavailableException {
+        long library = open(name, new ArrayList<>(rankLibraries));
         try {
             return new Libpmix(library);
         } catch (PmixUnavailableException e) {
             // While it stays loaded, it answers to libpmix.so.2 in place of the next candidate.
             Libc.dlclose(library);
             throw e;
+        }
+    }
+
+    /**
+     * An environment module's libpmix finds its libevent and hwloc through LD_LIBRARY_PATH, which this process runs
+     * without. The loader names each library that it misses, and the rank has that one loaded.
+     */
+    static long open(String name, List<String> untried) throws PmixUnavailableException {
+        while (true) {
+            try {
+                return Libc.dlopen(name);
+            } catch (PmixUnavailableException e) {
+                String missing = "/" + String.valueOf(e.getMessage()).split(":", 2)[0];
+                String path = untried.stream()
+                        .filter(loaded -> loaded.startsWith(missing, loaded.lastIndexOf('/')))
+                        .findFirst()
+                        .orElseThrow(() -> e);
+                untried.remove(path);
+                open(path, untried);
+            }
         }
     }
 

@@ -37,11 +37,13 @@ public final class PmixServer {
      * Starts the first candidate that loads and is new enough. It blocks, so call it on a side thread.
      *
      * @param libraryCandidates names for dlopen
+     * @param rankLibraries paths of the libraries that a rank has loaded, to supply any that a candidate lacks
      * @param directory private to the job, with a subdirectory named session; the caller removes it afterwards
      * @param agentThread gets every call of the listener, in order, before the rank concerned gets its reply
      */
     public static PmixServer start(
             List<String> libraryCandidates,
+            List<String> rankLibraries,
             World world,
             String directory,
             StartupListener listener,
@@ -52,7 +54,7 @@ public final class PmixServer {
         for (String candidate : libraryCandidates) {
             Libpmix library;
             try {
-                library = Libpmix.load(candidate);
+                library = Libpmix.load(candidate, rankLibraries);
             } catch (PmixUnavailableException e) {
                 attempts.add(candidate + ": " + e.getMessage());
                 continue;

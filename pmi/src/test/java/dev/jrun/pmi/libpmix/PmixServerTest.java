@@ -41,7 +41,7 @@ class PmixServerTest {
     @Test
     void failureSaysWhatEachCandidateGave() {
         assertThatThrownBy(() -> PmixServer.start(
-                        List.of("/missing/libpmix.so", "libm.so.6"), WORLD, "", listener, Runnable::run))
+                        List.of("/missing/libpmix.so", "libm.so.6"), List.of(), WORLD, "", listener, Runnable::run))
                 .isInstanceOf(PmixUnavailableException.class)
                 .hasMessageStartingWith("/missing/libpmix.so: ")
                 .hasMessageEndingWith("; libm.so.6: has no function PMIx_Get_version");
@@ -55,7 +55,7 @@ class PmixServerTest {
         var answer = new CompletableFuture<byte[]>();
         try (var agentThread = Executors.newSingleThreadExecutor()) {
             var server = PmixServer.start(
-                    List.of("/missing", "libpmix.so.2"), WORLD, directory.toString(), listener, agentThread);
+                    List.of("/missing", "libpmix.so.2"), List.of(), WORLD, directory.toString(), listener, agentThread);
             // Asked before the rank has started, so the answer has to wait for its commit.
             agentThread.execute(() -> server.answer(DirectModex.question(2), answer::complete));
             runRanks(client, server.port(), directory);
