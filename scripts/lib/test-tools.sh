@@ -41,7 +41,7 @@ install_conda_environment() (
     # An environment can't be renamed once it is made, so a marker beside it tells that it is unfinished.
     if [[ -e $directory.unfinished ]]; then rm -rf "$directory"; fi
     local records=("$directory/conda-meta/$package-$version"[.-]*.json)
-    [[ ! -e ${records[0]} ]] || return 0
+    [[ ! -e ${records[0]-} ]] || return 0
     if ! have micromamba; then
         say "only micromamba can install $spec"
         return 0
