@@ -24,6 +24,8 @@ public final class PmiServer {
     private final Map<Integer, Waiter> inBarrier = new LinkedHashMap<>();
     private int heldGetCount;
     private int fenceCount;
+    private int excusedCount;
+    private boolean fencing;
 
     private record Waiter(PmiConnection connection, Call call) {}
 
@@ -40,6 +42,13 @@ public final class PmiServer {
     /** Call it once for each local rank that speaks. */
     public PmiConnection connect(int rank, Consumer<byte[]> toRank) {
         return new PmiConnection(this, listener, rank, toRank);
+    }
+
+    /** The rank has failed and the job goes on, so barriers no longer wait for it. Call it once for a rank. */
+    public void excuse(int rank) {
+        inBarrier.remove(rank);
+        excusedCount++;
+        fenceIfAllEntered();
     }
 
     void serve(PmiConnection from, Call call) throws BadRequestException {
@@ -146,12 +155,18 @@ public final class PmiServer {
             throw new BadRequestException("enters a barrier which the rank is already in");
         }
         listener.enteredBarrier(rank);
-        if (inBarrier.size() == localRankCount) {
+        fenceIfAllEntered();
+    }
+
+    private void fenceIfAllEntered() {
+        if (!fencing && !inBarrier.isEmpty() && inBarrier.size() + excusedCount == localRankCount) {
+            fencing = true;
             listener.fence("pmi." + fenceCount++, hostCount, store.takeUnshared(), this::leaveBarrier);
         }
     }
 
     private void leaveBarrier(byte[] shared) {
+        fencing = false;
         store.merge(shared);
         var waiters = new ArrayList<>(inBarrier.values());
         inBarrier.clear();

@@ -113,14 +113,11 @@ final class HostAgent {
         } else if (state == State.RUNNING) {
             state = State.DRAINING;
             long graceMillis = launch.settings().graceMillisOr(Settings.DEFAULT_FAILURE_GRACE_MILLIS);
-            stragglers = new Stragglers(
+            stragglers = ranks.watchStragglers(
                     machine.loop(),
-                    ranks.all(),
-                    ranks.descendants(),
                     graceMillis,
                     killed -> notice("ended " + describe(killed) + ", still holding the output "
-                            + Words.seconds(graceMillis) + " after the ranks there had exited"),
-                    ranks::finishOutput);
+                            + Words.seconds(graceMillis) + " after the ranks there had exited"));
         }
     }
 
@@ -136,13 +133,7 @@ final class HostAgent {
         } else if (state != State.CLEANING) {
             state = State.ENDING;
             stopWatchingStragglers();
-            teardown = new Teardown(
-                    machine.loop(),
-                    ranks.all(),
-                    ranks.descendants(),
-                    order.signal(),
-                    order.graceMillis(),
-                    result -> ended(ranks, result));
+            teardown = ranks.end(machine.loop(), order, result -> ended(ranks, result));
         }
     }
 
@@ -164,7 +155,7 @@ final class HostAgent {
         uplink.close();
     }
 
-    /** Once the job is ending, a rank's death is a consequence. */
+    /** Once the job is ending, an abort or a cut-off request is a consequence. */
     private void fail(Failure failure) {
         if (state != State.ENDING && state != State.CLEANING) {
             uplink.send(new Message.Failed(failure));

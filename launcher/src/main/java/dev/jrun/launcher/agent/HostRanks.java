@@ -9,14 +9,15 @@ import dev.jrun.launcher.libc.Processes.Exit;
 import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.loop.Lifeline;
+import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.process.Descendants;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.process.ProcessInfo;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.tree.Uplink;
 import dev.jrun.launcher.wireup.JobFiles;
 import dev.jrun.launcher.wireup.Wireup;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,7 @@ final class HostRanks implements Wireup.Listener {
     private final Map<Integer, Rank> ranks = new LinkedHashMap<>();
     private int runningCount;
     private int openOutputCount;
+    private boolean ending;
 
     /** Gets ready, and starts no rank. {@code onChange} is called when a rank exits or an output closes. */
     HostRanks(Machine machine, Launch launch, int host, Uplink uplink, Consumer<Failure> onFailure, Runnable onChange)
@@ -99,10 +101,16 @@ final class HostRanks implements Wireup.Listener {
         input.rankExited(rank.number);
         rank.running = false;
         runningCount--;
-        if (exit.signal() != 0 || exit.status() != 0) {
-            onFailure.accept(obituary(rank.number).died(exit, oom));
-        } else if (wireup.owesFinalize(rank.number)) {
-            onFailure.accept(obituary(rank.number).didNotFinalize());
+        boolean died = exit.signal() != 0 || exit.status() != 0;
+        if (!ending && (died || wireup.owesFinalize(rank.number))) {
+            Obituary obituary = obituary(rank.number);
+            onFailure.accept(died ? obituary.died(exit, oom) : obituary.didNotFinalize());
+            if (launch.settings().keepGoing()) {
+                wireup.excuse(rank.number);
+            }
+        }
+        if (haveExited()) {
+            wireup.retireIfExcused();
         }
         onChange.run();
     }
@@ -156,12 +164,14 @@ final class HostRanks implements Wireup.Listener {
         return wireup;
     }
 
-    Collection<Rank> all() {
-        return ranks.values();
+    /** From now on a rank's death is a consequence, and no failure. */
+    Teardown end(Timers timers, Message.End order, Consumer<Teardown.Result> onDone) {
+        ending = true;
+        return new Teardown(timers, ranks.values(), descendants, order.signal(), order.graceMillis(), onDone);
     }
 
-    Descendants descendants() {
-        return descendants;
+    Stragglers watchStragglers(Timers timers, long graceMillis, Consumer<List<ProcessInfo>> onKill) {
+        return new Stragglers(timers, ranks.values(), descendants, graceMillis, onKill, this::finishOutput);
     }
 
     boolean haveExited() {
@@ -172,7 +182,7 @@ final class HostRanks implements Wireup.Listener {
         return openOutputCount == 0;
     }
 
-    void finishOutput() {
+    private void finishOutput() {
         for (Rank rank : ranks.values()) {
             rank.stdout.finish();
             rank.stderr.finish();

@@ -107,8 +107,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
                 }
             }
             case Message.Fence fence -> branch.send(new Message.Release(fence.id(), fence.bytes()));
-            // Mail comes this far only when its host is lost, and the branch keeps the other two.
-            case Message.Mail _, Message.Output _, Message.Bye _ -> {}
+            // Mail comes this far only when its host is lost, and the rest is the branch's business.
+            case Message.Mail _, Message.Retired _, Message.Output _, Message.Bye _ -> {}
         }
     }
 
@@ -164,6 +164,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             endAfterFailure();
         } else if (first) {
             say(outcome.takeCause());
+            say("the other ranks go on; any that need that one may wait until you end the job");
         } else {
             outcome.countLaterFailure();
         }

@@ -88,6 +88,9 @@ public sealed interface Message {
     /** What {@code arrived} of a fence's {@code hostCount} hosts gave. */
     record Fence(String id, int hostCount, int arrived, byte[] bytes) implements Up {}
 
+    /** The ranks below are gone, some by a failure that the job outlives. Fences of all hosts go on without them. */
+    record Retired() implements Up {}
+
     /** The last message on a link: all below is over, and all its output has been sent. */
     record Bye() implements Up {}
 

@@ -22,6 +22,7 @@ import dev.jrun.launcher.link.Message.Prepare;
 import dev.jrun.launcher.link.Message.Progress;
 import dev.jrun.launcher.link.Message.Reached;
 import dev.jrun.launcher.link.Message.Release;
+import dev.jrun.launcher.link.Message.Retired;
 import dev.jrun.launcher.link.Message.Suspend;
 import dev.jrun.launcher.link.Message.Unreachable;
 import dev.jrun.launcher.stream.Chunk;
@@ -50,6 +51,7 @@ final class MessageCodec {
     private static final int INPUT_TAKEN = 40;
     private static final int FENCE = 41;
     private static final int BYE = 42;
+    private static final int RETIRED = 43;
     private static final int MAIL = 64;
 
     private MessageCodec() {}
@@ -92,6 +94,7 @@ final class MessageCodec {
                                 .number(m.hostCount())
                                 .number(m.arrived())
                                 .bytes(m.bytes());
+                    case Retired _ -> new FrameWriter(RETIRED);
                     case Bye _ -> new FrameWriter(BYE);
                     case Mail m ->
                         new FrameWriter(MAIL)
@@ -129,6 +132,7 @@ final class MessageCodec {
                     case OUTPUT -> new Output(readChunk(in));
                     case INPUT_TAKEN -> new InputTaken(in.wide());
                     case FENCE -> new Fence(in.text(), in.number(), in.number(), in.bytes());
+                    case RETIRED -> new Retired();
                     case BYE -> new Bye();
                     case MAIL -> new Mail(in.number(), in.number(), in.number(), in.flag(), in.bytes());
                     default -> throw new FrameException("a frame has the unknown tag " + tag);

@@ -14,7 +14,9 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The downward side of one node in the tree, the coordinator's or an agent's. It starts the node's children, passes
@@ -48,7 +50,7 @@ public final class Branch {
     private final Map<Integer, Child> childOfHost = new HashMap<>();
     private final ArrayDeque<List<Integer>> awaitingLogin = new ArrayDeque<>();
     private final Set<Child> loggingIn = new HashSet<>();
-    private final Fences fences = new Fences();
+    private @Nullable Fences fences;
     private long inputTaken;
     private boolean suspended;
     private boolean closing;
@@ -105,6 +107,7 @@ public final class Branch {
     public void send(Message.Down order) {
         switch (order) {
             case Message.Go _ -> {
+                fences = new Fences(launch.hostCount(), root, children.size(), listener::received);
                 findReadersOfInput();
                 broadcast(order);
             }
@@ -121,7 +124,7 @@ public final class Branch {
                     }
                 }
             }
-            case Message.Release release -> fences.release(release);
+            case Message.Release release -> fences().release(release);
             case Message.Mail mail -> deliver(mail);
             case Message.Prepare _, Message.Credit _ -> throw new IllegalArgumentException("meant for one link only");
         }
@@ -192,7 +195,8 @@ public final class Branch {
         switch (message) {
             case Message.Output output -> child.merge(output.chunk());
             case InputTaken taken -> inputTaken(child, taken.byteCount());
-            case Message.Fence fence -> gather(child, fence);
+            case Message.Fence fence -> fences().add(child, fence);
+            case Message.Retired _ -> fences().retire(child);
             case Message.Mail mail -> {
                 if (!deliver(mail)) {
                     listener.received(mail);
@@ -226,13 +230,8 @@ public final class Branch {
         }
     }
 
-    private void gather(Child child, Message.Fence part) {
-        // Only the root can tell when a fence of some of the hosts is complete, so its parts go up as they come.
-        int hostsNeeded = root ? part.hostCount() : part.hostCount() == launch.hostCount() ? childOfHost.size() : 1;
-        Message.Fence joined = fences.add(child, part, hostsNeeded);
-        if (joined != null) {
-            listener.received(joined);
-        }
+    private Fences fences() {
+        return Objects.requireNonNull(fences, "no rank has started");
     }
 
     void closed(Child child) {

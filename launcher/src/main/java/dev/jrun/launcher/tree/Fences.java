@@ -1,38 +1,80 @@
 package dev.jrun.launcher.tree;
 
+import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Message.Fence;
 import dev.jrun.launcher.link.Message.Release;
 import java.io.ByteArrayOutputStream;
-import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
 /** The fences that are open below one branch. It joins what the children give, and remembers who awaits the result. */
 final class Fences {
-    private final Map<String, Gathering> open = new HashMap<>();
+    private final int jobHostCount;
+    private final boolean root;
+    private final int childCount;
+    private final Consumer<Message.Up> up;
+    private final Map<String, Gathering> open = new LinkedHashMap<>();
+    private final Set<Child> retired = new HashSet<>();
 
     private static final class Gathering {
+        final int hostCount;
         final Set<Child> waiting = new LinkedHashSet<>();
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        /** The hosts whose bytes haven't been passed up yet. */
         int arrived;
+
+        Gathering(int hostCount) {
+            this.hostCount = hostCount;
+        }
     }
 
-    /** Returns all that was gathered, once it comes from at least {@code hostsNeeded} hosts. */
-    @Nullable
-    Fence add(Child child, Fence part, int hostsNeeded) {
-        Gathering gathering = open.computeIfAbsent(part.id(), _ -> new Gathering());
+    /** Made when the ranks start, since the tree no longer changes then. */
+    Fences(int jobHostCount, boolean root, int childCount, Consumer<Message.Up> up) {
+        this.jobHostCount = jobHostCount;
+        this.root = root;
+        this.childCount = childCount;
+        this.up = up;
+    }
+
+    void add(Child child, Fence part) {
+        Gathering gathering = open.computeIfAbsent(part.id(), _ -> new Gathering(part.hostCount()));
         gathering.waiting.add(child);
         gathering.bytes.writeBytes(part.bytes());
         gathering.arrived += part.arrived();
-        if (gathering.arrived < hostsNeeded) {
-            return null;
+        passUpIfComplete(part.id(), gathering);
+    }
+
+    void retire(Child child) {
+        retired.add(child);
+        new LinkedHashMap<>(open).forEach(this::passUpIfComplete);
+        if (retired.size() == childCount) {
+            up.accept(new Message.Retired());
         }
-        var joined = new Fence(part.id(), part.hostCount(), gathering.arrived, gathering.bytes.toByteArray());
-        gathering.bytes = new ByteArrayOutputStream();
-        gathering.arrived = 0;
-        return joined;
+    }
+
+    private void passUpIfComplete(String id, Gathering gathering) {
+        if (gathering.arrived > 0 && isComplete(gathering)) {
+            var joined = new Fence(id, gathering.hostCount, gathering.arrived, gathering.bytes.toByteArray());
+            gathering.bytes = new ByteArrayOutputStream();
+            gathering.arrived = 0;
+            up.accept(joined);
+        }
+    }
+
+    private boolean isComplete(Gathering gathering) {
+        if (gathering.hostCount < jobHostCount) {
+            // Only the root can tell when a fence of some of the hosts is complete, so its parts go up as they come.
+            return !root || gathering.arrived == gathering.hostCount;
+        }
+        int accountedFor = gathering.waiting.size();
+        for (Child child : retired) {
+            accountedFor += gathering.waiting.contains(child) ? 0 : 1;
+        }
+        return accountedFor == childCount;
     }
 
     void release(Release release) {

@@ -11,12 +11,14 @@ import java.util.Objects;
 /** How far each of a host's ranks has come in the start-up protocols. */
 final class StartupProgress {
     private final Map<Integer, RankState> ranks = new LinkedHashMap<>();
+    private boolean anyExcused;
 
     private static final class RankState {
         int step = Progress.NOT_JOINED;
         boolean inSession;
         boolean needsPeers;
         boolean exited;
+        boolean excused;
     }
 
     StartupProgress(List<Integer> localRanks) {
@@ -49,6 +51,15 @@ final class StartupProgress {
         of(rank).exited = true;
     }
 
+    void excuse(int rank) {
+        of(rank).excused = true;
+        anyExcused = true;
+    }
+
+    boolean anyExcused() {
+        return anyExcused;
+    }
+
     boolean hasJoined(int rank) {
         return of(rank).step != Progress.NOT_JOINED;
     }
@@ -64,6 +75,9 @@ final class StartupProgress {
         var unjoined = new ArrayList<Integer>();
         for (Map.Entry<Integer, RankState> entry : ranks.entrySet()) {
             RankState state = entry.getValue();
+            if (state.excused) {
+                continue;
+            }
             if (state.exited) {
                 leftRank = state.step < leftStep ? entry.getKey() : leftRank;
                 leftStep = Math.min(leftStep, state.step);

@@ -139,6 +139,21 @@ public final class Wireup implements StartupListener {
         progressChanged();
     }
 
+    /** The rank has exited with a failure that the job outlives, so the others' MPI_Finalize must not wait for it. */
+    public void excuse(int rank) {
+        if (progress.hasJoined(rank)) {
+            progress.excuse(rank);
+            pmiServer().excuse(rank);
+        }
+    }
+
+    /** Call it once, when the host's last rank has exited. */
+    public void retireIfExcused() {
+        if (progress.anyExcused()) {
+            send(new Message.Retired());
+        }
+    }
+
     public boolean hasJoined(int rank) {
         return progress.hasJoined(rank);
     }
