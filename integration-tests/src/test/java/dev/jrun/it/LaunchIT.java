@@ -16,10 +16,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LaunchIT extends ProductTest {
     private static final String SIX_HOSTS = "-np 6 -host n1,n2,n3,n4,n5,n6";
     private static final String WHERE = " sh -c 'echo $JRUN_RANK on $(hostname)'";
-    private static final String ONLY_THE_HEAD_LOGS_IN = """
-            Match exec "test $(hostname) != head"
-                PubkeyAuthentication no
-            """;
 
     @Test
     void hostsWithoutCountsGetEvenBlocks() {
@@ -89,7 +85,7 @@ class LaunchIT extends ProductTest {
 
     @Test
     void launchGoesFlatWhenOnlyTheLauncherCanLogIn() {
-        cluster().setSshConfig(ONLY_THE_HEAD_LOGS_IN);
+        cluster().acceptLoginsOnlyFromHead();
 
         run("jrun -v --fanout 2 " + SIX_HOSTS + WHERE)
                 .hasStatus(0)
@@ -99,11 +95,11 @@ class LaunchIT extends ProductTest {
 
     @Test
     void flatLaunchIsQuietAndMakesFewLoginsAtATime() {
-        cluster().setSshConfig(ONLY_THE_HEAD_LOGS_IN);
+        cluster().acceptLoginsOnlyFromHead();
         cluster()
                 .setLoginScript("echo 1 >> %1$s/logins; sleep 0.5; echo -1 >> %1$s/logins".formatted(work.directory()));
 
-        run("jrun --fanout 2 " + SIX_HOSTS + " true").hasStatus(0).doesNotReport("denied", "flat");
+        run("jrun --fanout 2 " + SIX_HOSTS + " true").succeedsQuietly();
 
         int underWay = 0;
         for (String change : work.read("logins").lines().toList()) {

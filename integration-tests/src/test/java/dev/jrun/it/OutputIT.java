@@ -33,7 +33,7 @@ class OutputIT extends ProductTest {
                 .hasStatus(0)
                 .printsLines("out", "out");
 
-        assertThat(result.stderr()).isEqualTo("err\nerr\n");
+        assertThat(result.errors()).isEqualTo("err\nerr\n");
     }
 
     @Test
@@ -172,7 +172,7 @@ class OutputIT extends ProductTest {
                 .hasStatus(0)
                 .printsPerRank(2, output::formatted);
 
-        assertThat(result.stderr().lines()).containsExactlyInAnyOrder(error.formatted(0), error.formatted(1));
+        assertThat(result.errors().lines()).containsExactlyInAnyOrder(error.formatted(0), error.formatted(1));
     }
 
     @Test

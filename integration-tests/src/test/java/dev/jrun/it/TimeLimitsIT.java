@@ -42,7 +42,7 @@ class TimeLimitsIT extends ProductTest {
         Result result = run("jrun --start-timeout 4 --fanout " + fanout + " -np 2 -host n1,n2 echo ran")
                 .isRefused(125, "n2");
 
-        assertThat(result.stderr()).as("the stage").containsPattern("log(ging)? ?in|ssh");
+        assertThat(result.errors()).as("the stage").containsPattern("log(ging)? ?in|ssh");
     }
 
     @ParameterizedTest
@@ -68,7 +68,8 @@ class TimeLimitsIT extends ProductTest {
 
         release();
 
-        job.await().hasStatus(0).reports("n2").printsLines("n1", "n2");
+        assertThat(job.await().hasStatus(0).printsLines("n1", "n2").stderr())
+                .containsPattern("jrun: .*waiting for .*n2");
     }
 
     @Test
@@ -79,7 +80,8 @@ class TimeLimitsIT extends ProductTest {
 
         release();
 
-        job.await().hasStatus(0).reports("waiting for", "rank 2").mentions("2 of 3");
+        assertThat(job.await().hasStatus(0).mentions("2 of 3").stderr())
+                .containsPattern("jrun: .*waiting for .*rank 2");
     }
 
     @ParameterizedTest

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The hosts head and n1 to n6, made by the testbed script. They last as long as this JVM. */
 public final class Cluster {
     private static final int NODES = 6;
+    private static final String HEAD_ADDRESS = "10.77.0.254";
     private static @Nullable Cluster shared;
 
     private final Path state;
@@ -114,6 +115,13 @@ public final class Cluster {
     /** The configuration of the ssh client, on every host. */
     public void setSshConfig(String config) {
         putInHome(".ssh/config", config);
+    }
+
+    public void acceptLoginsOnlyFromHead() {
+        Path keys = state.resolve("home/.ssh/authorized_keys");
+        String original = Disk.read(keys);
+        undo.push(() -> Disk.write(keys, original));
+        Disk.write(keys, "from=\"" + HEAD_ADDRESS + "\" " + original);
     }
 
     public void makeGuestHomeReadOnly() {

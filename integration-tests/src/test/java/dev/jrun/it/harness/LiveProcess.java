@@ -91,6 +91,7 @@ public record LiveProcess(long pid, String status, List<String> arguments, List<
 
     @Override
     public String toString() {
-        return pid + " " + field("State") + " " + String.join(" ", arguments);
+        return "%d %s %.300s"
+                .formatted(pid, field("State"), String.join(" ", arguments).replace('\n', ' '));
     }
 }

@@ -5,19 +5,29 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** What a command did. Its output holds one byte per char. A failed assertion shows all of it. */
 public record Result(String command, int status, String stdout, String stderr) {
     private static final int SHOWN_CHARS = 3_000;
 
+    /** On a loaded machine any launch can be slow, so only the tests of these notices look at them. */
+    private static final Pattern SLOW_LAUNCH_NOTICE =
+            Pattern.compile("(?m)^jrun: (after \\d+ s, still|other ranks are) waiting for .*\\n");
+
     public List<String> lines() {
         return stdout.lines().toList();
     }
 
+    /** stderr, less any notice of a slow launch. */
+    public String errors() {
+        return SLOW_LAUNCH_NOTICE.matcher(stderr).replaceAll("");
+    }
+
     /** The lines that jrun itself wrote. */
     public List<String> report() {
-        return stderr.lines().filter(line -> line.startsWith("jrun:")).toList();
+        return errors().lines().filter(line -> line.startsWith("jrun:")).toList();
     }
 
     public Result hasStatus(int expected) {
@@ -28,7 +38,7 @@ public record Result(String command, int status, String stdout, String stderr) {
     /** Status 0, and not a word on stderr. */
     public Result succeedsQuietly() {
         hasStatus(0);
-        assertThat(stderr).as(context()).isEmpty();
+        assertThat(errors()).as(context()).isEmpty();
         return this;
     }
 
@@ -67,7 +77,7 @@ public record Result(String command, int status, String stdout, String stderr) {
     /** Nothing ran, and all there is to see is a short message from jrun that holds the fragments. */
     public Result isRefused(int expectedStatus, String... fragments) {
         hasStatus(expectedStatus).printsExactly("").reports(fragments).doesNotReport("Exception", "\tat ");
-        assertThat(stderr.lines()).as(context()).isEqualTo(report()).hasSizeLessThanOrEqualTo(8);
+        assertThat(errors().lines()).as(context()).isEqualTo(report()).hasSizeLessThanOrEqualTo(8);
         return this;
     }
 

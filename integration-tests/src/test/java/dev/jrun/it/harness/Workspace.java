@@ -77,8 +77,11 @@ public final class Workspace implements AutoCloseable {
     public void close() {
         try {
             clusters.forEach(Cluster::restore);
+            assertThat(commands.stream().filter(command -> !command.hasEnded()).count())
+                    .as("commands still running")
+                    .isZero();
             Await.within(
-                    commands.stream().allMatch(Running::hasEnded) ? CLEAN_UP_LIMIT : Duration.ZERO,
+                    CLEAN_UP_LIMIT,
                     () -> assertThat(watched.stream().flatMap(host -> host.leftovers().stream()))
                             .as("left behind")
                             .isEmpty());
