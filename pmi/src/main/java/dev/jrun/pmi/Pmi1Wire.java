@@ -44,6 +44,10 @@ final class Pmi1Wire implements Wire {
         };
     }
 
+    boolean mayBeginWith(String start) {
+        return spawnBytes > 0 || start.startsWith("cmd=") || start.startsWith("mcmd=");
+    }
+
     private Call call(Request request, String replyCommand) {
         return new Call(request, this, "cmd=" + replyCommand);
     }

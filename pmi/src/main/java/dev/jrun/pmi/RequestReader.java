@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 final class RequestReader {
     static final int MAX_MESSAGE_BYTES = 64 * 1024;
     private static final int EXCERPT_BYTES = 80;
+    /** Less than any request, and enough to quote. */
+    private static final int JUDGED_BYTES = 12;
 
     private final Pmi1Wire pmi1 = new Pmi1Wire();
     private final Pmi2Wire pmi2 = new Pmi2Wire();
@@ -40,6 +42,10 @@ final class RequestReader {
         }
         message.append(character);
         checkLength(message.length());
+        // Junk with no newline would otherwise leave the rank waiting for a reply.
+        if (message.length() == JUDGED_BYTES && !pmi1.mayBeginWith(message.toString())) {
+            throw noLength();
+        }
         return null;
     }
 

@@ -142,6 +142,7 @@ class PmiServerTest {
             cmd=init pmi_version=3    | asks for a version other than 1 or 2
             cmd=abort exitcode=x      | has no number in its exitcode field
             12x                       | begins with neither a command nor a length
+            lengthcmd=fu              | begins with neither a command nor a length
             999999                    | is longer than 65536 bytes
             """)
     void badRequestIsQuotedOnceAndEndsTheConnection(String request, String problem) {
@@ -149,6 +150,16 @@ class PmiServerTest {
                 .isEmpty();
         assertThat(listener.events)
                 .containsExactly("failed 1: sent a PMI request that " + problem + ": \"" + request + "\"");
+    }
+
+    @Test
+    void barrierGoesOnWithoutAnExcusedRank() {
+        rank0.send("cmd=barrier_in\n");
+        assertThat(listener.exchanges).isEmpty();
+
+        server.excuse(1);
+
+        assertThat(listener.exchanges).hasSize(1);
     }
 
     @Test

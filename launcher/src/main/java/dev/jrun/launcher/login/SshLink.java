@@ -12,12 +12,11 @@ import dev.jrun.launcher.link.Link;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Wire;
 import dev.jrun.launcher.loop.Channel;
-import dev.jrun.launcher.loop.Children;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.loop.Lifeline;
+import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.text.Tail;
 import dev.jrun.launcher.text.Words;
-import dev.jrun.scheduler.ssh.SshFailure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +30,7 @@ final class SshLink implements Link, Wire.Listener {
     private final String agentPath;
     private final long lostAfterMillis;
     private final Link.Listener listener;
+    private final Refusal refusal;
     private final Lifeline lifeline;
     private final Channel toAgent;
     private final Channel fromAgent;
@@ -43,22 +43,29 @@ final class SshLink implements Link, Wire.Listener {
     private boolean saidBye;
     private boolean over;
 
-    /** What one login needs. */
-    record Login(String hostName, String agentPath, List<String> command, List<String> environment) {}
+    record Target(String hostName, List<String> command, List<String> environment, long lostAfterMillis) {}
 
-    SshLink(EventLoop loop, Children children, Login login, long lostAfterMillis, Link.Listener listener) throws Errno {
-        this.loop = loop;
-        this.hostName = login.hostName();
-        this.agentPath = login.agentPath();
-        this.lostAfterMillis = lostAfterMillis;
+    /** Takes the place of the listener's {@code broken} if ssh ends before the agent has said a word. */
+    interface Refusal {
+        /** {@code status} is -1 if ssh closed its output and stayed. */
+        void refused(int status, List<String> lastErrorLines);
+    }
+
+    SshLink(Machine machine, Target target, Link.Listener listener, Refusal refusal) throws Errno {
+        this.loop = machine.loop();
+        this.hostName = target.hostName();
+        this.agentPath = machine.jrunPath();
+        this.lostAfterMillis = target.lostAfterMillis();
         this.listener = listener;
+        this.refusal = refusal;
         lifeline = new Lifeline();
         Descriptors.Pair stdin = Descriptors.pipe();
         Descriptors.Pair stdout = Descriptors.pipe();
         Descriptors.Pair stderr = Descriptors.pipe();
         List<Integer> sshEnds = List.of(stdin.reader(), stdout.writer(), stderr.writer());
         try {
-            lifeline.tieTo(children.startHelper(login.command(), login.environment(), sshEnds, this::exited));
+            lifeline.tieTo(
+                    machine.children().startHelper(target.command(), target.environment(), sshEnds, this::exited));
         } finally {
             sshEnds.forEach(Descriptors::close);
         }
@@ -189,8 +196,8 @@ final class SshLink implements Link, Wire.Listener {
         readErrors();
         int status = exit == null ? -1 : exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal());
         if (wire == null) {
-            SshFailure why = SshFailure.explain(hostName, agentPath, status, lastErrors.lines());
-            fail(why.problem(), why.remedy());
+            abort();
+            refusal.refused(status, lastErrors.lines());
         } else if (exit != null && exit.signal() != 0) {
             fail("lost " + hostName + ": the ssh to it was killed by " + Signal.describe(exit.signal()), "");
         } else {

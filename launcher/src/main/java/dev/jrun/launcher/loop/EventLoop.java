@@ -12,6 +12,7 @@ public final class EventLoop implements Timers {
     private final Thread owner = Thread.currentThread();
     private final Epoll epoll = new Epoll();
     private final TimerQueue timers = new TimerQueue();
+    private final HeapLimiter heap = new HeapLimiter();
     private @Nullable Channel[] channels = new Channel[256];
     private boolean stopped;
     private int result;
@@ -68,6 +69,7 @@ public final class EventLoop implements Timers {
                 task.run();
             }
             timers.runDue(nowMillis());
+            heap.check();
         }
         return result;
     }

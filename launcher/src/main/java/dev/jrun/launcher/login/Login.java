@@ -1,0 +1,114 @@
+package dev.jrun.launcher.login;
+
+import dev.jrun.env.RankEnvironment;
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.link.Link;
+import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.process.Descendants;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.process.PathSearch;
+import dev.jrun.scheduler.Host;
+import dev.jrun.scheduler.ssh.SshCommand;
+import dev.jrun.scheduler.ssh.SshFailure;
+import dev.jrun.scheduler.ssh.SshRoute;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Logs in to one host, again if its sshd is too busy, and explains a login that fails. Owned by the loop's thread. */
+final class Login implements Link {
+    /** With these, the pauses add up to about six seconds. */
+    private static final int MAX_ATTEMPTS = 7;
+
+    private static final long FIRST_PAUSE_MILLIS = 64;
+
+    private final SshConnector connector;
+    private final Machine machine;
+    private final Host host;
+    private final Listener listener;
+    private final Map<String, String> environment;
+    private @Nullable SshLink link;
+    private int attempts;
+    private boolean aborted;
+
+    Login(SshConnector connector, Host host, Listener listener) {
+        this.connector = connector;
+        this.machine = connector.machine();
+        this.host = host;
+        this.listener = listener;
+        environment = SshCommand.environment(machine.environment());
+        environment.put(RankEnvironment.AGENT_MARK, Descendants.HELPER_MARK);
+        String ssh = PathSearch.find(SshCommand.PROGRAM, environment);
+        if (ssh == null) {
+            fail("there is no ssh on the PATH", "Install the OpenSSH client.");
+        } else {
+            attempt(ssh);
+        }
+    }
+
+    @Override
+    public void send(Message.Down message) {
+        Objects.requireNonNull(link).send(message);
+    }
+
+    @Override
+    public void abort() {
+        aborted = true;
+        if (link != null) {
+            link.abort();
+        }
+    }
+
+    private void attempt(String ssh) {
+        if (aborted) {
+            return;
+        }
+        attempts++;
+        List<String> command = SshCommand.startAgent(ssh, host, machine.jrunPath(), !connector.fromLauncher());
+        var target = new SshLink.Target(
+                host.name(),
+                command,
+                Machine.entries(environment),
+                connector.launch().settings().lostAfterMillis());
+        try {
+            link = new SshLink(machine, target, listener, (status, lastLines) -> refused(ssh, status, lastLines));
+        } catch (Errno e) {
+            fail("cannot run " + ssh + ": " + e.getMessage(), Machine.remedyFor(e));
+        }
+    }
+
+    private void refused(String ssh, int status, List<String> lastLines) {
+        SshFailure why = SshFailure.explain(host.name(), machine.jrunPath(), status, lastLines);
+        if (why.kind() == SshFailure.Kind.BUSY && attempts < MAX_ATTEMPTS) {
+            // At random, or logins that were turned away together would come back together.
+            long pauseMillis = FIRST_PAUSE_MILLIS << (attempts - 1);
+            machine.loop()
+                    .after(ThreadLocalRandom.current().nextLong(pauseMillis, 2 * pauseMillis), () -> attempt(ssh));
+        } else if (why.kind() != SshFailure.Kind.NO_AGENT && connector.fromLauncher()) {
+            machine.loop().startSideThread("ssh-route", () -> {
+                String route = SshRoute.describe(ssh, host, environment);
+                String problem =
+                        why.problem() + (route.isEmpty() ? "" : " (ssh's configuration leads to " + route + ")");
+                report(new Failure(ExitStatus.JRUN_FAILED, problem, lastLines, why.remedy(), false));
+            });
+        } else {
+            report(new Failure(ExitStatus.JRUN_FAILED, why.problem(), lastLines, why.remedy(), false));
+        }
+    }
+
+    private void fail(String reason, String remedy) {
+        report(Failure.ofJrun("cannot log in to " + host.name() + ": " + reason, remedy));
+    }
+
+    private void report(Failure failure) {
+        machine.loop().execute(() -> {
+            if (!aborted) {
+                listener.broken(failure);
+            }
+        });
+    }
+}

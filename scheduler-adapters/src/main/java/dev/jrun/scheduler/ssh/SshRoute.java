@@ -1,0 +1,60 @@
+package dev.jrun.scheduler.ssh;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.jrun.scheduler.Host;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.commons.exec.CommandLine;
+import org.apache.commons.exec.DefaultExecutor;
+import org.apache.commons.exec.ExecuteWatchdog;
+import org.apache.commons.exec.PumpStreamHandler;
+
+/** Asks ssh where its configuration sends a host's name. A failed login often went somewhere the user didn't expect. */
+public final class SshRoute {
+    private static final Duration LIMIT = Duration.ofSeconds(2);
+
+    private SshRoute() {}
+
+    /** Such as "10.0.0.7, port 2222, through gate". Empty if the name is taken as it is. Blocks, and contacts no host. */
+    public static String describe(String ssh, Host host, Map<String, String> environment) {
+        var command = new CommandLine(ssh).addArgument("-G");
+        SshCommand.destination(host).forEach(word -> command.addArgument(word, false));
+        var output = new ByteArrayOutputStream();
+        DefaultExecutor executor = DefaultExecutor.builder()
+                .setExecuteStreamHandler(new PumpStreamHandler(output, OutputStream.nullOutputStream()))
+                .get();
+        executor.setWatchdog(ExecuteWatchdog.builder().setTimeout(LIMIT).get());
+        try {
+            executor.execute(command, environment);
+        } catch (IOException tooOldOrStuck) {
+            return "";
+        }
+        return describe(host, output.toString(ISO_8859_1));
+    }
+
+    static String describe(Host host, String configuration) {
+        var settings = new HashMap<String, String>();
+        configuration
+                .lines()
+                .map(line -> line.split(" ", 2))
+                .forEach(pair -> settings.put(pair[0], pair[pair.length - 1]));
+        var parts = new ArrayList<String>();
+        String address = settings.getOrDefault("hostname", host.name());
+        String port = settings.getOrDefault("port", "22");
+        String proxy = settings.getOrDefault("proxyjump", settings.get("proxycommand"));
+        parts.add(address);
+        if (!port.equals("22") && host.port() == 0) {
+            parts.add("port " + port);
+        }
+        if (proxy != null) {
+            parts.add("through " + proxy);
+        }
+        return parts.size() == 1 && address.equalsIgnoreCase(host.name()) ? "" : String.join(", ", parts);
+    }
+}
