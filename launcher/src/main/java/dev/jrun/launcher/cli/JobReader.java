@@ -39,8 +39,12 @@ final class JobReader {
                     directory == null ? caller.absolute(".") : directory.absolutePath(caller),
                     VariableOptions.read(segment.options(), caller.environment(), warnings)));
         }
+        Given universe = options.last(Option.UNIVERSE_SIZE);
         return new Job(
                 layout.hosts(),
+                layout.spareHosts(),
+                layout.slots(),
+                universe == null ? layout.capacity() : universe.wholeNumber(1, Layout.MAX_RANKS),
                 layout.launcherHost(),
                 layout.placement(),
                 List.copyOf(programs),

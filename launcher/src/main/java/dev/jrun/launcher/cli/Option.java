@@ -32,6 +32,10 @@ enum Option {
     DIRECTORY(PROGRAM, "-wdir -wd DIR", "Start the ranks in DIR. The default is the current directory."),
 
     HOST_FILE(HOSTS, "-hostfile -f -machinefile FILE", "Read hosts from FILE, one on each line: a, a:2 or a slots=2."),
+    UNIVERSE_SIZE(
+            HOSTS,
+            "-usize N",
+            "Set MPI_UNIVERSE_SIZE. The default is the number of ranks, or of stated slots if that is larger."),
     FANOUT(
             HOSTS,
             "--fanout N",

@@ -11,6 +11,7 @@ import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.libc.Terminals;
 import dev.jrun.scheduler.Host;
 import java.util.ArrayList;
+import java.util.List;
 
 /** The wire form of a launch: each record's components, in order. */
 final class LaunchCodec {
@@ -27,10 +28,10 @@ final class LaunchCodec {
     }
 
     private static void write(FrameWriter out, Job job) {
-        out.number(job.hosts().size());
-        for (Host host : job.hosts()) {
-            out.text(host.name()).text(host.user()).number(host.port());
-        }
+        writeHosts(out, job.hosts());
+        writeHosts(out, job.spareHosts());
+        writeSlots(out, job.slots());
+        out.number(job.universeSize());
         out.number(job.launcherHost()).number(job.placement().sweeps().size());
         for (Sweep sweep : job.placement().sweeps()) {
             out.number(sweep.firstHost()).number(sweep.hostCount());
@@ -45,10 +46,10 @@ final class LaunchCodec {
     }
 
     private static Job readJob(FrameReader in) throws FrameException {
-        var hosts = new ArrayList<Host>();
-        for (int left = in.count(); left > 0; left--) {
-            hosts.add(new Host(in.text(), in.text(), in.number()));
-        }
+        List<Host> hosts = readHosts(in);
+        List<Host> spareHosts = readHosts(in);
+        List<Integer> slots = readSlots(in, hosts.size() + spareHosts.size());
+        int universeSize = in.number();
         int launcherHost = in.number();
         var sweeps = new ArrayList<Sweep>();
         for (int left = in.count(); left > 0; left--) {
@@ -58,7 +59,48 @@ final class LaunchCodec {
         for (int left = in.count(); left > 0; left--) {
             programs.add(new Program(in.number(), in.texts(), in.text(), in.variables()));
         }
-        return new Job(hosts, launcherHost, new Placement(sweeps), programs, in.variables(), readSettings(in));
+        return new Job(
+                hosts,
+                spareHosts,
+                slots,
+                universeSize,
+                launcherHost,
+                new Placement(sweeps),
+                programs,
+                in.variables(),
+                readSettings(in));
+    }
+
+    private static void writeHosts(FrameWriter out, List<Host> hosts) {
+        out.number(hosts.size());
+        for (Host host : hosts) {
+            out.text(host.name()).text(host.user()).number(host.port());
+        }
+    }
+
+    private static List<Host> readHosts(FrameReader in) throws FrameException {
+        var hosts = new ArrayList<Host>();
+        for (int left = in.count(); left > 0; left--) {
+            hosts.add(new Host(in.text(), in.text(), in.number()));
+        }
+        return hosts;
+    }
+
+    /** Hosts are mostly alike, so the last count written stands for all that follow. */
+    private static void writeSlots(FrameWriter out, List<Integer> slots) {
+        int end = slots.size();
+        while (end > 1 && slots.get(end - 2).equals(slots.getLast())) {
+            end--;
+        }
+        out.numbers(slots.subList(0, end));
+    }
+
+    private static List<Integer> readSlots(FrameReader in, int hostCount) throws FrameException {
+        var slots = new ArrayList<>(in.numbers());
+        while (slots.size() < hostCount) {
+            slots.add(slots.isEmpty() ? 0 : slots.getLast());
+        }
+        return slots;
     }
 
     private static void write(FrameWriter out, Settings settings) {

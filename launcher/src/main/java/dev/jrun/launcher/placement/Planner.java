@@ -6,6 +6,7 @@ import dev.jrun.scheduler.Host;
 import dev.jrun.scheduler.HostSlots;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,8 @@ public final class Planner {
         var planner = new Planner(ownName, hostFile);
         List<HostSlots> fallback = hostFile.isEmpty() ? demands.getFirst().hosts() : hostFile;
         if (fallback.isEmpty()) {
-            fallback = List.of(new HostSlots(new Host(ownName), cpuCount));
+            boolean fillsCpus = demands.getFirst().rankCount() == Demand.ONE_PER_SLOT;
+            fallback = List.of(new HostSlots(new Host(ownName), fillsCpus ? cpuCount : HostSlots.UNSTATED));
         }
         return planner.layout(deal(demands, planner.pools(demands, fallback)));
     }
@@ -99,7 +101,7 @@ public final class Planner {
         }
     }
 
-    /** Drops the hosts that got no rank, and numbers the rest by their first. */
+    /** Numbers the hosts by their first rank, and sets aside those that got none. */
     private Layout layout(int[] hostOfRank) {
         var hosts = new ArrayList<Host>();
         int launcherHost = -1;
@@ -114,6 +116,25 @@ public final class Planner {
             }
             hostOfRank[rank] = indexOfId[id];
         }
-        return new Layout(List.copyOf(hosts), launcherHost, Placement.of(hostOfRank));
+        var slotsById = new HashMap<Integer, Integer>();
+        for (Pool pool : poolByList.values()) {
+            pool.describeHosts(slotsById);
+        }
+        var spareHosts = new ArrayList<Host>();
+        var slots = new ArrayList<>(Collections.nCopies(hosts.size(), 0));
+        for (int id = 0; id < indexOfId.length; id++) {
+            if (indexOfId[id] >= 0) {
+                slots.set(indexOfId[id], slotsById.getOrDefault(id, 0));
+            } else if (slotsById.containsKey(id)) {
+                spareHosts.add(inventory.host(id));
+                slots.add(slotsById.get(id));
+            }
+        }
+        return new Layout(
+                List.copyOf(hosts),
+                List.copyOf(spareHosts),
+                List.copyOf(slots),
+                launcherHost,
+                Placement.of(hostOfRank));
     }
 }

@@ -7,7 +7,9 @@ import dev.jrun.scheduler.HostSlots;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 
 /** One list of hosts, which deals out ranks to the programs that share it. */
@@ -44,6 +46,19 @@ final class Pool {
             slots += mention.slots();
         }
         return slots;
+    }
+
+    /** Notes each host that may take ranks, with its stated slots. Of several lists, the one with most counts. */
+    void describeHosts(Map<Integer, Integer> slotsByHost) {
+        var sums = new HashMap<Integer, Integer>();
+        for (Turn mention : mentions) {
+            if (mention.slots() > 0) {
+                int sum = Math.min(sums.getOrDefault(mention.host(), 0) + mention.slots(), HostSlots.LIMIT);
+                sums.put(mention.host(), sum);
+                slotsByHost.put(
+                        mention.host(), Math.max(slotsByHost.getOrDefault(mention.host(), 0), counted ? sum : 0));
+            }
+        }
     }
 
     /** Even blocks depend on the total, so every program's ranks are announced before the first is dealt. */

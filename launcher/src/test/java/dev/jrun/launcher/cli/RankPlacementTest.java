@@ -75,6 +75,18 @@ class RankPlacementTest {
     }
 
     @Test
+    void hostsWithoutRanksAreSpareAndTheirSlotsCountForTheUniverse() {
+        Job job = shell.job("-np 1 -host a:2,b:0,c:3,a:1 app");
+
+        assertThat(job.spareHosts()).containsExactly(new Host("c"));
+        assertThat(job.slots()).containsExactly(3, 3);
+        assertThat(job.universeSize()).isEqualTo(6);
+        assertThat(shell.job("-np 1 -host a,b app").slots()).containsExactly(0, 0);
+        assertThat(shell.job("-np 5 -host a:2 app").universeSize()).isEqualTo(5);
+        assertThat(shell.job("-np 1 -usize 9 app").universeSize()).isEqualTo(9);
+    }
+
+    @Test
     void hostFileSuppliesTheLogin() {
         shell.files.put("/hosts", "ann@a port=2222\nann@b\n");
 
