@@ -54,11 +54,7 @@ public final class Host {
     }
 
     public List<LiveProcess> jvms() {
-        List<LiveProcess> jvms = processes().stream().filter(LiveProcess::isJvm).toList();
-        // Between fork and exec, a JVM's child still bears its name.
-        return jvms.stream()
-                .filter(jvm -> jvms.stream().noneMatch(jvm::isChildOf))
-                .toList();
+        return processes().stream().filter(LiveProcess::isJvm).toList();
     }
 
     /** jrun on the host where it was started, and the agent on any other. */

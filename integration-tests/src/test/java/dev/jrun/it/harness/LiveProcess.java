@@ -47,9 +47,9 @@ public record LiveProcess(long pid, String status, List<String> arguments, List<
         return field("Name");
     }
 
-    /** jrun itself or an agent. */
+    /** jrun itself or an agent. Between fork and exec a JVM's child bears its name, but has one thread. */
     public boolean isJvm() {
-        return name().equals("java");
+        return name().equals("java") && !field("Threads").equals("1");
     }
 
     /** A rank, or something that a rank started. */

@@ -25,11 +25,13 @@ final class Trial {
     private final Scenario scenario;
     private final Cluster cluster;
     private final Workspace work;
+    private boolean mustSucceed;
 
     private Trial(Scenario scenario, Cluster cluster, Workspace work) {
         this.scenario = scenario;
         this.cluster = cluster;
         this.work = work;
+        mustSucceed = scenario.fault().isHarmless();
     }
 
     static void run(Scenario scenario, Cluster cluster) {
@@ -45,11 +47,15 @@ final class Trial {
             job.awaitOutput(scenario.size(), " ready\n");
         }
         strike(job);
-        if (scenario.fault().isHarmless()) {
+        if (mustSucceed) {
             work.write("go", "");
         }
         Result result = job.endsWithin(ENDING_LIMIT);
-        checkStatus(result);
+        if (mustSucceed) {
+            result.hasStatus(0);
+        } else {
+            checkFailure(result);
+        }
         checkOutput(result);
         // While a cut lasts, only the host itself can end its ranks.
         Await.within(
@@ -85,7 +91,7 @@ final class Trial {
         switch (scenario.fault()) {
             case NONE -> {}
             case KILL_RANK -> target(job, () -> victimRank(victim)).signal("KILL");
-            case KILL_AGENT -> target(job, victim::jvms).signal("KILL");
+            case KILL_AGENT -> killAgent(job, victim);
             case KILL_JRUN -> target(job, cluster.host("head")::jvms).signal("KILL");
             case SIGNAL_JRUN -> target(job, cluster.host("head")::jvms).signal("TERM");
             case LONG_CUT -> cut();
@@ -102,6 +108,18 @@ final class Trial {
                         .keepsRunningFor(Duration.ofSeconds(LOST_AFTER_SECONDS + 2))
                         .resumeReader();
             }
+        }
+    }
+
+    private void killAgent(Running job, Host host) {
+        LiveProcess agent = target(job, host::jvms);
+        agent.signal("KILL");
+        if (scenario.duringStartup()) {
+            // To its parent, an agent that dies before its greeting is a failed login, which jrun then tries itself.
+            job.until(
+                    "an end or a new agent",
+                    _ -> job.hasEnded() || host.jvms().stream().anyMatch(jvm -> jvm.pid() != agent.pid()));
+            mustSucceed = !job.hasEnded();
         }
     }
 
@@ -128,9 +146,9 @@ final class Trial {
         cluster.cut(scenario.victim());
     }
 
-    private void checkStatus(Result result) {
+    private void checkFailure(Result result) {
         switch (scenario.fault()) {
-            case NONE, SHORT_CUT, STALL_READER -> result.hasStatus(0);
+            case NONE, SHORT_CUT, STALL_READER -> throw new IllegalStateException("a harmless fault");
             case KILL_RANK -> result.hasStatus(137).reports("rank " + scenario.victimRank(), scenario.victim());
             case KILL_AGENT -> result.hasStatus(125).reports(scenario.victim());
             case KILL_JRUN -> result.hasStatus(137);
@@ -156,10 +174,7 @@ final class Trial {
                             .mapToObj(line -> label + " line " + line + "\n")
                             .collect(Collectors.joining())
                     + label + " ready";
-            assertThat(
-                            scenario.fault().isHarmless()
-                                    ? seen.equals(ready + "\n" + label + " done")
-                                    : ready.startsWith(seen))
+            assertThat(mustSucceed ? seen.equals(ready + "\n" + label + " done") : ready.startsWith(seen))
                     .withFailMessage(() -> "the output of rank " + label + " is damaged\n" + result)
                     .isTrue();
         }
