@@ -1,0 +1,136 @@
+package dev.jrun.launcher.coordinator;
+
+import static dev.jrun.launcher.link.Message.Progress.NOT_JOINED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.link.Message;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class EndingsTest {
+    private static final int NONE_LEFT = Integer.MAX_VALUE;
+
+    private static Message.Failed exited(int rank, int status) {
+        return new Message.Failed(new Failure(status, "rank " + rank + " failed", List.of("\u001b[2Jwhy"), "", true));
+    }
+
+    @Test
+    void firstCauseWinsAndTheReportStaysShortAtAnySize() {
+        var job = new Simulation(500, "").start();
+        job.leaves.get(7).uplink.send(exited(7, 3));
+        job.leaves.get(8).uplink.send(exited(8, 1));
+        job.timers.settle();
+
+        assertThat(job.status).isEqualTo(3);
+        assertThat(job.leaves.get(0).orders).endsWith(new Message.End(Signal.TERM, 2_000));
+        assertThat(job.stderr.toString().lines())
+                .containsExactly("jrun: rank 7 failed", "jrun:   stderr: \\x1b[2Jwhy", "jrun: ended 500 other ranks");
+    }
+
+    @Test
+    void keepGoingReportsAtOnceAndEndsWithTheFirstStatus() {
+        var job = new Simulation(3, "--keep-going").start();
+        job.leaves.get(1).send(exited(1, 3));
+        job.leaves.get(2).send(exited(2, 5));
+        assertThat(job.stderr).contains("rank 1 failed");
+        assertThat(job.leaves.get(0).orders).containsExactly(new Message.Go());
+
+        job.finishRanks();
+        assertThat(job.status).isEqualTo(3);
+        assertThat(job.stderr).contains("1 more rank failed");
+    }
+
+    @Test
+    void signalReachesTheRanksOnceAndOnlyALaterInterruptKills() {
+        var job = new Simulation(1, "").start();
+        job.leaves.get(0).stubborn = true;
+        job.coordinator.signalled(Signal.INT);
+        job.coordinator.signalled(Signal.INT);
+        job.timers.advance(Coordinator.SAME_INTERRUPT_MILLIS);
+        job.coordinator.signalled(Signal.TERM);
+        job.timers.advance(20_000);
+        assertThat(job.leaves.get(0).orders).containsExactly(new Message.Go(), new Message.End(Signal.INT, 30_000));
+        assertThat(job.status).isNull();
+
+        job.coordinator.signalled(Signal.INT);
+        job.timers.advance(5_000);
+        assertThat(job.leaves.get(0).orders).endsWith(new Message.End(Signal.KILL, 0));
+        assertThat(job.status).isEqualTo(130);
+        assertThat(job.stderr).contains("did not wait for h0");
+    }
+
+    @Test
+    void failedJobWaitsForItsReaderButASignalEndsTheWait() {
+        var job = new Simulation(2, "").start();
+        job.stallReader();
+        job.leaves.get(0).print("unread\n");
+        job.leaves.get(1).send(exited(1, 3));
+        job.timers.advance(3_600_000);
+        assertThat(job.status).isNull();
+        assertThat(job.stderr).contains("rank 1 failed");
+
+        job.coordinator.signalled(Signal.TERM);
+        job.timers.advance(5_000);
+        assertThat(job.status).isEqualTo(3);
+        assertThat(job.stderr).contains("dropped the output");
+    }
+
+    @Test
+    void timeoutSparesAJobThatOnlyWaitsForItsReader() {
+        var job = new Simulation(1, "--timeout 10").start();
+        job.stallReader();
+        job.leaves.get(0).print("late\n");
+        job.finishRanks();
+        job.timers.advance(60_000);
+        job.resumeReader();
+
+        assertThat(job.status).isZero();
+        assertThat(job.stdout).hasToString("late\n");
+    }
+
+    @Test
+    void lostHostDeepInTheTreeEndsTheOthers() {
+        var job = new Simulation(4, "--fanout 1").start();
+        job.linkListeners.get(2).broken(Failure.ofJrun("lost h2", ""));
+        job.timers.settle();
+
+        assertThat(job.status).isEqualTo(125);
+        assertThat(job.stderr).startsWith("jrun: lost h2\n");
+    }
+
+    @Test
+    void slowHostIsAnnouncedAndThenNamedWithItsStage() {
+        var job = new Simulation(3, "--fanout 1 --start-timeout 20");
+        job.hangingHosts.add(1);
+        job.start().timers.advance(15_000);
+        assertThat(job.stderr).contains("after 5 s, still waiting for h1 (ssh login); h2 (not yet contacted)");
+        assertThat(job.status).isNull();
+
+        job.timers.advance(1_000);
+        assertThat(job.stderr).contains("gave up waiting for h1 (ssh login)");
+        assertThat(job.status).isEqualTo(125);
+    }
+
+    @Test
+    void rankThatLeftIsBlamedOnlyOnceAnotherWaitsBeyondIt() {
+        var job = new Simulation(2, "").start();
+        job.leaves.get(1).send(new Message.Progress(1, NOT_JOINED, 1, 2, 0, List.of()));
+        job.leaves.get(0).send(new Message.Progress(0, 2, -1, NONE_LEFT, 0, List.of()));
+        assertThat(job.leaves.get(1).orders).containsExactly(new Message.Go());
+
+        job.leaves.get(0).send(new Message.Progress(0, 3, -1, NONE_LEFT, 0, List.of()));
+        assertThat(job.leaves.get(1).orders).endsWith(new Message.Blame(1));
+    }
+
+    @Test
+    void ranksMayTakeHoursToReachInitUnlessTheUserSetsALimit() {
+        var job = new Simulation(2, "").start();
+        job.leaves.get(0).send(new Message.Progress(0, 0, -1, NONE_LEFT, 0, List.of()));
+        job.timers.advance(3_600_000);
+
+        assertThat(job.stderr).hasToString("jrun: other ranks are waiting for rank 1 on h1 to reach MPI_Init\n");
+        assertThat(job.status).isNull();
+    }
+}

@@ -1,0 +1,22 @@
+package dev.jrun.launcher.job;
+
+import dev.jrun.launcher.cli.Arguments;
+import dev.jrun.launcher.cli.Caller;
+import dev.jrun.launcher.cli.Request;
+import dev.jrun.launcher.libc.Terminals;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** Launches for tests, from command lines whose words are split at spaces. */
+public final class Launches {
+    private Launches() {}
+
+    public static Launch of(String commandLine) {
+        var caller = new Caller(Map.of("V", "1"), "/home", "head", 4, (_, _) -> {
+            throw new IOException("no files here");
+        });
+        var request = (Request.Launch) Arguments.parse(List.of(commandLine.split(" ")), caller);
+        return new Launch("id", request.job(), new Inheritance(18, -1, 0, 65_536, new Terminals.Size(24, 80), false));
+    }
+}

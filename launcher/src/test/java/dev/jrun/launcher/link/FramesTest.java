@@ -1,0 +1,120 @@
+package dev.jrun.launcher.link;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.management.ThreadMXBean;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Launches;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.stream.Chunk;
+import java.io.ByteArrayOutputStream;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
+
+class FramesTest {
+    private static final byte[] BYTES = {0, -1, '\n', 7};
+    private static final Failure FAILURE = new Failure(3, "rank \u00ff", List.of("a", ""), "try", true);
+    private static final List<Message> SAMPLES = List.of(
+            new Message.Prepare(
+                    Launches.of("-np 5 -host u@a:2,b:1,c:2 -l --grace 3 --stdin 2 -x A=b -wdir /w p q : -n 2 r"),
+                    List.of(1, 2),
+                    4096),
+            new Message.Go(),
+            new Message.Forward(Signal.USR2),
+            new Message.Suspend(true),
+            new Message.End(Signal.HUP, 1L << 40),
+            new Message.Finish(),
+            new Message.Blame(6),
+            new Message.Input(BYTES),
+            new Message.Credit(Chunk.Stream.STDERR, 9),
+            new Message.Release("f", BYTES),
+            new Message.Reached(2, Stage.DONE),
+            new Message.Unreachable(List.of(4, 5), FAILURE),
+            new Message.Failed(FAILURE),
+            new Message.Lost(List.of(4), FAILURE),
+            new Message.Notice("n"),
+            new Message.Ended(3, 1),
+            new Message.Progress(1, 2, 3, 4, 5, List.of(6)),
+            new Message.Output(new Chunk(7, Chunk.Stream.STDERR, BYTES, true)),
+            new Message.InputTaken(Long.MAX_VALUE),
+            new Message.Fence("f", 3, 2, BYTES),
+            new Message.Retired(),
+            new Message.Bye(),
+            new Message.Mail(1, 2, 3, true, BYTES));
+
+    @Test
+    void samplesCoverEveryKindOfMessage() {
+        List<Class<?>> kinds = Stream.of(Message.Down.class, Message.Up.class)
+                .flatMap(direction -> Stream.of(direction.getPermittedSubclasses()))
+                .toList();
+
+        assertThat(SAMPLES).<Class<?>>map(Object::getClass).containsAll(kinds);
+    }
+
+    @Property(seed = "1", tries = 50)
+    void messagesSurviveAnySplitting(@ForAll @Size(min = 1, max = 5) List<@IntRange(min = 1, max = 400) Integer> sizes)
+            throws FrameException {
+        var stream = new ByteArrayOutputStream();
+        for (Message message : SAMPLES) {
+            stream.writeBytes(MessageCodec.encode(message));
+            stream.writeBytes(FrameDecoder.HEARTBEAT);
+        }
+        byte[] bytes = stream.toByteArray();
+        var decoder = new FrameDecoder();
+        var decoded = new ArrayList<Message>();
+        for (int start = 0, piece = 0; start < bytes.length; piece++) {
+            int end = Math.min(bytes.length, start + sizes.get(piece % sizes.size()));
+            decoded.addAll(feed(decoder, Arrays.copyOfRange(bytes, start, end)));
+            start = end;
+        }
+
+        assertThat(decoded)
+                .usingRecursiveComparison()
+                .ignoringAllOverriddenEquals()
+                .isEqualTo(SAMPLES);
+    }
+
+    @Property(seed = "2", tries = 3000)
+    void damagedFrameGivesAMessageOrAClearErrorInBoundedMemory(
+            @ForAll @IntRange(max = 1000) int sample, @ForAll @IntRange(max = 1000) int position, @ForAll byte[] junk) {
+        byte[] frame = MessageCodec.encode(SAMPLES.get(sample % SAMPLES.size()));
+        int start = position % frame.length;
+        System.arraycopy(junk, 0, frame, start, Math.min(junk.length, frame.length - start));
+        var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadAllocatedBytes();
+        try {
+            assertThat(feed(new FrameDecoder(), frame)).doesNotContainNull();
+        } catch (FrameException refusal) {
+            assertThat(refusal).hasMessageStartingWith("a frame ");
+        }
+
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(8 << 20);
+    }
+
+    @Test
+    void frameOverTheLimitIsRefusedByItsLengthAlone() {
+        byte[] length =
+                ByteBuffer.allocate(4).putInt(FrameDecoder.MAX_FRAME_BYTES + 1).array();
+
+        assertThatThrownBy(() -> feed(new FrameDecoder(), length)).hasMessageContaining("over the limit");
+    }
+
+    private static List<Message> feed(FrameDecoder decoder, byte[] bytes) throws FrameException {
+        decoder.add(bytes);
+        var messages = new ArrayList<Message>();
+        for (Message message = decoder.next(); message != null; message = decoder.next()) {
+            messages.add(message);
+        }
+        return messages;
+    }
+}
