@@ -113,6 +113,11 @@ final class AgentProcess implements Wire.Listener {
 
     @Override
     public void silent() {
+        // For a parent that was only stopped, and reads this later.
+        send(new Message.Failed(Failure.ofJrun(
+                "the agent on " + hostName + " heard nothing for longer than --lost-after, and ended its ranks",
+                "Check the network. To pause a job use Ctrl-Z or SIGTSTP, since jrun can't announce a SIGSTOP.")));
+        wire.close();
         hungUp();
     }
 

@@ -7,6 +7,7 @@ import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Stage;
+import dev.jrun.launcher.loop.JobClock;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.process.ProcessInfo;
 import dev.jrun.launcher.text.Words;
@@ -30,6 +31,7 @@ final class HostAgent {
     private final Machine machine;
     private final Launch launch;
     private final int host;
+    private final JobClock clock;
     private final Uplink uplink;
     /** Null if the host couldn't get ready. */
     private final @Nullable HostRanks ranks;
@@ -43,7 +45,8 @@ final class HostAgent {
         this.machine = machine;
         this.launch = order.launch();
         this.host = order.hosts().getFirst();
-        this.uplink = new Uplink(order, machine.loop(), parent);
+        this.clock = new JobClock(machine.loop());
+        this.uplink = new Uplink(order, clock, parent);
         this.ranks = prepare();
     }
 
@@ -75,6 +78,7 @@ final class HostAgent {
             case Message.Forward forward -> ranks.signal(forward.signal());
             case Message.Suspend suspend -> {
                 suspended = suspend.suspended();
+                clock.setPaused(suspended);
                 ranks.suspend(suspended);
             }
             case Message.Release release -> ranks.wireup().release(release);
@@ -114,10 +118,10 @@ final class HostAgent {
             state = State.DRAINING;
             long graceMillis = launch.settings().graceMillisOr(Settings.DEFAULT_FAILURE_GRACE_MILLIS);
             stragglers = ranks.watchStragglers(
-                    machine.loop(),
+                    clock,
                     graceMillis,
-                    killed -> notice("ended " + describe(killed) + ", still holding the output "
-                            + Words.seconds(graceMillis) + " after the ranks there had exited"));
+                    killed -> notice("ended " + describe(killed) + ", which still held the output "
+                            + Words.seconds(graceMillis) + " after the ranks there had exited; --grace allows more"));
         }
     }
 
@@ -128,12 +132,13 @@ final class HostAgent {
     }
 
     private void end(HostRanks ranks, Message.End order) {
+        clock.setPaused(false);
         if (teardown != null) {
             teardown.shortenGrace(order.graceMillis());
         } else if (state != State.CLEANING) {
             state = State.ENDING;
             stopWatchingStragglers();
-            teardown = ranks.end(machine.loop(), order, result -> ended(ranks, result));
+            teardown = ranks.end(clock, order, result -> ended(ranks, result));
         }
     }
 

@@ -26,6 +26,9 @@ import java.util.function.Consumer;
 
 /** One host's ranks, and all that is attached to them. Owned by the loop's thread. */
 final class HostRanks implements Wireup.Listener {
+    /** Two outputs, the PMI socket and the lifeline's two ends. */
+    private static final int DESCRIPTORS_PER_RANK = 5;
+
     private final Launch launch;
     private final List<Integer> numbers;
     private final RankStarter starter;
@@ -49,6 +52,8 @@ final class HostRanks implements Wireup.Listener {
         this.onFailure = onFailure;
         this.onChange = onChange;
         numbers = launch.job().placement().ranksOn(host);
+        Descriptors.checkRoomFor(DESCRIPTORS_PER_RANK * numbers.size()
+                + (launch.settings().feedsStdinTo(numbers.getLast()) ? numbers.size() : 1));
         String mark = launch.id() + "." + host;
         starter = new RankStarter(machine, launch, host, numbers, mark);
         outputSetting = new RankOutput.Setting(machine.loop(), launch, uplink.lanes(), numbers.size(), () -> {
@@ -96,13 +101,18 @@ final class HostRanks implements Wireup.Listener {
     }
 
     private void exited(Rank rank, Exit exit) {
+        if (exit.onlyStopped()) {
+            onFailure.accept(obituary(rank.number).touchedTerminal());
+            return;
+        }
         // What the rank said last, such as an abort, explains its exit and must be heard first.
         wireup.exited(rank.number);
         input.rankExited(rank.number);
         rank.running = false;
         runningCount--;
         boolean died = exit.signal() != 0 || exit.status() != 0;
-        if (!ending && (died || wireup.owesFinalize(rank.number))) {
+        rank.failed = died || wireup.owesFinalize(rank.number);
+        if (!ending && rank.failed) {
             Obituary obituary = obituary(rank.number);
             onFailure.accept(died ? obituary.died(exit, oom) : obituary.didNotFinalize());
             if (launch.settings().keepGoing()) {

@@ -38,7 +38,17 @@ final class Obituary {
                 "Call MPI_Finalize on every path that ends the program.");
     }
 
+    Failure touchedTerminal() {
+        return fatal(
+                ExitStatus.JRUN_FAILED,
+                "was stopped for using the terminal, /dev/tty, which ranks don't have",
+                "Have it read stdin instead. If it asks for a password, set it up to need none.");
+    }
+
     Failure deserted(boolean joined) {
+        if (rank.failed) {
+            return fatal(ExitStatus.DESERTED, "is gone, and the other ranks can't start without it", "");
+        }
         return joined
                 ? fatal(ExitStatus.DESERTED, "exited with status 0 while other ranks wait for it in a barrier", "")
                 : fatal(

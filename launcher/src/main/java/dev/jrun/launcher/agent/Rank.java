@@ -10,6 +10,7 @@ final class Rank {
     final RankOutput stderr;
     final Lifeline lifeline;
     boolean running = true;
+    boolean failed;
 
     Rank(int number, int pid, RankOutput stdout, RankOutput stderr, Lifeline lifeline) {
         this.number = number;

@@ -1,13 +1,15 @@
 package dev.jrun.launcher.agent;
 
+import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.libc.Processes;
 import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.loop.Timers.Timer;
 import dev.jrun.launcher.process.Descendants;
 import dev.jrun.launcher.process.ProcessInfo;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -27,6 +29,10 @@ final class Stragglers {
     private final Consumer<List<ProcessInfo>> onKill;
     private final Runnable onDone;
     private long graceLeftMillis;
+    /** One that computes, as sort and gzip do at the end of their input, gets this much more. */
+    private long busyLeftMillis = Settings.DEFAULT_SIGNAL_GRACE_MILLIS;
+
+    private long lastCpuTicks;
     private long pollMillis = FIRST_POLL_MILLIS;
     private boolean killing;
     private Timer timer;
@@ -63,7 +69,13 @@ final class Stragglers {
         }
         // While the reader stalls, a straggler can't finish however willing it is.
         if (open.stream().noneMatch(RankOutput::isThrottled)) {
-            graceLeftMillis -= pollMillis;
+            long cpuTicks = holders.stream().mapToLong(ProcessInfo::cpuTicks).sum();
+            if (cpuTicks != lastCpuTicks && busyLeftMillis > 0) {
+                busyLeftMillis -= pollMillis;
+            } else {
+                graceLeftMillis -= pollMillis;
+            }
+            lastCpuTicks = cpuTicks;
         }
         if (graceLeftMillis <= 0) {
             if (!killing) {
@@ -78,10 +90,9 @@ final class Stragglers {
 
     private List<ProcessInfo> holdersOf(List<RankOutput> open) {
         List<String> fileNames = open.stream().map(RankOutput::fileName).toList();
-        var rankGroups = new HashSet<Integer>();
-        ranks.forEach(rank -> rankGroups.add(rank.pid));
+        int ownSession = Objects.requireNonNull(ProcessInfo.of(Processes.pid())).session();
         return descendants.list().stream()
-                .filter(process -> rankGroups.contains(process.group()) && !process.ignores(Signal.HUP))
+                .filter(process -> process.session() == ownSession && !process.ignores(Signal.HUP))
                 .filter(process -> process.holdsAny(fileNames))
                 .toList();
     }

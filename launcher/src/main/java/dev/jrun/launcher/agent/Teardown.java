@@ -8,11 +8,14 @@ import dev.jrun.launcher.process.ProcessInfo;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Ends every process of a job on this host: one signal each, the grace, then KILL. Owned by the loop's thread. */
 final class Teardown {
     private static final long MAX_POLL_MILLIS = 100;
+    /** A jrun that a rank started has a janitor, which needs a moment once that jrun is killed. */
+    private static final long INNER_JANITOR_MILLIS = 1_000;
     /** A process that outlasts KILL by this much is stuck in the kernel, and waiting won't help. */
     private static final long UNKILLABLE_MILLIS = 10_000;
 
@@ -25,6 +28,7 @@ final class Teardown {
     private final Signal signal;
     private final Consumer<Result> onDone;
     private final int endedRanks;
+    private final Set<Integer> deaf = new HashSet<>();
     private int killedRanks;
     private long killAtMillis;
     private long pollMillis = 1;
@@ -72,6 +76,9 @@ final class Teardown {
             rankGroups.add(rank.pid);
         }
         for (ProcessInfo process : processes) {
+            if (process.ignores(signal)) {
+                deaf.add(process.pid());
+            }
             if (!rankGroups.contains(process.group())) {
                 if (!descendants.belongsToInnerJob(process)) {
                     signal.sendTo(process.pid());
@@ -97,21 +104,22 @@ final class Teardown {
             onDone.accept(new Result(endedRanks, killedRanks, left));
             return;
         }
-        if (nowMillis >= killAtMillis || allIgnoreSignal(left)) {
+        if (nowMillis >= killAtMillis) {
             kill(left, running);
+        } else {
+            terminateTheDeaf(left);
         }
         pollMillis = Math.min(2 * pollMillis, MAX_POLL_MILLIS);
         timer = timers.after(pollMillis, this::check);
     }
 
-    /** Then no grace will help. A shell's background commands ignore INT, for one. */
-    private boolean allIgnoreSignal(List<ProcessInfo> processes) {
+    /** A shell starts its background commands with INT ignored. They would sit out the whole grace for nothing. */
+    private void terminateTheDeaf(List<ProcessInfo> processes) {
         for (ProcessInfo process : processes) {
-            if (!process.ignores(signal)) {
-                return false;
+            if (deaf.remove(process.pid())) {
+                Signal.TERM.sendTo(process.pid());
             }
         }
-        return true;
     }
 
     private void kill(List<ProcessInfo> processes, int runningRanks) {
@@ -121,8 +129,11 @@ final class Teardown {
             killAtMillis = timers.nowMillis();
             pollMillis = 1;
         }
+        boolean spareHelpers = timers.nowMillis() < killAtMillis + INNER_JANITOR_MILLIS;
         for (ProcessInfo process : processes) {
-            Signal.KILL.sendTo(process.pid());
+            if (!spareHelpers || !Descendants.HELPER_MARK.equals(process.agentMark())) {
+                Signal.KILL.sendTo(process.pid());
+            }
         }
     }
 

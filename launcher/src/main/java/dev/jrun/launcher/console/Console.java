@@ -8,6 +8,7 @@ import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.Sink;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A job's streams, on real descriptors. */
@@ -15,6 +16,7 @@ public final class Console implements Streams {
     private final InputReader input;
     private final LaneWriter stdoutLane;
     private final LaneWriter stderrLane;
+    private final AtomicBoolean moved = new AtomicBoolean();
     private @Nullable Listener listener;
 
     public Console(EventLoop loop, Job job, int stdin, int stdout, int stderr) {
@@ -27,9 +29,9 @@ public final class Console implements Streams {
         stderrLane = new LaneWriter(loop, destination(style, stdout, stderr), this::listener);
     }
 
-    private static Destination destination(OutputStyle style, int stdout, int stderr) {
+    private Destination destination(OutputStyle style, int stdout, int stderr) {
         var labels = new LineLabels(style, Instant::now);
-        var standard = new StandardStreams(labels, stdout, stderr);
+        var standard = new StandardStreams(labels, stdout, stderr, () -> moved.set(true));
         return style.directory().isEmpty() ? standard : new RankFiles(style.directory(), labels, standard);
     }
 
@@ -50,6 +52,11 @@ public final class Console implements Streams {
     @Override
     public boolean isWritten() {
         return stdoutLane.isWritten() && stderrLane.isWritten();
+    }
+
+    @Override
+    public boolean hasMoved() {
+        return moved.getAndSet(false);
     }
 
     @Override

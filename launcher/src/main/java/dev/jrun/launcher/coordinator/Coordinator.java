@@ -8,6 +8,7 @@ import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Stage;
+import dev.jrun.launcher.loop.JobClock;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.Lanes;
@@ -39,7 +40,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private final Job job;
-    private final Timers timers;
+    private final JobClock timers;
     private final Streams streams;
     private final IntConsumer exit;
     private final Lanes lanes;
@@ -58,9 +59,9 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     /** Starts the job. {@code exit} is given its status, once. */
     public Coordinator(
-            Launch launch, Timers timers, Streams streams, Connector own, Connector remote, IntConsumer exit) {
+            Launch launch, Timers realTime, Streams streams, Connector own, Connector remote, IntConsumer exit) {
         this.job = launch.job();
-        this.timers = timers;
+        this.timers = new JobClock(realTime);
         this.streams = streams;
         this.exit = exit;
         startMillis = timers.nowMillis();
@@ -68,7 +69,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         messages = lanes.of(Chunk.Stream.STDERR).addSource(Integer.MAX_VALUE, _ -> {});
         stages = new HostStages(job);
         startWatch = new StartWatch(job, timers, stages, this::say, this::fail);
-        endWatch = new EndWatch(timers, stages, this::stillEnding, this::abandon);
+        endWatch = new EndWatch(timers, stages, streams, this::stillEnding, this::abandon);
         branch = new Branch(launch, true, lanes, remote, this);
         streams.setListener(this);
         start(own);
@@ -159,10 +160,10 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         if (!isUnderWay()) {
             return;
         }
-        boolean first = outcome.offer(failure);
         if (!job.settings().keepGoing() || !failure.survivable()) {
+            outcome.offerOrMention(failure);
             endAfterFailure();
-        } else if (first) {
+        } else if (outcome.offer(failure)) {
             say(outcome.takeCause());
             say("the other ranks go on; any that need that one may wait until you end the job");
         } else {
@@ -177,14 +178,13 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private void timeOut() {
-        if (isUnderWay()) {
-            String limit = Words.seconds(job.settings().timeoutMillis());
-            outcome.offerOrMention(new Failure(ExitStatus.TIMEOUT, "the job reached its --timeout of " + limit, ""));
-            endAfterFailure();
-        }
-        if (outcome.failed()) {
-            endWatch.stopBeingPatient();
-        }
+        fail(timeout());
+        endWatch.stopBeingPatient();
+    }
+
+    private Failure timeout() {
+        String limit = Words.seconds(job.settings().timeoutMillis());
+        return new Failure(ExitStatus.TIMEOUT, "the job reached its --timeout of " + limit, "");
     }
 
     /** For INT, TERM and HUP, which end the job, and USR1 and USR2, which are only passed on. */
@@ -210,6 +210,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     public void suspend(boolean suspended) {
+        timers.setPaused(suspended);
         branch.send(new Message.Suspend(suspended));
     }
 
@@ -289,6 +290,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         }
         state = State.OVER;
         branch.abort();
+        // A signal is a cause by itself, so a job with none is one whose ranks succeeded before its time ran out.
+        outcome.offer(timeout());
         var lines = new ArrayList<>(reportSent ? List.of() : outcome.finalReport());
         if (stages.anyUnclean()) {
             lines.add("did not wait for " + stages.describeUnclean() + "; each host ends its own ranks");

@@ -17,6 +17,7 @@ final class EndWatch {
 
     private final Timers timers;
     private final HostStages stages;
+    private final Streams streams;
     private final Runnable onSlow;
     private final Runnable onGiveUp;
     private long killAtMillis;
@@ -24,9 +25,10 @@ final class EndWatch {
     private boolean hurried;
     private int idleTicks;
 
-    EndWatch(Timers timers, HostStages stages, Runnable onSlow, Runnable onGiveUp) {
+    EndWatch(Timers timers, HostStages stages, Streams streams, Runnable onSlow, Runnable onGiveUp) {
         this.timers = timers;
         this.stages = stages;
+        this.streams = streams;
         this.onSlow = onSlow;
         this.onGiveUp = onGiveUp;
     }
@@ -66,6 +68,9 @@ final class EndWatch {
     }
 
     private void tick() {
+        if (streams.hasMoved()) {
+            outputMoved();
+        }
         boolean ranksHadTheirTime = timers.nowMillis() >= killAtMillis || !stages.anyUnclean();
         if (ranksHadTheirTime && ++idleTicks > IDLE_TICKS) {
             onGiveUp.run();

@@ -26,6 +26,9 @@ public interface Streams {
     /** Whether all that the sinks accepted has been written. */
     boolean isWritten();
 
+    /** Whether a reader has taken any output since the last call, even just part of a chunk. */
+    boolean hasMoved();
+
     /** Lets input be read up to this total. None is read before the first call. */
     void allowInput(long byteCount);
 }

@@ -21,6 +21,7 @@ public final class Descriptors {
     private static final int F_DUPFD_CLOEXEC = 1030;
     private static final int POLLIN = 1;
     private static final int POLLOUT = 4;
+    private static final int SPARE = 16;
     private static final int FILE_BLOCK = 8192;
     private static final int MAX_WRITE = 128 * 1024;
 
@@ -98,7 +99,11 @@ public final class Descriptors {
 
     /** Writes some of the bytes from {@code offset} on. Returns 0 if a non-blocking descriptor has no room. */
     public static int write(int fd, byte[] bytes, int offset) throws Errno {
-        int length = Math.min(bytes.length - offset, MAX_WRITE);
+        return write(fd, bytes, offset, MAX_WRITE);
+    }
+
+    private static int write(int fd, byte[] bytes, int offset, int maxBytes) throws Errno {
+        int length = Math.min(bytes.length - offset, maxBytes);
         int count = WRITE.attempt(fd, Scratch.fresh(length).copy(bytes, offset, length), length);
         if (count < 0 && count != -Errno.EAGAIN) {
             throw new Errno(-count);
@@ -106,14 +111,18 @@ public final class Descriptors {
         return Math.max(count, 0);
     }
 
+    /** Writes at least one byte, and waits for room even if another process made the descriptor non-blocking. */
+    public static int writeBlocking(int fd, byte[] bytes, int offset, int maxBytes) throws Errno {
+        int count;
+        while ((count = write(fd, bytes, offset, maxBytes)) == 0) {
+            await(fd, POLLOUT);
+        }
+        return count;
+    }
+
     public static void writeFully(int fd, byte[] bytes) throws Errno {
-        int offset = 0;
-        while (offset < bytes.length) {
-            int count = write(fd, bytes, offset);
-            if (count == 0) {
-                await(fd, POLLOUT);
-            }
-            offset += count;
+        for (int offset = 0; offset < bytes.length; ) {
+            offset += writeBlocking(fd, bytes, offset, MAX_WRITE);
         }
     }
 
@@ -154,6 +163,13 @@ public final class Descriptors {
             if (fd > STDERR) {
                 FCNTL.raw(fd, F_SETFD, 1);
             }
+        }
+    }
+
+    /** Fails unless this many more can be opened, with enough left over to end a job and report why. */
+    public static void checkRoomFor(int count) throws Errno {
+        if (FileSystem.list("/proc/self/fd").size() + (long) count + SPARE > Limit.OPEN_FILES.soft()) {
+            throw new Errno(Errno.EMFILE);
         }
     }
 

@@ -11,6 +11,8 @@ public final class Processes {
     private static final int SET_SIGNAL_MASK = 0x08;
     private static final int SET_SESSION = 0x80;
     private static final int SIGSET_SIZE = 128;
+    private static final int WUNTRACED = 2;
+    private static final int STOPPED = 0x7f;
     private static final int PR_SET_CHILD_SUBREAPER = 36;
 
     private static final Call SPAWN = new Call("posix_spawn");
@@ -44,8 +46,8 @@ public final class Processes {
             boolean ownSession,
             long openFileLimit) {}
 
-    /** How a child ended. {@code signal} is 0 if it exited. */
-    public record Exit(int pid, int status, int signal, boolean dumpedCore) {}
+    /** How a child ended, or that it was only stopped. {@code signal} is 0 if it exited. */
+    public record Exit(int pid, int status, int signal, boolean dumpedCore, boolean onlyStopped) {}
 
     private Processes() {}
 
@@ -93,16 +95,18 @@ public final class Processes {
         return actions;
     }
 
-    /** Waits until any child ends. Null if there is no child. */
+    /** Waits until any child ends or is stopped. Null if there is no child. */
     public static @Nullable Exit awaitChild() {
         var scratch = Scratch.fresh();
         long result = scratch.reserve(4);
-        int pid = WAITPID.attempt(-1, result, 0);
+        int pid = WAITPID.attempt(-1, result, WUNTRACED);
         if (pid < 0) {
             return null;
         }
         int bits = scratch.intAt(result);
-        return new Exit(pid, bits >> 8 & 0xff, bits & 0x7f, (bits & 0x80) != 0);
+        return (bits & 0xff) == STOPPED
+                ? new Exit(pid, 0, bits >> 8 & 0xff, false, true)
+                : new Exit(pid, bits >> 8 & 0xff, bits & 0x7f, (bits & 0x80) != 0, false);
     }
 
     /** Makes this process, not init, the parent of every descendant whose own parent has ended. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class Wire {
     public static final int READ_BYTES = 128 * 1024;
 
-    /** After any call but the first, the wire is closed. */
+    /** The wire has closed itself before a hang-up or garbling is reported. After silence, the listener closes it. */
     public interface Listener {
         void received(Message message);
 
@@ -34,10 +34,7 @@ public final class Wire {
     }
 
     public void startHeartbeat(Timers timers, long lostAfterMillis) {
-        heartbeat = new Heartbeat(timers, lostAfterMillis, this::beat, () -> {
-            close();
-            listener.silent();
-        });
+        heartbeat = new Heartbeat(timers, lostAfterMillis, this::beat, listener::silent);
     }
 
     public void excuseSilence(boolean excuse) {

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class SshLink implements Link, Wire.Listener {
     /** How long ssh gets to exit once its output has ended. A login script's daemon can hold its session open. */
     private static final long EXIT_WAIT_MILLIS = 500;
+    /** Three pipes and the lifeline. */
+    private static final int DESCRIPTORS = 8;
 
     private final EventLoop loop;
     private final String hostName;
@@ -58,6 +60,7 @@ final class SshLink implements Link, Wire.Listener {
         this.lostAfterMillis = target.lostAfterMillis();
         this.listener = listener;
         this.refusal = refusal;
+        Descriptors.checkRoomFor(DESCRIPTORS);
         lifeline = new Lifeline();
         Descriptors.Pair stdin = Descriptors.pipe();
         Descriptors.Pair stdout = Descriptors.pipe();

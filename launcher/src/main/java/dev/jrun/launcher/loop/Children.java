@@ -75,6 +75,14 @@ public final class Children {
     }
 
     private void exited(Exit exit) {
+        if (exit.onlyStopped()) {
+            // Nothing would ever continue a rank that the terminal stopped, so its handler hears of that.
+            Consumer<Exit> handler = helpers.contains(exit.pid()) ? null : exitHandlers.get(exit.pid());
+            if (handler != null && (exit.signal() == Signal.TTIN.number() || exit.signal() == Signal.TTOU.number())) {
+                handler.accept(exit);
+            }
+            return;
+        }
         helpers.remove(exit.pid());
         Consumer<Exit> handler = exitHandlers.remove(exit.pid());
         if (handler != null) {

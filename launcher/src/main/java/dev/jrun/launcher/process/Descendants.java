@@ -57,7 +57,7 @@ public final class Descendants {
             return false;
         }
         // The master of a shared ssh connection detaches itself, and serves the user's other logins too.
-        return !child.name().equals("ssh") || mark.equals(child.agentMark());
+        return !child.name().equals("ssh") || child.session() != child.pid() || mark.equals(child.agentMark());
     }
 
     private static Map<Integer, List<ProcessInfo>> processesByParent() {

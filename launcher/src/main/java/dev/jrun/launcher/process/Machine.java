@@ -50,7 +50,7 @@ public record Machine(EventLoop loop, Children children, Map<String, String> env
     public static String remedyFor(Errno error) {
         return switch (error.code()) {
             case Errno.EMFILE, Errno.ENFILE ->
-                "Raise the hard limit on open files there (ulimit -Hn): each rank takes up to 9.";
+                "Raise the hard limit on open files there (ulimit -Hn): a rank takes up to 9, and a login 5.";
             case Errno.EAGAIN -> "Raise the limit on processes there (ulimit -u), or run fewer ranks on that host.";
             case Errno.ENOMEM -> "Run fewer ranks on that host.";
             case Errno.E2BIG -> "Shorten the arguments or the environment.";

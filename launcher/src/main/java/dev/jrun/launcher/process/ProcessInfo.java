@@ -14,10 +14,14 @@ import org.jspecify.annotations.Nullable;
  * @param startTicks when it started, in clock ticks since boot
  * @param ignoredSignals a bit for each signal, from the lowest for number 1
  */
-public record ProcessInfo(int pid, String name, int parent, int group, long startTicks, long ignoredSignals) {
+public record ProcessInfo(
+        int pid, String name, int parent, int group, int session, long cpuTicks, long startTicks, long ignoredSignals) {
     // Positions in /proc/PID/stat, counted from the first field after the name.
     private static final int PARENT = 1;
     private static final int GROUP = 2;
+    private static final int SESSION = 3;
+    private static final int USER_TIME = 11;
+    private static final int SYSTEM_TIME = 12;
     private static final int THREADS = 17;
     private static final int START_TIME = 19;
     private static final int IGNORED = 30;
@@ -43,6 +47,8 @@ public record ProcessInfo(int pid, String name, int parent, int group, long star
                 stat.substring(stat.indexOf('(') + 1, nameEnd),
                 Integer.parseInt(fields[PARENT]),
                 Integer.parseInt(fields[GROUP]),
+                Integer.parseInt(fields[SESSION]),
+                Long.parseLong(fields[USER_TIME]) + Long.parseLong(fields[SYSTEM_TIME]),
                 Long.parseUnsignedLong(fields[START_TIME]),
                 Long.parseUnsignedLong(fields[IGNORED]));
     }

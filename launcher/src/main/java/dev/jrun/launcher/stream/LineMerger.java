@@ -3,6 +3,8 @@ package dev.jrun.launcher.stream;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.loop.Timers.Timer;
 import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,8 @@ public final class LineMerger {
     private final Runnable onEmpty;
     /** The sources that have chunks queued, except the holder. */
     private final ArrayDeque<Source> waiting = new ArrayDeque<>();
+    /** Those whose line has had its hold. A progress bar would otherwise take a new one with every step. */
+    private final Set<Long> spentWriters = new HashSet<>();
 
     private @Nullable Source holder;
     private long holdingWriter;
@@ -100,6 +104,9 @@ public final class LineMerger {
         boolean brokenBelow = next != null && next.chunk().writer() != holdingWriter;
         boolean tooLong = heldBytes > MAX_WHOLE_LINE_BYTES && !waiting.isEmpty();
         if (brokenBelow || tooLong || (next == null && holdHasRunOut())) {
+            if (timers.nowMillis() - lineOpenSinceMillis >= MAX_HOLD_MILLIS) {
+                spentWriters.add(holdingWriter);
+            }
             release(current);
             return waiting.poll();
         }
@@ -130,7 +137,10 @@ public final class LineMerger {
         Arrival arrival = source.queue.removeFirst();
         Chunk chunk = arrival.chunk();
         source.queuedCost -= chunk.cost();
-        if (chunk.open()) {
+        if (!chunk.open() && !spentWriters.isEmpty()) {
+            spentWriters.remove(chunk.writer());
+        }
+        if (chunk.open() && !spentWriters.contains(chunk.writer())) {
             hold(source, arrival);
         } else {
             release(source);

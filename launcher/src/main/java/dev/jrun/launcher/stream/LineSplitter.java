@@ -43,7 +43,8 @@ public final class LineSplitter {
         if (end > 0) {
             keep(bytes, 0, end);
             emit(false);
-            showAtMillis = nowMillis + (bytes.length % STDIO_BUFFER_BYTES == 0 ? BUFFERED_MILLIS : PROMPT_MILLIS);
+            boolean cutByStdio = stream == Chunk.Stream.STDOUT && bytes.length % STDIO_BUFFER_BYTES == 0;
+            showAtMillis = nowMillis + (cutByStdio ? BUFFERED_MILLIS : PROMPT_MILLIS);
         } else {
             showAtMillis = Math.min(kept.length > 0 ? showAtMillis : Long.MAX_VALUE, nowMillis + PROMPT_MILLIS);
         }

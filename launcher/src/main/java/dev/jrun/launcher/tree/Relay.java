@@ -2,6 +2,7 @@ package dev.jrun.launcher.tree;
 
 import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.loop.JobClock;
 import dev.jrun.launcher.loop.Timers;
 import java.util.List;
 import java.util.function.Consumer;
@@ -11,12 +12,14 @@ public final class Relay implements Branch.Listener {
     /** With nobody left to read their output or status, ranks get only a moment. */
     private static final long ORPHAN_GRACE_MILLIS = 1_000;
 
+    private final JobClock clock;
     private final Uplink uplink;
     private final Branch branch;
     private boolean closed;
 
     public Relay(Message.Prepare order, Timers timers, Consumer<Message.Up> parent, Connector own, Connector remote) {
-        uplink = new Uplink(order, timers, parent);
+        clock = new JobClock(timers);
+        uplink = new Uplink(order, clock, parent);
         branch = new Branch(order.launch(), false, uplink.lanes(), remote, this);
         List<Integer> hosts = order.hosts();
         branch.startTree(hosts.subList(1, hosts.size()));
@@ -24,6 +27,9 @@ public final class Relay implements Branch.Listener {
     }
 
     public void fromParent(Message.Down order) {
+        if (order instanceof Message.Suspend suspend) {
+            clock.setPaused(suspend.suspended());
+        }
         if (order instanceof Message.Credit credit) {
             uplink.add(credit);
         } else if (!closed) {
@@ -33,6 +39,7 @@ public final class Relay implements Branch.Listener {
 
     /** Ends the job on this host and below. {@link Message.Bye} still follows, to show that this is done. */
     public void parentLost() {
+        clock.setPaused(false);
         uplink.stopCounting();
         fromParent(new Message.End(Signal.TERM, ORPHAN_GRACE_MILLIS));
     }

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class PmixGate {
     private static final String SYSTEM_LIBRARY = "libpmix.so.2";
+    private static final int DESCRIPTORS_PER_RANK = 3;
+    private static final int LIBPMIX_DESCRIPTORS = 16;
     private static final long LAST_MESSAGES_MILLIS = 200;
 
     private final EventLoop loop;
@@ -81,6 +83,10 @@ final class PmixGate {
     private void accept() {
         var connections = new ArrayList<Integer>();
         try {
+            if (!used) {
+                // libpmix doesn't survive running out of them.
+                Descriptors.checkRoomFor(DESCRIPTORS_PER_RANK * site.ranks().size() + LIBPMIX_DESCRIPTORS);
+            }
             for (int fd = Sockets.accept(listenFd); fd >= 0; fd = Sockets.accept(listenFd)) {
                 connections.add(fd);
             }

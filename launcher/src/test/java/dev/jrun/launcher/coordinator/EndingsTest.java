@@ -78,9 +78,44 @@ class EndingsTest {
     }
 
     @Test
-    void timeoutSparesAJobThatOnlyWaitsForItsReader() {
+    void timeoutEndsTheWaitForAStalledReader() {
         var job = new Simulation(1, "--timeout 10").start();
         job.stallReader();
+        job.leaves.get(0).print("late\n");
+        job.finishRanks();
+        job.timers.advance(15_000);
+
+        assertThat(job.status).isEqualTo(124);
+    }
+
+    @Test
+    void suspendedTimeCountsAgainstNoLimit() {
+        var job = new Simulation(1, "--timeout 10").start();
+        job.coordinator.suspend(true);
+        job.timers.advance(3_600_000);
+        job.coordinator.suspend(false);
+        job.timers.advance(5_999);
+        assertThat(job.status).isNull();
+
+        job.timers.advance(1);
+        assertThat(job.status).isEqualTo(124);
+    }
+
+    @Test
+    void keepGoingSaysWhatEndedTheJobAfterAll() {
+        var job = new Simulation(2, "--keep-going").start();
+        job.leaves.get(0).send(exited(0, 3));
+        job.leaves.get(1).send(new Message.Failed(new Failure(9, "rank 1 aborted", "")));
+
+        assertThat(job.status).isEqualTo(3);
+        assertThat(job.stderr).contains("also: rank 1 aborted");
+    }
+
+    @Test
+    void timeoutSparesAJobThatOnlyWaitsForASlowReader() {
+        var job = new Simulation(1, "--timeout 10").start();
+        job.stallReader();
+        job.readerTrickles = true;
         job.leaves.get(0).print("late\n");
         job.finishRanks();
         job.timers.advance(60_000);

@@ -42,6 +42,7 @@ final class Simulation implements Streams {
     BiPredicate<Integer, Integer> canLogIn = (_, _) -> true;
     Coordinator coordinator;
     Integer status;
+    boolean readerTrickles;
     long allowedInput;
     int mostLoginsAtOnce;
 
@@ -200,6 +201,11 @@ final class Simulation implements Streams {
     @Override
     public boolean isWritten() {
         return unread.isEmpty();
+    }
+
+    @Override
+    public boolean hasMoved() {
+        return readerTrickles;
     }
 
     @Override

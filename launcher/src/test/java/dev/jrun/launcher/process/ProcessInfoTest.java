@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 
 class ProcessInfoTest {
     private static String stat(String state, int threads) {
-        return "7 (a) b (c) " + state + " 5 6 5 0 -1 0 0 0 0 0 0 0 0 0 20 0 " + threads
+        return "7 (a) b (c) " + state + " 5 6 4 0 -1 0 0 0 0 0 30 12 0 0 20 0 " + threads
                 + " 0 4321 0 0 18446744073709551615 0 0 0 0 0 0 0 6 0 0 0 0 17 0 0 0 0 0 0\n";
     }
 
@@ -15,7 +15,7 @@ class ProcessInfoTest {
     void nameMayHoldSpacesAndBrackets() {
         ProcessInfo process = ProcessInfo.parse(7, stat("S", 1));
 
-        assertThat(process).isEqualTo(new ProcessInfo(7, "a) b (c", 5, 6, 4321, 6));
+        assertThat(process).isEqualTo(new ProcessInfo(7, "a) b (c", 5, 6, 4, 42, 4321, 6));
         assertThat(Signal.values()).filteredOn(process::ignores).containsExactly(Signal.INT, Signal.QUIT);
     }
 

@@ -76,6 +76,10 @@ class LineMergerTest implements Sink {
         }
 
         assertThat(shown).contains("other\n");
+
+        a.offer(chunk(0, "."));
+        b.offer(chunk(1, "again\n"));
+        assertThat(shown).endsWith(".", "again\n");
     }
 
     @Test
