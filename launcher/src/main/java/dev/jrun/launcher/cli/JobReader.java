@@ -6,9 +6,9 @@ import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.placement.Demand;
 import dev.jrun.launcher.placement.Layout;
-import dev.jrun.launcher.placement.Planner;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Makes a job of a parsed command line. */
@@ -25,8 +25,13 @@ final class JobReader {
         }
         checkPrograms(segments);
         checkRankCounts(segments, demands);
-        Layout layout = Planner.place(
-                demands, HostOptions.file(options, caller, warnings), caller.hostName(), caller.cpuCount());
+        var variables = new ArrayList<Map<String, String>>();
+        for (Segment segment : segments) {
+            variables.add(VariableOptions.read(segment.options(), caller.environment(), warnings));
+        }
+        PlacementOptions.Plan plan = PlacementOptions.read(
+                options, variables, demands, HostOptions.file(options, caller, warnings), caller, warnings);
+        Layout layout = plan.layout();
         int size = layout.placement().size();
 
         var programs = new ArrayList<Program>();
@@ -37,7 +42,7 @@ final class JobReader {
                     segments.size() == 1 ? size : demands.get(i).rankCount(),
                     segment.command(),
                     directory == null ? caller.absolute(".") : directory.absolutePath(caller),
-                    VariableOptions.read(segment.options(), caller.environment(), warnings)));
+                    variables.get(i)));
         }
         Given universe = options.last(Option.UNIVERSE_SIZE);
         return new Job(
@@ -47,6 +52,7 @@ final class JobReader {
                 universe == null ? layout.capacity() : universe.wholeNumber(1, Layout.MAX_RANKS),
                 layout.launcherHost(),
                 layout.placement(),
+                plan.binding(),
                 List.copyOf(programs),
                 Forwarding.forwarded(caller.environment()),
                 SettingOptions.read(options, size, caller));

@@ -3,6 +3,7 @@ package dev.jrun.launcher.cli;
 import static dev.jrun.launcher.cli.Topic.ENDINGS;
 import static dev.jrun.launcher.cli.Topic.HOSTS;
 import static dev.jrun.launcher.cli.Topic.INFORMATION;
+import static dev.jrun.launcher.cli.Topic.PLACEMENT;
 import static dev.jrun.launcher.cli.Topic.PROGRAM;
 import static dev.jrun.launcher.cli.Topic.STREAMS;
 
@@ -41,6 +42,39 @@ enum Option {
             "--fanout N",
             "Let each host start at most N others, which start the rest. The default is " + Settings.DEFAULT_FANOUT
                     + "."),
+
+    RANKS_PER_HOST(PLACEMENT, "-N -npernode N", "Put N ranks on each host, and refuse more ranks than that holds."),
+    RANKS_PER_TURN(PLACEMENT, "-ppn -perhost -grr N", "Deal N ranks to each host in turn, whatever its slots."),
+    ONE_PER_HOST(PLACEMENT, "-pernode", "The same as -N 1."),
+    RANKS_PER_SOCKET(PLACEMENT, "-npersocket N", "The same as --map-by ppr:N:socket."),
+    BY_HOST(PLACEMENT, "-rr -bynode", "Deal one rank to each host in turn, as --map-by node does."),
+    BY_SLOT(PLACEMENT, "-byslot -bycore", "Fill each host before the next. This is the default."),
+    MAP_BY(
+            PLACEMENT,
+            "--map-by POLICY",
+            "Deal ranks by slot, node, seq, core, numa, socket or ppr:N:OBJECT. Add :PE=N to bind each to N cores."),
+    RANK_BY(PLACEMENT, "--rank-by ORDER", "Number the placed ranks by slot, node, fill or span."),
+    RANK_FILE(PLACEMENT, "--rankfile -rf FILE", "Read each rank's host and cores from FILE: rank 0=a slot=0-1."),
+    OVERSUBSCRIBE(
+            PLACEMENT,
+            "--oversubscribe",
+            "Allow more ranks than slots, as by default, and more bound ranks than cores."),
+    NO_OVERSUBSCRIBE(PLACEMENT, "--nooversubscribe", "Refuse more ranks than slots."),
+    NO_LOCAL(PLACEMENT, "--nolocal -skip-launch-node", "Put no ranks on the host that jrun runs on."),
+    BIND_TO(
+            PLACEMENT,
+            "--bind-to -binding OBJECT",
+            "Confine each rank to a hwthread, core, l1cache, l2cache, l3cache, numa or socket. The default is none."),
+    BIND_TO_CORE(PLACEMENT, "--bind-to-core", "The same as --bind-to core."),
+    BIND_TO_SOCKET(PLACEMENT, "--bind-to-socket", "The same as --bind-to socket."),
+    CORES_PER_RANK(PLACEMENT, "--cpus-per-proc --cpus-per-rank N", "Bind each rank to N cores, as :PE=N does."),
+    CORE_SET(PLACEMENT, "--cpu-set --cpu-list LIST", "Use only these cores of each host, such as 0-3,8."),
+    USE_HWTHREADS(PLACEMENT, "--use-hwthread-cpus", "Count hardware threads where these options count cores."),
+    GPUS_PER_RANK(PLACEMENT, "--gpus-per-rank N", "Show each rank N of its host's GPUs, and no other rank the same."),
+    REPORT_BINDINGS(PLACEMENT, "--report-bindings", "Draw on stderr which CPUs each rank has."),
+    DISPLAY_MAP(PLACEMENT, "--display-map -print-rank-map", "List each host's ranks on stderr, then run."),
+    DISPLAY_ALLOCATION(PLACEMENT, "--display-allocation", "List each host's slots on stderr, then run."),
+    DISPLAY(PLACEMENT, "--display LIST", "Any of the three above: bindings,map,allocation."),
 
     STDIN(STREAMS, "--stdin all|none|RANK", "Choose who gets jrun's standard input. The default is rank 0."),
     LABEL(STREAMS, "-l", "Begin each line of output with its rank: [0] text."),

@@ -4,6 +4,7 @@ package dev.jrun.launcher.cli;
 enum Topic {
     PROGRAM("For each program"),
     HOSTS("Hosts"),
+    PLACEMENT("Placement and binding"),
     STREAMS("Input and output"),
     ENDINGS("Failures and time limits"),
     INFORMATION("Information");

@@ -21,6 +21,7 @@ public record Job(
         int universeSize,
         int launcherHost,
         Placement placement,
+        Binding binding,
         List<Program> programs,
         Map<String, String> forwarded,
         Settings settings) {

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.link;
 
+import dev.jrun.launcher.job.Binding;
 import dev.jrun.launcher.job.Inheritance;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
@@ -37,6 +38,7 @@ final class LaunchCodec {
             out.number(sweep.firstHost()).number(sweep.hostCount());
             out.number(sweep.ranksEach()).number(sweep.repeats());
         }
+        BindingCodec.write(out, job.binding());
         out.number(job.programs().size());
         for (Program program : job.programs()) {
             out.number(program.rankCount()).texts(program.command());
@@ -55,6 +57,7 @@ final class LaunchCodec {
         for (int left = in.count(); left > 0; left--) {
             sweeps.add(new Sweep(in.number(), in.number(), in.number(), in.number()));
         }
+        Binding binding = BindingCodec.read(in);
         var programs = new ArrayList<Program>();
         for (int left = in.count(); left > 0; left--) {
             programs.add(new Program(in.number(), in.texts(), in.text(), in.variables()));
@@ -66,6 +69,7 @@ final class LaunchCodec {
                 universeSize,
                 launcherHost,
                 new Placement(sweeps),
+                binding,
                 programs,
                 in.variables(),
                 readSettings(in));
