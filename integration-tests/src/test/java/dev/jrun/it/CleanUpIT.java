@@ -182,4 +182,41 @@ class CleanUpIT extends ProductTest {
         assertThat(result.report()).isNotEmpty();
         assertThat(cluster().rankProcesses()).isEmpty();
     }
+
+    @Test
+    void cleanRunWaitsBeyondTheGraceForAChildThatStillComputes() {
+        work.script("rank", "(until ((SECONDS > 2)); do :; done; echo late) &");
+
+        run("jrun --grace 1 -np 1 -host n1 ./rank").succeedsQuietly().printsLines("late");
+    }
+
+    @Test
+    void cleanRunWaitsForAChildThatAWrapperPutInAGroupOfItsOwn() {
+        work.script(
+                "rank", "timeout 600 sh -c 'touch started; sleep 0.5; echo late' &\nuntil [ -e started ]; do :; done");
+
+        run("jrun --grace 600 -np 1 -host n1 ./rank").succeedsQuietly().printsLines("late");
+    }
+
+    @Test
+    void failureEndsAnOrphanThatIsCalledSsh() {
+        work.script("rank", "cp /bin/sleep ssh; (env -i ./ssh 600 &); sleep 0.3; exit 3");
+
+        run("jrun -np 1 -host n1 ./rank").hasStatus(3);
+
+        assertThat(host("n1").processes()).noneMatch(process -> process.name().equals("ssh"));
+    }
+
+    @Test
+    void innerJobThatIsKilledWithTheOuterOneLeavesNoFiles() {
+        work.add(Mpi.OPEN_MPI_4.program("hold"));
+        Running job = start("echo $$ > outer; exec jrun --grace 0 -np 1 jrun -np 2 ./hold")
+                .awaitOutput(2, "ready");
+
+        run("kill -TERM $(<outer)").succeedsQuietly();
+
+        job.endsPromptly().hasStatus(143);
+        Await.within(
+                Await.PROMPTLY, () -> assertThat(host("head").temporaryFiles()).isEmpty());
+    }
 }

@@ -62,4 +62,9 @@ class NodeLimitsIT extends ProductTest {
             assertThat(job.await().hasStatus(0).lines()).hasSize(3).allMatch(line -> line.matches("\\d of 3.* sum 3"));
         }
     }
+
+    @Test
+    void tooFewDescriptorsAreNamedBeforeAnyRankStarts() {
+        runLocally("ulimit -n 128; jrun -np 64 echo started").isRefused(125, "ulimit -Hn");
+    }
 }

@@ -2,6 +2,7 @@ package dev.jrun.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.jrun.it.harness.Await;
 import dev.jrun.it.harness.CPrograms;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Running;
@@ -132,5 +133,39 @@ class SignalsIT extends ProductTest {
         release();
 
         job.await().succeedsQuietly().printsLines(log("ready", "got USR1", "got USR2", "got USR1", "got USR2", "done"));
+    }
+
+    @Test
+    void rankThatIgnoresTheSignalGetsTheWholeGrace() {
+        work.script("rank", "trap '' TERM; echo ready\n" + HOLD + "echo saved");
+        Running job = start("jrun -np 2 -host head,n1 ./rank").awaitOutput(2, "ready");
+
+        signalJrun("TERM");
+        job.keepsRunningFor(TIME_FOR_AN_ECHO);
+        release();
+
+        job.endsPromptly().hasStatus(143).printsLines("ready", "ready", "saved", "saved");
+    }
+
+    @Test
+    void backgroundCommandThatIgnoresIntDoesNotSitOutTheGrace() {
+        work.script("rank", "env --ignore-signal=INT sh -c 'echo ready; exec sleep 600' &\nexec sleep 600");
+        Running job = start("jrun --grace 600 -np 2 -host head,n1 ./rank").awaitOutput(2, "ready");
+
+        signalJrun("INT");
+
+        job.endsPromptly().hasStatus(130);
+    }
+
+    @Test
+    void jrunThatWasStoppedUnannouncedSaysWhyItsHostsLeft() {
+        Running job = start("jrun --lost-after 2 -np 1 -host n1 sh -c 'echo ready; exec sleep 600'")
+                .awaitOutput("ready");
+
+        signalJrun("STOP");
+        Await.within(Await.PATIENCE, () -> assertThat(host("n1").jvms()).isEmpty());
+        signalJrun("CONT");
+
+        job.endsPromptly().hasStatus(125).reports("n1", "--lost-after");
     }
 }

@@ -133,4 +133,13 @@ class TerminalIT extends ProductTest {
         // The terminal adds one carriage return, and nothing on the way may add another.
         terminal.await().hasStatus(0).mentions("0 ready\r\n", "1 ready\r\n", "2 ready\r\n");
     }
+
+    @Test
+    void rankThatTheTerminalStopsIsReported() {
+        openTerminal()
+                .type("jrun --stdin none -np 1 sh -c 'read -r password </dev/tty'; exit\n")
+                .endsPromptly()
+                .hasStatus(125)
+                .mentions("rank 0 on head", "/dev/tty");
+    }
 }

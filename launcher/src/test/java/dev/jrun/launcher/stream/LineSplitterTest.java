@@ -45,6 +45,15 @@ class LineSplitterTest {
         assertThat(texts()).hasSize(2).endsWith("step 7\n");
     }
 
+    @Test
+    void promptOnStderrIsNeverTakenForAFullBuffer() {
+        new LineSplitter(0, Chunk.Stream.STDERR, 65_536, timers, chunks::add)
+                .add(ByteText.bytes("x".repeat(4090) + "\nname?"));
+        timers.advance(LineSplitter.PROMPT_MILLIS);
+
+        assertThat(texts()).endsWith("name?");
+    }
+
     @Property(seed = "1", tries = 300)
     void everyByteComesOutOnceAndOnlyUnfinishedLinesAreOpen(
             @ForAll List<@StringLength(min = 1, max = 12) @Chars({'a', 'b', '\n'}) String> pieces) {
