@@ -5,6 +5,7 @@ import dev.jrun.launcher.link.MemoryLink;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.tree.Connector;
+import dev.jrun.scheduler.Host;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ public final class LocalConnector implements Connector {
     }
 
     @Override
-    public Link connect(int host, Link.Listener listener) {
+    public Link connect(Host host, Link.Listener listener) {
         return new MemoryLink(machine.loop(), listener, Inbox::new);
     }
 

@@ -7,6 +7,7 @@ import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Message.InputTaken;
 import dev.jrun.launcher.link.Stage;
 import dev.jrun.launcher.stream.Lanes;
+import dev.jrun.scheduler.Host;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -101,6 +102,10 @@ public final class Branch {
             childOfHost.put(host, child);
         }
         return child;
+    }
+
+    Host host(int index) {
+        return launch.job().hosts().get(index);
     }
 
     /** Passes an order to the children that it concerns. */

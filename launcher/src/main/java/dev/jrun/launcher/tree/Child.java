@@ -52,7 +52,7 @@ final class Child implements Link.Listener {
         this.lanes = lanes;
         this.stdout = new Inflow(Chunk.Stream.STDOUT);
         this.stderr = new Inflow(Chunk.Stream.STDERR);
-        this.link = connector.connect(hosts.getFirst(), this);
+        this.link = connector.connect(branch.host(hosts.getFirst()), this);
     }
 
     void merge(Chunk chunk) {

@@ -15,6 +15,7 @@ import dev.jrun.launcher.text.ByteText;
 import dev.jrun.launcher.tree.Connector;
 import dev.jrun.launcher.tree.Relay;
 import dev.jrun.launcher.tree.Uplink;
+import dev.jrun.scheduler.Host;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -121,12 +122,13 @@ final class Simulation implements Streams {
         timers.settle();
     }
 
-    private Link connectOwn(int host, Link.Listener parent) {
+    private Link connectOwn(Host host, Link.Listener parent) {
         return new MemoryLink(timers, parent, up -> afterPrepare(order -> new Leaf(order, up)));
     }
 
     private Connector from(int parentHost) {
-        return (host, parent) -> {
+        return (login, parent) -> {
+            int host = Integer.parseInt(login.name().substring(1));
             var link = new SlowLogin();
             loginsFromLauncher += parentHost == LAUNCHER ? 1 : 0;
             mostLoginsAtOnce = Math.max(mostLoginsAtOnce, loginsFromLauncher);
