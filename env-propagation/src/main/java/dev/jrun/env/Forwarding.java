@@ -2,10 +2,17 @@ package dev.jrun.env;
 
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Chooses the part of the caller's environment that goes to every host. */
 public final class Forwarding {
+    /** The origin of a value that no option named. */
+    public static final String ORIGIN = "forwarded";
+
+    /** What a login sets on any other host. */
+    private static final List<String> LOGIN_NAMES = List.of("HOME", "USER", "LOGNAME", "SHELL", "PATH");
+
     private Forwarding() {}
 
     /** Everything that is not {@link Withheld}, in the caller's order. */
@@ -17,5 +24,17 @@ public final class Forwarding {
             }
         }
         return Collections.unmodifiableMap(forwarded);
+    }
+
+    /** The caller's host's own environment. It lacks what options kept from the other hosts, so that all are alike. */
+    public static Map<String, String> keptOnOwnHost(Map<String, String> caller, Map<String, String> forwarded) {
+        var kept = new LinkedHashMap<String, String>();
+        for (var variable : caller.entrySet()) {
+            String name = variable.getKey();
+            if (forwarded.containsKey(name) || LOGIN_NAMES.contains(name) || Withheld.of(name) != null) {
+                kept.put(name, variable.getValue());
+            }
+        }
+        return kept;
     }
 }

@@ -1,6 +1,5 @@
 package dev.jrun.env;
 
-import dev.jrun.env.Variable.Origin;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,13 +47,21 @@ public final class RankEnvironment {
         return environment;
     }
 
-    /** What {@link #common} lays over any host's own environment, sorted by name. */
+    /**
+     * What {@link #common} lays over any host's own environment, sorted by name.
+     *
+     * @param options the one that set each of {@code explicit}
+     */
     public static List<Variable> explain(
-            Map<String, String> forwarded, Map<String, String> explicit, String directory) {
+            Map<String, String> forwarded,
+            Map<String, String> explicit,
+            Map<String, String> options,
+            String directory) {
         var variables = new ArrayList<Variable>();
         new TreeMap<>(common(Map.of(), forwarded, explicit, directory)).forEach((name, value) -> {
-            Origin inherited = value.equals(forwarded.get(name)) ? Origin.FORWARDED : Origin.JRUN;
-            variables.add(new Variable(name, value, explicit.containsKey(name) ? Origin.EXPLICIT : inherited));
+            String inherited = value.equals(forwarded.get(name)) ? Forwarding.ORIGIN : "set by jrun";
+            variables.add(new Variable(
+                    name, value, explicit.containsKey(name) ? options.getOrDefault(name, "an option") : inherited));
         });
         return variables;
     }

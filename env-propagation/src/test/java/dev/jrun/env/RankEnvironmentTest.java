@@ -3,7 +3,6 @@ package dev.jrun.env;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.jrun.env.Variable.Origin;
 import java.util.Map;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -43,12 +42,12 @@ class RankEnvironmentTest {
 
     @Test
     void explanationNamesTheLayerThatWon() {
-        assertThat(RankEnvironment.explain(Map.of("A", "1", "B", "2"), Map.of("B", "2"), "/work"))
+        assertThat(RankEnvironment.explain(Map.of("A", "1", "B", "2"), Map.of("B", "2"), Map.of("B", "-genv"), "/work"))
                 .containsExactly(
-                        new Variable("A", "1", Origin.FORWARDED),
-                        new Variable("B", "2", Origin.EXPLICIT),
-                        new Variable(UNBUFFERED, "y", Origin.JRUN),
-                        new Variable("PWD", "/work", Origin.JRUN));
+                        new Variable("A", "1", "forwarded"),
+                        new Variable("B", "2", "-genv"),
+                        new Variable(UNBUFFERED, "y", "set by jrun"),
+                        new Variable("PWD", "/work", "set by jrun"));
     }
 
     @Test

@@ -4,6 +4,7 @@ import static dev.jrun.launcher.libc.Descriptors.STDERR;
 import static dev.jrun.launcher.libc.Descriptors.STDIN;
 import static dev.jrun.launcher.libc.Descriptors.STDOUT;
 
+import dev.jrun.env.Forwarding;
 import dev.jrun.launcher.agent.LocalConnector;
 import dev.jrun.launcher.cli.Arguments;
 import dev.jrun.launcher.cli.Caller;
@@ -17,6 +18,7 @@ import dev.jrun.launcher.job.Inheritance;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.libc.Descriptors;
 import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.libc.FileSystem;
@@ -79,29 +81,35 @@ final class UserCommand {
     private int launch(Job job) throws Errno {
         EventLoop loop = machine.loop();
         String id = HexFormat.of().formatHex(FileSystem.read("/dev/urandom", JOB_ID_BYTES));
-        var launch = new Launch(id, job, inheritance());
+        var launch = new Launch(id, job, inheritance(job.settings()));
         var console = new Console(loop, job, STDIN, STDOUT, STDERR);
         var jobControl = new JobControl(loop);
+        var ownHost = new Machine(
+                loop,
+                machine.children(),
+                Forwarding.keptOnOwnHost(machine.environment(), job.forwarded()),
+                machine.jrunPath());
+        boolean forks = job.settings().launchMethod() == Settings.LaunchMethod.FORK;
         jobControl.control(new Coordinator(
                 launch,
                 loop,
                 console,
-                new LocalConnector(machine),
-                new SshConnector(launch, machine, true),
+                new LocalConnector(ownHost),
+                new SshConnector(launch, forks ? ownHost : machine, true),
                 loop::stop));
         return loop.run();
     }
 
-    private static Inheritance inheritance() {
+    private static Inheritance inheritance(Settings settings) {
         int umask = Processes.setUmask(0);
         Processes.setUmask(umask);
         return new Inheritance(
-                umask,
+                settings.umask() == Settings.UNSET ? umask : settings.umask(),
                 Limit.STACK.soft(),
                 Limit.CORE.soft(),
                 Limit.LOCKED_MEMORY.soft(),
-                Terminals.size(STDOUT),
-                FileSystem.nameOf(STDOUT).equals(FileSystem.nameOf(STDERR)));
+                settings.output().showsStdout() ? Terminals.size(STDOUT) : null,
+                settings.output().joinsStreams() || FileSystem.nameOf(STDOUT).equals(FileSystem.nameOf(STDERR)));
     }
 
     private static void say(List<String> lines) {

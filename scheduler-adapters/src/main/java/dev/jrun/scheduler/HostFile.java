@@ -1,22 +1,20 @@
 package dev.jrun.scheduler;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.util.ArrayList;
 import java.util.List;
 
 /** What a host file says, in the syntax of Open MPI, Hydra, Intel MPI or mpd. */
 public record HostFile(List<HostSlots> mentions, List<String> warnings) {
-    public static final int MAX_BYTES = 16 << 20;
+    public static final int MAX_BYTES = SavedText.MAX_BYTES;
     static final int MAX_MENTIONS = 1_000_000;
-
-    // Both as UTF-8 bytes. Joining files leaves a mark in the middle, and text from a web page has such spaces.
-    private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
-    private static final String NO_BREAK_SPACE = "\u00c2\u00a0";
 
     /** The path is only for messages. */
     public static HostFile parse(String path, byte[] content) throws InvalidHostsException {
-        String text = plainText(path, content);
+        String fault = SavedText.faultIn(content);
+        if (fault != null) {
+            throw new InvalidHostsException("the host file " + path + " " + fault, SavedText.REMEDY);
+        }
+        String text = SavedText.plain(content);
         var mentions = new ArrayList<HostSlots>();
         var warnings = new ArrayList<String>();
         int start = 0;
@@ -43,26 +41,6 @@ public record HostFile(List<HostSlots> mentions, List<String> warnings) {
             throw new InvalidHostsException("the host file " + path + " names no host", "Write one on each line.");
         }
         return new HostFile(mentions, warnings);
-    }
-
-    /** Every line of the result ends in a newline. */
-    private static String plainText(String path, byte[] content) throws InvalidHostsException {
-        if (content.length > MAX_BYTES) {
-            throw new InvalidHostsException(
-                    "the host file " + path + " is larger than " + (MAX_BYTES >> 20) + " MiB",
-                    "Check that it is the right file.");
-        }
-        String text = new String(content, ISO_8859_1);
-        if (text.indexOf(0) >= 0) {
-            throw new InvalidHostsException(
-                    "the host file " + path + " holds NUL bytes, as binary files and UTF-16 do",
-                    "Check that it is the right file, and save it as ASCII or UTF-8.");
-        }
-        return text.replace(BYTE_ORDER_MARK, "")
-                        .replace(NO_BREAK_SPACE, " ")
-                        .replace("\r\n", "\n")
-                        .replace('\r', '\n')
-                + "\n";
     }
 
     private static HostLine line(String path, int number, String words) throws InvalidHostsException {

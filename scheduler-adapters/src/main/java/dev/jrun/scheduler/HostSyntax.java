@@ -6,7 +6,7 @@ import java.net.Inet6Address;
 
 /** Reads {@code [user@]host[:slots]}. The names go on to ssh, so only harmless characters pass. */
 final class HostSyntax {
-    private static final int LONGEST_NAME = 255;
+    static final int LONGEST_NAME = 255;
     private static final String FORMS = "Write a host as name, name:slots, user@name or [IPv6 address]:slots.";
 
     private HostSyntax() {}

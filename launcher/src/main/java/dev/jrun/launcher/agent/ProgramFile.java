@@ -19,12 +19,12 @@ final class ProgramFile {
     private final String hostName;
     private final String path;
 
-    /** Looks for a bare name on the rank's PATH, then in its directory. */
+    /** Looks for a bare name on the program's own search path, then on the rank's PATH, then in its directory. */
     ProgramFile(Program program, Map<String, String> environment, String hostName) {
         this.name = program.command().getFirst();
         this.hostName = hostName;
         checkDirectory(program.directory());
-        this.path = name.contains("/") ? within(program.directory(), name) : search(program.directory(), environment);
+        this.path = name.contains("/") ? within(program.directory(), name) : search(program, environment);
         checkRunnable(program.directory());
     }
 
@@ -42,8 +42,10 @@ final class ProgramFile {
         }
     }
 
-    private String search(String directory, Map<String, String> environment) {
+    private String search(Program program, Map<String, String> environment) {
+        String directory = program.directory();
         List<String> entries = PathSearch.directories(environment);
+        entries.addAll(0, program.searchPath());
         entries.add(directory);
         for (String entry : entries) {
             String candidate = within(directory, entry) + "/" + name;
@@ -57,7 +59,8 @@ final class ProgramFile {
                 return candidate;
             }
         }
-        throw notFound("it is not on the PATH or in " + directory);
+        throw notFound("it is not on the PATH or in "
+                + (program.searchPath().isEmpty() ? "" : String.join(", ", program.searchPath()) + " or ") + directory);
     }
 
     private static String within(String directory, String path) {

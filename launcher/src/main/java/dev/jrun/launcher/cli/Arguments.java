@@ -21,7 +21,7 @@ public final class Arguments {
             throw new LaunchException(
                     "usage: " + Help.USAGE, "Try jrun -np 4 hostname. jrun --help lists the options.");
         }
-        Parser.Parsed parsed = Parser.parse(arguments);
+        Parser.Parsed parsed = Parser.parse(arguments, caller);
         GivenOptions options = parsed.options();
         if (options.has(Option.HELP)) {
             return new Request.Print(Help.text(), List.of());
@@ -29,12 +29,25 @@ public final class Arguments {
         if (options.has(Option.VERSION)) {
             return new Request.Print(Help.version(), List.of());
         }
+        if (options.has(Option.APP_FILE)) {
+            parsed = AppFile.expand(parsed, caller);
+            options = parsed.options();
+        }
         if (options.has(Option.JSON) && !options.has(Option.DRY_RUN)) {
             throw new LaunchException("--json only applies to --dry-run", "Add --dry-run, or leave out --json.");
         }
 
         var warnings = new LinkedHashSet<String>();
+        for (Given given : options.inOrder()) {
+            if (given.option().topic() == Topic.WARNED) {
+                warnings.add(
+                        given.spelling() + " has no effect: " + given.option().description());
+            }
+        }
         Job job = JobReader.read(options, parsed.segments(), caller, warnings);
+        if (options.has(Option.QUIET)) {
+            warnings.clear();
+        }
         if (!options.has(Option.DRY_RUN)) {
             return new Request.Launch(job, List.copyOf(warnings));
         }

@@ -8,14 +8,21 @@ import java.util.List;
 /**
  * One use of an option, and the readings of its value.
  *
- * @param spelling as the user typed it, for messages
+ * @param spelling for messages: as the user typed it, with the file and line if it is from a file
  */
 record Given(Option option, String spelling, List<String> values) {
     /** A year. */
     static final int MAX_SECONDS = 31_536_000;
 
+    private static final int LONGEST_QUOTE = 200;
+
     String value() {
         return values.getFirst();
+    }
+
+    /** The same use, for a part of its value. */
+    Given with(String part) {
+        return new Given(option, spelling, List.of(part));
     }
 
     int wholeNumber(int least, int most) {
@@ -53,7 +60,12 @@ record Given(Option option, String spelling, List<String> values) {
     }
 
     LaunchException invalid(String remedy) {
-        return new LaunchException("invalid value '" + value() + "' for " + spelling, remedy);
+        return new LaunchException("invalid value " + quoted(value()) + " for " + spelling, remedy);
+    }
+
+    /** A file given by mistake may have words of any length. */
+    static String quoted(String word) {
+        return "'" + (word.length() > LONGEST_QUOTE ? word.substring(0, LONGEST_QUOTE) + "..." : word) + "'";
     }
 
     static boolean isDigits(String text) {

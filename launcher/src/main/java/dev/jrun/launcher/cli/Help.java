@@ -4,7 +4,9 @@ import dev.jrun.launcher.text.ByteText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Help.Column;
@@ -28,6 +30,7 @@ final class Help {
 
             Any option takes one dash or two, and its value after a space or '='. Options
             end at the program's name, or at '--'. A lone ':' begins the next program.
+            The options of Open MPI, Hydra, Intel MPI and mpd may be mixed.
             """;
 
     private Help() {}
@@ -35,24 +38,41 @@ final class Help {
     static String text() {
         var text = new StringBuilder("Usage: " + USAGE + "\n" + INTRODUCTION);
         for (Topic topic : Topic.values()) {
-            TextTable table = TextTable.forColumns(
-                    CommandLine.Help.defaultColorScheme(Ansi.OFF),
-                    new Column(SPELLINGS_WIDTH, 2, Overflow.SPAN),
-                    new Column(WIDTH - SPELLINGS_WIDTH, 1, Overflow.WRAP));
-            table.indentWrappedLines = 0;
-            for (Option option : Option.values()) {
-                if (option.topic() == topic) {
-                    String synopsis =
-                            String.join(", ", option.spellings()) + " " + String.join(" ", option.valueLabels());
-                    table.addRowValues(synopsis.strip(), option.description());
-                }
-            }
-            text.append('\n').append(topic.heading()).append(":\n").append(table);
+            List<Option> options = Stream.of(Option.values())
+                    .filter(option -> option.topic() == topic)
+                    .toList();
+            text.append('\n').append(topic.heading()).append(":\n");
+            text.append(topic.takesEffect() ? table(options) : paragraph(options));
         }
         return text.toString();
     }
 
-    /** The build writes the version into the resource. */
+    private static String table(List<Option> options) {
+        TextTable table = TextTable.forColumns(
+                CommandLine.Help.defaultColorScheme(Ansi.OFF),
+                new Column(SPELLINGS_WIDTH, 2, Overflow.SPAN),
+                new Column(WIDTH - SPELLINGS_WIDTH, 1, Overflow.WRAP));
+        table.indentWrappedLines = 0;
+        for (Option option : options) {
+            String synopsis = String.join(", ", option.spellings()) + " " + String.join(" ", option.valueLabels());
+            table.addRowValues(synopsis.strip(), option.description());
+        }
+        return table.toString();
+    }
+
+    /** Only the spellings. Picocli would break a line at their dashes. */
+    private static String paragraph(List<Option> options) {
+        var text = new StringBuilder(" ");
+        for (Option option : options) {
+            for (String spelling : option.spellings()) {
+                boolean fits = text.length() - text.lastIndexOf("\n") + spelling.length() < WIDTH;
+                text.append(fits ? " " : "\n  ").append(spelling);
+            }
+        }
+        return text.append('\n').toString();
+    }
+
+    /** The build writes the version into the resource. Horovod needs the words "Open MPI" there. */
     static String version() {
         try (InputStream resource = Objects.requireNonNull(Help.class.getResourceAsStream("version.txt"))) {
             return ByteText.of(resource.readAllBytes());

@@ -1,8 +1,10 @@
 package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.placement.Layout;
 import dev.jrun.scheduler.HostFile;
 import dev.jrun.scheduler.HostList;
+import dev.jrun.scheduler.HostRanges;
 import dev.jrun.scheduler.HostSlots;
 import dev.jrun.scheduler.InvalidHostsException;
 import java.io.IOException;
@@ -16,9 +18,12 @@ final class HostOptions {
 
     static List<HostSlots> list(GivenOptions options) {
         var hosts = new ArrayList<HostSlots>();
-        for (Given list : options.all(Option.HOST_LIST)) {
+        for (Given list : options.all(Option.HOST_LIST, Option.HOST_RANGES)) {
             try {
-                hosts.addAll(HostList.parse(list.value()));
+                hosts.addAll(
+                        list.option() == Option.HOST_LIST
+                                ? HostList.parse(list.value())
+                                : HostRanges.parse(list.value(), Layout.MAX_HOSTS));
             } catch (InvalidHostsException e) {
                 throw new LaunchException(list.spelling() + ": " + e.problem(), e.remedy());
             }
@@ -26,9 +31,37 @@ final class HostOptions {
         return hosts;
     }
 
-    static List<HostSlots> file(GivenOptions options, Caller caller, Set<String> warnings) {
+    /** What {@code -machine} means: Intel MPI takes a file, and Hydra a list. */
+    static Option fileOrList(String value, Caller caller) {
+        if (value.contains("/")) {
+            return Option.HOST_FILE;
+        }
+        try {
+            caller.files().read(caller.absolute(value), 1);
+            return Option.HOST_FILE;
+        } catch (IOException noSuchFile) {
+            return Option.HOST_LIST;
+        }
+    }
+
+    /** A file that only a variable names gives way to any host that an option names. */
+    static List<HostSlots> file(
+            GivenOptions options, LauncherVariables variables, boolean listGiven, Caller caller, Set<String> warnings) {
         Given file = options.last(Option.HOST_FILE);
         if (file == null) {
+            file = listGiven
+                    ? options.last(Option.DEFAULT_HOST_FILE)
+                    : variables.orOption(
+                            options,
+                            Option.DEFAULT_HOST_FILE,
+                            "HYDRA_HOST_FILE",
+                            "I_MPI_HYDRA_HOST_FILE",
+                            "orte_default_hostfile",
+                            "prte_default_hostfile");
+        }
+        // Open MPI's word for doing without the site's file.
+        if (file == null
+                || (file.option() == Option.DEFAULT_HOST_FILE && file.value().equals("none"))) {
             return List.of();
         }
         String path = file.absolutePath(caller);
@@ -47,7 +80,7 @@ final class HostOptions {
         } catch (IOException e) {
             throw new LaunchException(
                     "cannot read the host file " + path + ": " + e.getMessage(),
-                    "Check the path, or name the hosts with -host a,b.");
+                    "Check the path in " + file.spelling() + ", or name the hosts with -host a,b.");
         } catch (InvalidHostsException e) {
             throw new LaunchException(e.problem(), e.remedy());
         }

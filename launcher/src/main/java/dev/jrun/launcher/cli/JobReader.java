@@ -1,15 +1,17 @@
 package dev.jrun.launcher.cli;
 
-import dev.jrun.env.Forwarding;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.placement.Demand;
 import dev.jrun.launcher.placement.Layout;
+import dev.jrun.scheduler.HostSlots;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a job of a parsed command line. */
 final class JobReader {
@@ -25,37 +27,69 @@ final class JobReader {
         }
         checkPrograms(segments);
         checkRankCounts(segments, demands);
+        var variableOptions = new VariableOptions(options, segments, caller, warnings);
+        LauncherVariables launcherVariables = variableOptions.launcherVariables();
         var variables = new ArrayList<Map<String, String>>();
+        var origins = new ArrayList<Map<String, String>>();
         for (Segment segment : segments) {
-            variables.add(VariableOptions.read(segment.options(), caller.environment(), warnings));
+            Assignments assignments = variableOptions.of(segment);
+            variables.add(Collections.unmodifiableMap(assignments.values));
+            origins.add(options.has(Option.DRY_RUN) ? assignments.origins : Map.of());
         }
-        PlacementOptions.Plan plan = PlacementOptions.read(
-                options, variables, demands, HostOptions.file(options, caller, warnings), caller, warnings);
+        List<HostSlots> hostFile = HostOptions.file(
+                options, launcherVariables, !demands.getFirst().hosts().isEmpty(), caller, warnings);
+        PlacementOptions.Plan plan = PlacementOptions.read(options, variables, demands, hostFile, caller, warnings);
         Layout layout = plan.layout();
         int size = layout.placement().size();
 
         var programs = new ArrayList<Program>();
         for (int i = 0; i < segments.size(); i++) {
             Segment segment = segments.get(i);
-            Given directory = segment.options().last(Option.DIRECTORY);
+            Given directory = ownOrJobs(segment, Option.DIRECTORY, options, Option.JOB_DIRECTORY);
             programs.add(new Program(
                     segments.size() == 1 ? size : demands.get(i).rankCount(),
                     segment.command(),
                     directory == null ? caller.absolute(".") : directory.absolutePath(caller),
-                    variables.get(i)));
+                    variables.get(i),
+                    searchPath(ownOrJobs(segment, Option.SEARCH_PATH, options, Option.JOB_SEARCH_PATH), caller),
+                    origins.get(i)));
         }
-        Given universe = options.last(Option.UNIVERSE_SIZE);
         return new Job(
                 layout.hosts(),
                 layout.spareHosts(),
                 layout.slots(),
-                universe == null ? layout.capacity() : universe.wholeNumber(1, Layout.MAX_RANKS),
+                universeSize(options.last(Option.UNIVERSE_SIZE), layout),
                 layout.launcherHost(),
                 layout.placement(),
                 plan.binding(),
                 List.copyOf(programs),
-                Forwarding.forwarded(caller.environment()),
-                SettingOptions.read(options, size, caller));
+                variableOptions.forwarded(),
+                SettingOptions.read(options, launcherVariables, size, caller));
+    }
+
+    private static @Nullable Given ownOrJobs(Segment segment, Option own, GivenOptions options, Option ofJob) {
+        Given given = segment.options().last(own);
+        return given == null ? options.last(ofJob) : given;
+    }
+
+    private static List<String> searchPath(@Nullable Given path, Caller caller) {
+        if (path == null) {
+            return List.of();
+        }
+        var directories = new ArrayList<String>();
+        for (String directory : path.value().split(":", -1)) {
+            directories.add(caller.absolute(directory));
+        }
+        return directories;
+    }
+
+    /** Hydra's two words both leave the size to the launcher. */
+    private static int universeSize(@Nullable Given size, Layout layout) {
+        return size == null
+                        || size.value().equalsIgnoreCase("system")
+                        || size.value().equalsIgnoreCase("infinite")
+                ? layout.capacity()
+                : size.wholeNumber(1, Layout.MAX_RANKS);
     }
 
     private static void checkPrograms(List<Segment> segments) {
@@ -70,7 +104,8 @@ final class JobReader {
                         "A lone ':' joins programs: jrun -np 1 ./master : -np 4 ./worker.");
             }
             if (command.getFirst().isEmpty()) {
-                throw new LaunchException("the program's name is empty", "Is a shell variable unset?");
+                throw new LaunchException(
+                        segments.get(i).where() + "the program's name is empty", "Is a shell variable unset?");
             }
         }
     }
@@ -79,8 +114,9 @@ final class JobReader {
         for (int i = 0; i < segments.size(); i++) {
             if (segments.size() > 1 && demands.get(i).rankCount() == Demand.ONE_PER_SLOT) {
                 throw new LaunchException(
-                        "no rank count for '" + segments.get(i).command().getFirst() + "'",
-                        "Where ':' joins several programs, give each its own -np.");
+                        segments.get(i).where() + "no rank count for "
+                                + Given.quoted(segments.get(i).command().getFirst()),
+                        "Where a job has several programs, give each its own -np.");
             }
         }
     }

@@ -1,11 +1,15 @@
 package dev.jrun.launcher.cli;
 
+import static dev.jrun.launcher.cli.Topic.ALL_PROGRAMS;
 import static dev.jrun.launcher.cli.Topic.ENDINGS;
 import static dev.jrun.launcher.cli.Topic.HOSTS;
 import static dev.jrun.launcher.cli.Topic.INFORMATION;
+import static dev.jrun.launcher.cli.Topic.NEEDLESS;
 import static dev.jrun.launcher.cli.Topic.PLACEMENT;
 import static dev.jrun.launcher.cli.Topic.PROGRAM;
+import static dev.jrun.launcher.cli.Topic.REFUSED;
 import static dev.jrun.launcher.cli.Topic.STREAMS;
+import static dev.jrun.launcher.cli.Topic.WARNED;
 
 import dev.jrun.launcher.job.Settings;
 import java.util.ArrayList;
@@ -22,21 +26,54 @@ enum Option {
     RANKS(PROGRAM, "-np -n -c N", "Start N ranks. Without it, or with 0, start one for each slot."),
     HOST_LIST(
             PROGRAM,
-            "-host -H -hosts LIST",
+            "-host -H -hosts -hostlist LIST",
             "Run on these hosts: a,b or a:2,b:2 with slot counts. Hosts without counts get even blocks of ranks."
                     + " Several lists add up."),
+    HOST_RANGES(PROGRAM, "-hosts-group LIST", "The same, with ranges: n[01-16,20]."),
     EXPORT(
             PROGRAM,
             "-x NAME[=VALUE]",
             "Set a variable, or send one that is not forwarded by itself. A name that ends in * stands for all that"
                     + " begin so."),
+    VARIABLE(PROGRAM, "-env NAME VALUE", "Set a variable. NAME=VALUE as one word does too."),
+    INHERIT_LIST(PROGRAM, "-envlist NAMES", "Forward only these of your variables: A,B."),
+    INHERIT_NONE(PROGRAM, "-envnone", "Forward none of your variables."),
+    INHERIT_ALL(PROGRAM, "-envall", "Forward your variables, as by default."),
     DIRECTORY(PROGRAM, "-wdir -wd DIR", "Start the ranks in DIR. The default is the current directory."),
+    SEARCH_PATH(PROGRAM, "-path DIRS", "Look for the program in these directories, before those of PATH."),
+
+    APP_FILE(ALL_PROGRAMS, "--app -configfile FILE", "Read the programs from FILE, each on a line with its options."),
+    JOB_VARIABLE(ALL_PROGRAMS, "-genv NAME VALUE", "As -env, which wins over it."),
+    JOB_INHERIT_LIST(ALL_PROGRAMS, "-genvlist NAMES", "As -envlist."),
+    JOB_INHERIT_NONE(ALL_PROGRAMS, "-genvnone", "As -envnone."),
+    JOB_INHERIT_ALL(ALL_PROGRAMS, "-genvall", "As -envall."),
+    JOB_DIRECTORY(ALL_PROGRAMS, "-gwdir DIR", "As -wdir."),
+    JOB_SEARCH_PATH(ALL_PROGRAMS, "-gpath DIRS", "As -path."),
+    MCA(ALL_PROGRAMS, "--mca --gmca --omca NAME VALUE", "Set Open MPI's parameter OMPI_MCA_NAME."),
+    PMIX_MCA(ALL_PROGRAMS, "--pmixmca --gpmixmca NAME VALUE", "Set PMIX_MCA_NAME."),
+    PRTE_MCA(ALL_PROGRAMS, "--prtemca NAME VALUE", "Set PRTE_MCA_NAME."),
+    TUNE(
+            ALL_PROGRAMS,
+            "--tune -am FILES",
+            "Read -x and --mca options from these files, or give Intel MPI its binary tuning file."),
+    PREFIX(ALL_PROGRAMS, "--prefix DIR", "Put DIR/bin first in PATH, and DIR/lib in LD_LIBRARY_PATH."),
+    INTERFACE(ALL_PROGRAMS, "-iface NAME", "Have MPI libraries use this network interface for TCP."),
+    UMASK(ALL_PROGRAMS, "-umask -gumask OCTAL", "Set the ranks' umask. The default is yours."),
 
     HOST_FILE(HOSTS, "-hostfile -f -machinefile FILE", "Read hosts from FILE, one on each line: a, a:2 or a slots=2."),
+    DEFAULT_HOST_FILE(HOSTS, "--default-hostfile FILE", "The same, unless -hostfile is given too."),
+    HOST_FILE_OR_LIST(HOSTS, "-machine FILE|LIST", "As -hostfile if there is such a file, or else as -host."),
     UNIVERSE_SIZE(
             HOSTS,
             "-usize N",
             "Set MPI_UNIVERSE_SIZE. The default is the number of ranks, or of stated slots if that is larger."),
+    LAUNCH_METHOD(
+            HOSTS,
+            "-r -rsh -launcher -bootstrap METHOD",
+            "Reach other hosts by ssh (the default), rsh, or the program at a path. With fork or local, run every"
+                    + " host's ranks on this machine."),
+    REMOTE_SHELL(HOSTS, "-launcher-exec -bootstrap-exec PROGRAM", "Run PROGRAM in place of ssh."),
+    REMOTE_SHELL_ARGUMENTS(HOSTS, "-bootstrap-exec-args WORDS", "Give ssh these arguments too, split at spaces."),
     FANOUT(
             HOSTS,
             "--fanout N",
@@ -76,13 +113,28 @@ enum Option {
     DISPLAY_ALLOCATION(PLACEMENT, "--display-allocation", "List each host's slots on stderr, then run."),
     DISPLAY(PLACEMENT, "--display LIST", "Any of the three above: bindings,map,allocation."),
 
-    STDIN(STREAMS, "--stdin all|none|RANK", "Choose who gets jrun's standard input. The default is rank 0."),
-    LABEL(STREAMS, "-l", "Begin each line of output with its rank: [0] text."),
+    STDIN(STREAMS, "--stdin all|none|RANKS", "Choose who gets jrun's standard input, such as 0,2-4. The default is 0."),
+    STDIN_OR_PRELOAD(STREAMS, "-s all|none|RANKS", "The same."),
+    LABEL(STREAMS, "-l -prepend-rank", "Begin each line of output with its rank: [0] text."),
     TAG(STREAMS, "--tag-output", "Begin each line with its job, rank and stream: [1,0]<stdout>:text."),
-    TIMESTAMP(STREAMS, "--timestamp-output", "Begin each line with the time."),
+    LABEL_PATTERN(
+            STREAMS, "-prepend-pattern PATTERN", "Begin each line with PATTERN, where %r is the rank and %h its host."),
+    TIMESTAMP(STREAMS, "--timestamp-output -prepend-timestamp", "Begin each line with the time."),
+    MERGE(STREAMS, "--merge-stderr-to-stdout", "Send the ranks' standard error where their standard output goes."),
     OUTPUT_DIRECTORY(STREAMS, "--output-dir DIR", "Write the output to a file for each rank and stream, under DIR."),
+    STDOUT_PATTERN(STREAMS, "-outfile-pattern PATTERN", "Write standard output to these files, such as out.%r."),
+    STDERR_PATTERN(STREAMS, "-errfile-pattern PATTERN", "The same for standard error."),
+    OUTPUT_TREE(
+            STREAMS,
+            "--output-filename --output-directory DIR",
+            "Copy the output to DIR/1/rank.0/stdout and so on. With DIR:nocopy, don't show it."),
+    OUTPUT_LIST(
+            STREAMS, "--output LIST", "Any of tag, rank, timestamp, merge, dir=DIR and file=NAME, as in Open MPI 5."),
 
-    KEEP_GOING(ENDINGS, "--keep-going", "When a rank fails, let the others finish. The status is the first failure's."),
+    KEEP_GOING(
+            ENDINGS,
+            "--keep-going -disable-auto-cleanup",
+            "When a rank fails, let the others finish. The status is the first failure's."),
     GRACE(
             ENDINGS,
             "--grace SECONDS",
@@ -101,11 +153,56 @@ enum Option {
             "Count a host as lost when it has been silent this long. The least is 1, and the default "
                     + Settings.DEFAULT_LOST_AFTER_MILLIS / 1000 + "."),
 
-    DRY_RUN(INFORMATION, "--dry-run", "Show the plan, and contact nothing. With -v, show the environment too."),
+    DRY_RUN(
+            INFORMATION,
+            "--dry-run --do-not-launch",
+            "Show the plan, and contact nothing. With -v, show the environment too."),
     JSON(INFORMATION, "--json", "With --dry-run, print the plan as JSON."),
     VERBOSE(INFORMATION, "-v --verbose", "Say on stderr what jrun is doing."),
+    QUIET(INFORMATION, "-q --quiet", "Leave out warnings about the command line and its files."),
     HELP(INFORMATION, "-h --help", "List the options."),
-    VERSION(INFORMATION, "-V --version", "Print jrun's version.");
+    VERSION(INFORMATION, "-V --version -info", "Print jrun's version."),
+
+    AS_EVER(
+            NEEDLESS,
+            "--allow-run-as-root --noprefix --novm --do-not-resolve --disable-recovery -disable-x"
+                    + " -disable-hostname-propagation -ordered-output -1",
+            "jrun behaves so anyway."),
+    OTHER_DAEMONS(
+            NEEDLESS,
+            "--leave-session-attached --debug-daemons --fwd-mpirun-port --use-regexp -silent-abort",
+            "These concern another launcher's daemons and messages."),
+    OTHER_PARTS(
+            NEEDLESS,
+            "-demux -topolib -rmk -recvtimeout -branch-count VALUE",
+            "These choose among another launcher's parts."),
+    OWN_ADDRESS(NEEDLESS, "-localhost -ifhn NAME", "No agent connects back to jrun."),
+
+    ALL_EXIT_CODES(WARNED, "-print-all-exitcodes", "jrun reports a rank's status only if the rank fails."),
+    STATE_REPORTS(
+            WARNED, "--report-state-on-timeout --get-stack-traces --show-progress -prot", "jrun has no such report."),
+
+    DEBUGGER(
+            REFUSED,
+            "-gdb -gdba -gdb-args -tv -tvsu --debug --debugger --xterm -enable-x",
+            "jrun has no debugger or X support. Start the debugger as the program: jrun -np 2 gdb -batch -ex run ./app."),
+    PROFILER(
+            REFUSED,
+            "-gtool -gtoolfile -aps -mps -trace -check_mpi",
+            "jrun has no profiler support. Put the tool before the program, or load it with -x LD_PRELOAD=LIBRARY."),
+    PRELOAD(
+            REFUSED,
+            "--preload-binary --preload-files",
+            "jrun copies no files. Put them on a file system that the hosts share, or copy them first."),
+    RECOVERY(
+            REFUSED,
+            "--enable-recovery --continuous --max-restarts --with-ft",
+            "jrun restarts no rank, and tells none of another's failure. --keep-going lets the others finish."),
+    XML(REFUSED, "--xml --xml-file", "jrun writes no XML. --tag-output labels each line."),
+    OTHER_RUNTIME(
+            REFUSED,
+            "--dvm --hnp --ompi-server -nameserver --launch-agent --report-uri --report-pid -pmi-port -file -soft -bnr",
+            "It needs another launcher's own runtime. Leave it out, or use that launcher.");
 
     private static final Map<String, Option> BY_NAME = new HashMap<>();
 

@@ -22,6 +22,9 @@ final class Parser implements IParameterConsumer {
 
     private static final String NEXT_PROGRAM = ":";
     private static final String END_OF_OPTIONS = "--";
+    // As UTF-8 bytes. Web pages and word processors put them in place of an option's dashes.
+    private static final String EN_DASH = "\u00e2\u0080\u0093";
+    private static final String EM_DASH = "\u00e2\u0080\u0094";
 
     static {
         // Or Picocli loads java.sql, java.time and Groovy by reflection. It offers no other switch.
@@ -33,18 +36,36 @@ final class Parser implements IParameterConsumer {
     record Parsed(GivenOptions options, List<Segment> segments) {}
 
     private final List<String> words;
+    /** The file and line that the words are from, or empty. */
+    private final String place;
+
+    private final Caller caller;
     private final List<Given> jobOptions = new ArrayList<>();
     private final List<Given> programOptions = new ArrayList<>();
     private final List<Segment> segments = new ArrayList<>();
     private int wordsRead;
     private boolean awaitsProgram = true;
 
-    private Parser(List<String> words) {
+    private Parser(List<String> words, String place, Caller caller) {
         this.words = words;
+        this.place = place;
+        this.caller = caller;
     }
 
-    static Parsed parse(List<String> words) {
-        var parser = new Parser(words);
+    static Parsed parse(List<String> words, Caller caller) {
+        return parse(words, "", caller);
+    }
+
+    static Parsed parse(WordFile.Line line, Caller caller) {
+        try {
+            return parse(line.words(), line.place(), caller);
+        } catch (LaunchException fault) {
+            throw new LaunchException(line.place() + ": " + fault.problem(), fault.remedy());
+        }
+    }
+
+    private static Parsed parse(List<String> words, String place, Caller caller) {
+        var parser = new Parser(words, place, caller);
         try {
             new CommandLine(parser.model()).parseArgs(words.toArray(new String[0]));
         } catch (ParameterException e) {
@@ -102,20 +123,43 @@ final class Parser implements IParameterConsumer {
     /** Picocli has put the value of {@code -name=value} on top of the rest. */
     private void readOption(Option option, String word, Stack<String> rest) {
         String spelling = spellingIn(word);
+        if (option.topic() == Topic.REFUSED) {
+            throw refusal(spelling, option);
+        }
+        if (option == Option.STDIN_OR_PRELOAD && (rest.isEmpty() || !SettingOptions.choosesRanks(rest.peek()))) {
+            throw refusal(spelling + " without all, none or ranks after it", Option.PRELOAD);
+        }
         List<String> labels = option.valueLabels();
         if (labels.isEmpty() && !spelling.equals(word)) {
             throw new LaunchException(
                     spelling + " takes no value, but was given as '" + word + "'", "Write it as " + spelling + ".");
         }
+        List<String> values = readValues(option, spelling, rest);
+        Option meant = option == Option.HOST_FILE_OR_LIST ? HostOptions.fileOrList(values.getFirst(), caller) : option;
+        (meant.topic().isPerProgram() ? programOptions : jobOptions)
+                .add(new Given(meant, place.isEmpty() ? spelling : spelling + " at " + place, values));
+    }
+
+    private static List<String> readValues(Option option, String spelling, Stack<String> rest) {
+        boolean setsVariable = option == Option.VARIABLE || option == Option.JOB_VARIABLE;
+        if (setsVariable && !rest.isEmpty() && rest.peek().contains("=")) {
+            return List.of(rest.pop().split("=", 2));
+        }
+        List<String> labels = option.valueLabels();
         if (rest.size() < labels.size()) {
             throw new LaunchException(
-                    spelling + " needs a value", "Write it as " + spelling + " " + String.join(" ", labels) + ".");
+                    spelling + " needs " + (labels.size() == 1 ? "a value" : "a name and a value"),
+                    "Write it as " + spelling + " " + String.join(" ", labels) + ".");
         }
         var values = new ArrayList<String>();
         while (values.size() < labels.size()) {
             values.add(rest.pop());
         }
-        (option.topic().isPerProgram() ? programOptions : jobOptions).add(new Given(option, spelling, values));
+        return values;
+    }
+
+    private static LaunchException refusal(String what, Option refused) {
+        return new LaunchException(what + " is not supported", refused.description());
     }
 
     private void readProgram(Stack<String> rest) {
@@ -123,6 +167,9 @@ final class Parser implements IParameterConsumer {
             rest.pop();
         } else if (rest.peek().startsWith("-")) {
             throw UnknownOption.refusal(spellingIn(rest.peek()));
+        } else if (rest.peek().startsWith(EN_DASH) || rest.peek().startsWith(EM_DASH)) {
+            throw new LaunchException(
+                    Given.quoted(rest.peek()) + " begins with a typographic dash", "Replace it with a plain '-'.");
         }
         var command = new ArrayList<String>();
         while (!rest.isEmpty() && !rest.peek().equals(NEXT_PROGRAM)) {
@@ -136,12 +183,19 @@ final class Parser implements IParameterConsumer {
     }
 
     private void endSegment(List<String> command) {
-        if (segments.size() == MAX_PROGRAMS) {
+        checkRoomForProgram(segments.size());
+        segments.add(new Segment(
+                new GivenOptions(List.copyOf(programOptions)),
+                List.copyOf(command),
+                place.isEmpty() ? "" : place + ": "));
+        programOptions.clear();
+    }
+
+    static void checkRoomForProgram(int programsSoFar) {
+        if (programsSoFar == MAX_PROGRAMS) {
             throw new LaunchException(
                     "the job has more than " + MAX_PROGRAMS + " programs, which is jrun's limit",
                     "Start one script that chooses its program by $JRUN_RANK.");
         }
-        segments.add(new Segment(new GivenOptions(List.copyOf(programOptions)), List.copyOf(command)));
-        programOptions.clear();
     }
 }

@@ -1,30 +1,48 @@
 package dev.jrun.launcher.cli;
 
-import dev.jrun.launcher.job.OutputStyle;
-import dev.jrun.launcher.job.OutputStyle.Label;
 import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.job.Settings.RankRange;
 import dev.jrun.launcher.placement.Layout;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the options that say how a job is launched, watched and ended. */
 final class SettingOptions {
     private SettingOptions() {}
 
-    static Settings read(GivenOptions options, int jobSize, Caller caller) {
+    static Settings read(GivenOptions options, LauncherVariables variables, int jobSize, Caller caller) {
+        LoginOptions login = LoginOptions.read(options, variables, caller);
         Given fanout = options.last(Option.FANOUT);
         Given grace = options.last(Option.GRACE);
+        Given timeout = variables.orOption(options, Option.TIMEOUT, "MPIEXEC_TIMEOUT", "I_MPI_JOB_TIMEOUT");
         Given lostAfter = options.last(Option.LOST_AFTER);
         return new Settings(
+                login.method(),
+                login.remoteShells(),
                 fanout == null ? Settings.DEFAULT_FANOUT : fanout.wholeNumber(1, Layout.MAX_HOSTS),
                 options.has(Option.VERBOSE),
-                options.has(Option.KEEP_GOING),
-                stdinRank(options.last(Option.STDIN), jobSize),
+                options.has(Option.KEEP_GOING)
+                        || variables.isSwitched(
+                                false,
+                                Option.KEEP_GOING,
+                                "orte_abort_on_non_zero_status",
+                                "prte_abort_on_non_zero_status"),
+                umask(options.last(Option.UMASK)),
+                stdinRanks(options.last(Option.STDIN, Option.STDIN_OR_PRELOAD), jobSize),
                 grace == null ? Settings.UNSET : grace.millis(0),
-                limitMillis(options.last(Option.TIMEOUT), Settings.UNSET),
+                // Hydra's own default is -1.
+                isMinusOne(timeout) && !options.has(Option.TIMEOUT)
+                        ? Settings.UNSET
+                        : limitMillis(timeout, Settings.UNSET),
                 // Unset would bring back the default limit on hosts.
                 limitMillis(options.last(Option.START_TIMEOUT), Given.MAX_SECONDS * 1000L),
                 lostAfter == null ? Settings.DEFAULT_LOST_AFTER_MILLIS : lostAfter.millis(1),
-                outputStyle(options, caller));
+                OutputOptions.read(options, variables, caller));
+    }
+
+    private static boolean isMinusOne(@Nullable Given given) {
+        return given != null && given.value().equals("-1");
     }
 
     /** As for timeout(1), 0 lifts the limit. */
@@ -36,25 +54,38 @@ final class SettingOptions {
         return millis == 0 ? lifted : millis;
     }
 
-    private static int stdinRank(@Nullable Given stdin, int jobSize) {
-        if (stdin == null) {
-            return 0;
+    private static int umask(@Nullable Given umask) {
+        if (umask == null) {
+            return Settings.UNSET;
         }
-        return switch (stdin.value()) {
-            case "all" -> Settings.STDIN_ALL;
-            case "none" -> Settings.STDIN_NONE;
-            default -> stdin.wholeNumber(0, jobSize - 1, "Give all, none, or a rank from 0 to " + (jobSize - 1) + ".");
-        };
+        if (!umask.value().matches("0?[0-7]{1,3}")) {
+            throw umask.invalid("Give it in octal, from 000 to 777.");
+        }
+        return Integer.parseInt(umask.value(), 8);
     }
 
-    private static OutputStyle outputStyle(GivenOptions options, Caller caller) {
-        Given labelling = options.last(Option.LABEL, Option.TAG);
-        Label label = Label.NONE;
-        if (labelling != null) {
-            label = labelling.option() == Option.TAG ? Label.TAG : Label.RANK;
+    /** Whether the word has the form of a choice of ranks, whatever its numbers. */
+    static boolean choosesRanks(String word) {
+        return word.equals("all") || word.equals("none") || word.matches("[0-9][0-9,-]*");
+    }
+
+    private static List<RankRange> stdinRanks(@Nullable Given stdin, int jobSize) {
+        if (stdin == null) {
+            return List.of(new RankRange(0, 0));
         }
-        Given directory = options.last(Option.OUTPUT_DIRECTORY);
-        return new OutputStyle(
-                label, options.has(Option.TIMESTAMP), directory == null ? "" : directory.absolutePath(caller));
+        if (stdin.value().equals("all")) {
+            return List.of(new RankRange(0, jobSize - 1));
+        }
+        if (stdin.value().equals("none")) {
+            return List.of();
+        }
+        String remedy = "Give all, none, or a rank from 0 to " + (jobSize - 1) + ". Several are written as 0,2-4.";
+        var ranges = new ArrayList<RankRange>();
+        for (String item : stdin.value().split(",", -1)) {
+            String[] ends = item.split("-", 2);
+            int first = stdin.with(ends[0]).wholeNumber(0, jobSize - 1, remedy);
+            ranges.add(new RankRange(first, stdin.with(ends[ends.length - 1]).wholeNumber(first, jobSize - 1, remedy)));
+        }
+        return ranges;
     }
 }

@@ -1,13 +1,19 @@
 package dev.jrun.launcher.cli;
 
-/** The headings under which options are listed. */
+/** The headings under which options are listed. The last three also say what becomes of their options. */
 enum Topic {
     PROGRAM("For each program"),
+    ALL_PROGRAMS("For all programs"),
     HOSTS("Hosts"),
     PLACEMENT("Placement and binding"),
     STREAMS("Input and output"),
     ENDINGS("Failures and time limits"),
-    INFORMATION("Information");
+    INFORMATION("Information"),
+    NEEDLESS("Accepted, and not needed"),
+    /** Reports that only a person reads. The description is the warning. */
+    WARNED("Accepted, with a warning"),
+    /** The description is the reason, and what to do instead. */
+    REFUSED("Refused");
 
     private final String heading;
 
@@ -22,5 +28,9 @@ enum Topic {
     /** Any other option holds for the whole job, wherever it stands. */
     boolean isPerProgram() {
         return this == PROGRAM;
+    }
+
+    boolean takesEffect() {
+        return this != NEEDLESS && this != WARNED && this != REFUSED;
     }
 }

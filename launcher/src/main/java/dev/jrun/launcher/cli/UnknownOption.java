@@ -6,6 +6,8 @@ import java.util.Optional;
 
 /** Refuses an option that is not in the table, and guesses which one was meant. */
 final class UnknownOption {
+    private static final int LONGEST_GUESSED = 64;
+
     private UnknownOption() {}
 
     static LaunchException refusal(String spelling) {
@@ -13,7 +15,8 @@ final class UnknownOption {
                 .or(() -> nearest(spelling))
                 .map(meant -> "Did you mean " + meant + "? ")
                 .orElse("");
-        return new LaunchException("unknown option '" + spelling + "'", guess + "jrun --help lists the options.");
+        return new LaunchException(
+                "unknown option " + Given.quoted(spelling), guess + "jrun --help lists the options.");
     }
 
     /** As in {@code -np4}. */
@@ -27,6 +30,9 @@ final class UnknownOption {
 
     private static Optional<String> nearest(String spelling) {
         String typed = comparable(spelling);
+        if (typed.length() > LONGEST_GUESSED) {
+            return Optional.empty();
+        }
         String nearest = null;
         // One slip in three letters is still recognisable.
         int fewestEdits = (typed.length() + 1) / 3 + 1;

@@ -1,84 +1,154 @@
 package dev.jrun.launcher.cli;
 
-import dev.jrun.env.RankEnvironment;
-import dev.jrun.env.Withheld;
-import dev.jrun.launcher.job.LaunchException;
-import java.util.Collections;
-import java.util.LinkedHashMap;
+import dev.jrun.env.Forwarding;
+import dev.jrun.launcher.process.PathSearch;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringTokenizer;
+import org.jspecify.annotations.Nullable;
 
-/** Reads the options that set one program's variables. */
+/** Reads the options that set, choose or leave out the ranks' variables, and lays them over each other. */
 final class VariableOptions {
-    private final Map<String, String> caller;
-    private final Set<String> warnings;
-    private final Map<String, String> variables = new LinkedHashMap<>();
+    private static final String OPEN_MPI_INTERFACES = "OMPI_MCA_btl_tcp_if_include";
+    /** Only TCP's. Those of UCX and verbs would take a job off a faster fabric, which Hydra's -iface never does. */
+    private static final List<String> INTERFACE_NAMES =
+            List.of("FI_TCP_IFACE", "FI_SOCKETS_IFACE", "MPIR_CVAR_NEMESIS_TCP_NETWORK_IFACE");
 
-    private VariableOptions(Map<String, String> caller, Set<String> warnings) {
+    private final GivenOptions options;
+    private final Caller caller;
+    private final Set<String> warnings;
+    private final Map<String, String> forwardable;
+    private final LauncherVariables launcherVariables;
+    private final Assignments ofJob;
+    private final boolean narrowed;
+
+    VariableOptions(GivenOptions options, List<Segment> segments, Caller caller, Set<String> warnings) {
+        this.options = options;
         this.caller = caller;
         this.warnings = warnings;
+        forwardable = Forwarding.forwarded(caller.environment());
+        boolean anyNarrowed = false;
+        for (Segment segment : segments) {
+            anyNarrowed |= narrowing(segment) != null;
+        }
+        narrowed = anyNarrowed;
+
+        Assignments stated = stated();
+        launcherVariables =
+                new LauncherVariables(stated.values, caller.environment(), options.has(Option.VERBOSE), warnings);
+        ofJob = new Assignments(caller.environment(), warnings);
+        chooseInterface(stated.values);
+        addOpenMpiList();
+        ofJob.addAll(stated);
     }
 
-    static Map<String, String> read(GivenOptions options, Map<String, String> caller, Set<String> warnings) {
-        var reader = new VariableOptions(caller, warnings);
-        for (Given export : options.all(Option.EXPORT)) {
-            reader.export(export);
-        }
-        return Collections.unmodifiableMap(reader.variables);
+    LauncherVariables launcherVariables() {
+        return launcherVariables;
     }
 
-    private void export(Given export) {
-        String text = export.value();
-        int equals = text.indexOf('=');
-        if (text.isEmpty() || equals == 0) {
-            throw export.invalid("Give NAME, NAME=value or PREFIX*.");
-        }
-        if (equals > 0) {
-            set(text.substring(0, equals), text.substring(equals + 1));
-        } else if (text.endsWith("*")) {
-            copyAll(text.substring(0, text.length() - 1));
-        } else {
-            copy(text);
-        }
+    /** What every program gets. If any gets less than all, each has its share among its own variables. */
+    Map<String, String> forwarded() {
+        return narrowed ? Map.of() : forwardable;
     }
 
-    private void set(String name, String value) {
-        if (RankEnvironment.isSetByJrun(name)) {
-            throw new LaunchException(
-                    "cannot set " + name + ": jrun sets it for each rank",
-                    "Leave it out, or change it in a script that starts the program.");
+    Assignments of(Segment segment) {
+        var variables = new Assignments(caller.environment(), warnings);
+        Given narrowing = narrowing(segment);
+        if (narrowed) {
+            inherit(variables, narrowing);
         }
-        variables.put(name, value);
+        variables.addAll(ofJob);
+        for (Given given : segment.options().all(Option.EXPORT, Option.VARIABLE)) {
+            variables.add(given);
+        }
+        Given prefix = options.last(Option.PREFIX);
+        if (prefix != null) {
+            var current = new HashMap<>(forwarded());
+            current.putAll(variables.values);
+            String directory = prefix.absolutePath(caller);
+            String libraries = current.getOrDefault("LD_LIBRARY_PATH", "");
+            variables.set("PATH", directory + "/bin:" + String.join(":", PathSearch.directories(current)), prefix);
+            variables.set("LD_LIBRARY_PATH", directory + "/lib" + (libraries.isEmpty() ? "" : ":" + libraries), prefix);
+        }
+        return variables;
     }
 
-    private void copy(String name) {
-        // Horovod names every variable that it has, which inside a job includes these.
-        if (RankEnvironment.isSetByJrun(name)) {
+    /** The option that keeps this program from inheriting everything. As in Hydra, its own beats the job's. */
+    private @Nullable Given narrowing(Segment segment) {
+        Given choice = segment.options().last(Option.INHERIT_LIST, Option.INHERIT_NONE, Option.INHERIT_ALL);
+        if (choice == null) {
+            choice = options.last(Option.JOB_INHERIT_LIST, Option.JOB_INHERIT_NONE, Option.JOB_INHERIT_ALL);
+        }
+        return choice == null || choice.option() == Option.INHERIT_ALL || choice.option() == Option.JOB_INHERIT_ALL
+                ? null
+                : choice;
+    }
+
+    private void inherit(Assignments variables, @Nullable Given narrowing) {
+        if (narrowing == null) {
+            forwardable.forEach((name, value) -> variables.put(name, value, Forwarding.ORIGIN));
             return;
         }
-        String value = caller.get(name);
-        if (value == null) {
-            warnings.add("-x " + name + ": no such variable is set");
-        } else if (Withheld.of(name) == Withheld.LAUNCHER_STATE) {
-            warnings.add("-x " + name + ": not sent, since it " + Withheld.LAUNCHER_STATE.reason()
-                    + "; to send it, give its value: -x " + name + "=VALUE");
-        } else {
-            variables.put(name, value);
+        for (String name : forwardable.keySet()) {
+            variables.origins.put(name, narrowing.spelling());
+        }
+        if (!narrowing.values().isEmpty()) {
+            exportEach(variables, narrowing, ", ");
         }
     }
 
-    private void copyAll(String prefix) {
-        boolean found = false;
-        for (var variable : caller.entrySet()) {
-            if (variable.getKey().startsWith(prefix)) {
-                found = true;
-                if (Withheld.of(variable.getKey()) != Withheld.LAUNCHER_STATE) {
-                    variables.put(variable.getKey(), variable.getValue());
-                }
+    private Assignments stated() {
+        var stated = new Assignments(caller.environment(), warnings);
+        for (Given tune : options.all(Option.TUNE)) {
+            for (Given setting : TuneFile.read(tune, caller)) {
+                stated.add(setting);
             }
         }
-        if (!found) {
-            warnings.add("-x " + prefix + "*: no such variable is set");
+        for (Given given : options.all(Option.JOB_VARIABLE, Option.MCA, Option.PMIX_MCA, Option.PRTE_MCA)) {
+            stated.add(given);
+        }
+        return stated;
+    }
+
+    private void addOpenMpiList() {
+        Given list = launcherVariables.first(Option.EXPORT, "mca_base_env_list");
+        if (list != null) {
+            Given delimiter = launcherVariables.first(Option.EXPORT, "mca_base_env_list_delimiter");
+            exportEach(ofJob, list, delimiter == null ? ";" : delimiter.value());
+        }
+    }
+
+    private static void exportEach(Assignments variables, Given list, String delimiters) {
+        var items = new StringTokenizer(list.value(), delimiters);
+        while (items.hasMoreTokens()) {
+            String item = items.nextToken().stripLeading();
+            if (!item.isEmpty()) {
+                variables.export(list.with(item));
+            }
+        }
+    }
+
+    /** jrun's links need no interface, so the choice goes to the libraries. */
+    private void chooseInterface(Map<String, String> stated) {
+        Given chosen = launcherVariables.orOption(options, Option.INTERFACE, "HYDRA_IFACE", "I_MPI_HYDRA_IFACE");
+        if (chosen == null) {
+            return;
+        }
+        if (chosen.value().isEmpty()) {
+            throw chosen.invalid("Give an interface, such as eth0. Is a shell variable unset?");
+        }
+        boolean typed = options.has(Option.INTERFACE);
+        for (String name : INTERFACE_NAMES) {
+            if (typed || !forwardable.containsKey(name)) {
+                ofJob.set(name, chosen.value(), chosen);
+            }
+        }
+        // Open MPI refuses to have both lists. A site's variable for Hydra is not meant for it.
+        String excluded = "OMPI_MCA_btl_tcp_if_exclude";
+        if (typed && !stated.containsKey(excluded) && !forwardable.containsKey(excluded)) {
+            ofJob.set(OPEN_MPI_INTERFACES, chosen.value(), chosen);
         }
     }
 }

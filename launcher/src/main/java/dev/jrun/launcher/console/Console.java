@@ -20,19 +20,20 @@ public final class Console implements Streams {
     private @Nullable Listener listener;
 
     public Console(EventLoop loop, Job job, int stdin, int stdout, int stderr) {
-        OutputStyle style = job.settings().output();
-        if (!style.directory().isEmpty()) {
-            RankFiles.create(style.directory(), job.size());
+        if (job.settings().output().hasFiles()) {
+            RankFiles.create(job);
         }
         input = new InputReader(loop, stdin, this::listener);
-        stdoutLane = new LaneWriter(loop, destination(style, stdout, stderr), this::listener);
-        stderrLane = new LaneWriter(loop, destination(style, stdout, stderr), this::listener);
+        stdoutLane = new LaneWriter(loop, destination(job, stdout, stderr), this::listener);
+        stderrLane = new LaneWriter(loop, destination(job, stdout, stderr), this::listener);
     }
 
-    private Destination destination(OutputStyle style, int stdout, int stderr) {
-        var labels = new LineLabels(style, Instant::now);
+    private Destination destination(Job job, int stdout, int stderr) {
+        OutputStyle style = job.settings().output();
+        var labels = new LineLabels(job, Instant::now);
         var standard = new StandardStreams(labels, stdout, stderr, () -> moved.set(true));
-        return style.directory().isEmpty() ? standard : new RankFiles(style.directory(), labels, standard);
+        Destination destination = style.hasFiles() ? new RankFiles(job, labels, standard) : standard;
+        return style.merged() ? new MergedStreams(destination) : destination;
     }
 
     private Listener listener() {

@@ -1,5 +1,7 @@
 package dev.jrun.launcher.console;
 
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.OutputPattern;
 import dev.jrun.launcher.job.OutputStyle;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.text.ByteText;
@@ -7,11 +9,14 @@ import java.io.ByteArrayOutputStream;
 import java.time.InstantSource;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.util.concurrent.TimeUnit;
 
-/** Puts the time and the rank before each line, as far as the user asked for them. */
+/** Puts the time and the label before each line, as far as the user asked for them. */
 final class LineLabels {
+    private final Job job;
     private final OutputStyle style;
     private final InstantSource clock;
+    private final long startNanos = System.nanoTime();
 
     /** Apart, so that a job without timestamps doesn't load java.time. */
     private static final class Timestamps {
@@ -19,14 +24,15 @@ final class LineLabels {
                 new DateTimeFormatterBuilder().appendInstant(3).toFormatter();
     }
 
-    LineLabels(OutputStyle style, InstantSource clock) {
-        this.style = style;
+    LineLabels(Job job, InstantSource clock) {
+        this.job = job;
+        this.style = job.settings().output();
         this.clock = clock;
     }
 
     byte[] apply(Chunk chunk, boolean startsLine) {
         byte[] bytes = chunk.bytes();
-        if (chunk.rank() == Chunk.JRUN || (style.label() == OutputStyle.Label.NONE && !style.timestamps())) {
+        if (chunk.rank() == Chunk.JRUN || (style.label().isEmpty() && !style.timestamps())) {
             return bytes;
         }
         byte[] label = ByteText.bytes(labelOf(chunk));
@@ -46,11 +52,9 @@ final class LineLabels {
 
     private String labelOf(Chunk chunk) {
         String time = style.timestamps() ? Timestamps.FORMAT.format(clock.instant()) + " " : "";
+        long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos);
         return time
-                + switch (style.label()) {
-                    case NONE -> "";
-                    case RANK -> "[" + chunk.rank() + "] ";
-                    case TAG -> "[1," + chunk.rank() + "]<" + chunk.stream().lowerCase() + ">:";
-                };
+                + OutputPattern.expand(
+                        style.label(), job, chunk.rank(), chunk.stream().lowerCase(), seconds);
     }
 }

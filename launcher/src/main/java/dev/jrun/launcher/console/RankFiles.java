@@ -1,49 +1,71 @@
 package dev.jrun.launcher.console;
 
+import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.job.OutputPattern;
+import dev.jrun.launcher.job.OutputStyle;
 import dev.jrun.launcher.libc.Descriptors;
 import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.launcher.stream.Chunk;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 
-/** Writes each stream of each rank to a file of its own. Only one is open at a time, so any number of ranks fits. */
+/**
+ * Writes the ranks' streams to the files that their patterns name. Only one is open at a time, so any number of ranks
+ * fits. Where ranks share a file, no line gets text from two of them.
+ */
 final class RankFiles implements Destination {
-    private final String directory;
-    private final LineLabels labels;
-    private final Destination messages;
-    private final Set<Long> writersInLine = new HashSet<>();
-    private int fd = -1;
-    private long writerOfFd;
+    private static final byte[] NEWLINE = {'\n'};
 
-    /** jrun's own messages go on to {@code messages}. */
-    RankFiles(String directory, LineLabels labels, Destination messages) {
-        this.directory = directory;
+    private final Job job;
+    private final LineLabels labels;
+    private final Destination standard;
+    private final Map<String, Long> writerInLineByPath = new HashMap<>();
+    private int fd = -1;
+    private String pathOfFd = "";
+    private boolean writingToStandard;
+
+    /** jrun's own messages, and a stream without a pattern, go on to {@code standard}. */
+    RankFiles(Job job, LineLabels labels, Destination standard) {
+        this.job = job;
         this.labels = labels;
-        this.messages = messages;
+        this.standard = standard;
     }
 
-    /** Makes the directory and every file, empty, so that a fault shows before the job starts and nothing old stays. */
-    static void create(String directory, int rankCount) {
-        String path = directory;
+    /** Makes every file, empty, so that a fault shows before the job starts and nothing old stays. */
+    static void create(Job job) {
+        for (Chunk.Stream stream : Chunk.Stream.values()) {
+            if (stream == Chunk.Stream.STDERR && job.settings().output().merged()) {
+                continue;
+            }
+            String previous = "";
+            for (int rank = 0; rank < job.size(); rank++) {
+                String path = pathOf(job, rank, stream);
+                if (!path.equals(previous)) {
+                    create(path);
+                }
+                previous = path;
+            }
+        }
+    }
+
+    private static void create(String file) {
+        String directory = file.substring(0, file.lastIndexOf('/') + 1);
+        String path = file;
         try {
-            for (int end = directory.indexOf('/', 1);
-                    !FileSystem.isDirectory(directory);
-                    end = directory.indexOf('/', end + 1)) {
-                path = end < 0 ? directory : directory.substring(0, end);
+            for (int end = file.indexOf('/', 1);
+                    end >= 0 && !FileSystem.isDirectory(directory);
+                    end = file.indexOf('/', end + 1)) {
+                path = file.substring(0, end);
                 makeIfMissing(path);
             }
-            for (int rank = 0; rank < rankCount; rank++) {
-                for (Chunk.Stream stream : Chunk.Stream.values()) {
-                    path = pathOf(directory, rank, stream);
-                    Descriptors.close(FileSystem.create(path));
-                }
-            }
+            path = file;
+            Descriptors.close(FileSystem.create(file));
         } catch (Errno error) {
             throw new LaunchException(
                     "cannot create " + path + ": " + error.getMessage(),
-                    "Give --output-dir a place that you can write to.");
+                    "Send the ranks' output to a place that you can write to.");
         }
     }
 
@@ -57,29 +79,46 @@ final class RankFiles implements Destination {
         }
     }
 
-    private static String pathOf(String directory, int rank, Chunk.Stream stream) {
-        return directory + "/rank." + rank + "." + stream.lowerCase();
+    /** Empty if the stream has no file. */
+    private static String pathOf(Job job, int rank, Chunk.Stream stream) {
+        OutputStyle style = job.settings().output();
+        String pattern = stream == Chunk.Stream.STDOUT ? style.stdoutFile() : style.stderrFile();
+        return OutputPattern.expand(pattern, job, rank, stream.lowerCase(), 0);
     }
 
     @Override
     public void write(Chunk chunk) throws Errno {
-        if (chunk.rank() == Chunk.JRUN) {
-            messages.write(chunk);
-            return;
+        String path = chunk.rank() == Chunk.JRUN ? "" : pathOf(job, chunk.rank(), chunk.stream());
+        if (!path.isEmpty()) {
+            append(path, chunk);
         }
-        if (fd < 0 || writerOfFd != chunk.writer()) {
+        if (path.isEmpty() || job.settings().output().shownToo()) {
+            writingToStandard = true;
+            standard.write(chunk);
+        }
+    }
+
+    private void append(String path, Chunk chunk) throws Errno {
+        writingToStandard = false;
+        if (fd < 0 || !path.equals(pathOfFd)) {
             flush();
-            fd = FileSystem.openToAppend(describe(chunk));
-            writerOfFd = chunk.writer();
+            pathOfFd = path;
+            fd = FileSystem.openToAppend(path);
         }
-        Descriptors.writeFully(fd, labels.apply(chunk, !writersInLine.remove(chunk.writer())));
+        Long writerInLine = writerInLineByPath.remove(path);
+        boolean continuesLine = writerInLine != null && writerInLine == chunk.writer();
+        if (writerInLine != null && !continuesLine) {
+            Descriptors.writeFully(fd, NEWLINE);
+        }
+        Descriptors.writeFully(fd, labels.apply(chunk, !continuesLine));
         if (chunk.bytes()[chunk.bytes().length - 1] != '\n') {
-            writersInLine.add(chunk.writer());
+            writerInLineByPath.put(path, chunk.writer());
         }
     }
 
     @Override
     public void flush() throws Errno {
+        writingToStandard = false;
         int written = fd;
         fd = -1;
         if (written >= 0) {
@@ -89,6 +128,6 @@ final class RankFiles implements Destination {
 
     @Override
     public String describe(Chunk chunk) {
-        return chunk.rank() == Chunk.JRUN ? messages.describe(chunk) : pathOf(directory, chunk.rank(), chunk.stream());
+        return writingToStandard ? standard.describe(chunk) : pathOfFd;
     }
 }

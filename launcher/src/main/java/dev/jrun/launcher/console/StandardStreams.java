@@ -18,6 +18,7 @@ final class StandardStreams implements Destination {
     private int pieceBytes = MAX_PIECE_BYTES;
     private boolean lineOpen;
     private long lastWriter;
+    private int lastFd;
 
     StandardStreams(LineLabels labels, int stdout, int stderr, Runnable onProgress) {
         this.onProgress = onProgress;
@@ -30,12 +31,13 @@ final class StandardStreams implements Destination {
     public void write(Chunk chunk) throws Errno {
         int fd = chunk.stream() == Chunk.Stream.STDOUT ? stdout : stderr;
         if (lineOpen && chunk.writer() != lastWriter) {
-            Descriptors.writeFully(fd, NEWLINE);
+            Descriptors.writeFully(lastFd, NEWLINE);
             lineOpen = false;
         }
         writeInPieces(fd, labels.apply(chunk, !lineOpen));
         lineOpen = chunk.bytes()[chunk.bytes().length - 1] != '\n';
         lastWriter = chunk.writer();
+        lastFd = fd;
     }
 
     /** A write shows no progress until it returns, so a slow reader gets small ones and isn't taken for stalled. */

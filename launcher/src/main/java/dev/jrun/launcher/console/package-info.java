@@ -1,4 +1,4 @@
-/** jrun's own standard streams, and the files of --output-dir. */
+/** jrun's own standard streams, and the files that get the ranks' output. */
 @NullMarked
 package dev.jrun.launcher.console;
 

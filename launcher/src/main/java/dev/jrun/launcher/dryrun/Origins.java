@@ -15,15 +15,11 @@ final class Origins {
     private Origins() {}
 
     static List<Variable> variables(Job job, Program program) {
-        return RankEnvironment.explain(job.forwarded(), program.variables(), program.directory());
+        return RankEnvironment.explain(job.forwarded(), program.variables(), program.origins(), program.directory());
     }
 
     static String label(Variable variable) {
-        return switch (variable.origin()) {
-            case FORWARDED -> "forwarded";
-            case EXPLICIT -> "-x";
-            case JRUN -> "set by jrun";
-        };
+        return variable.origin();
     }
 
     /** The reason for each of the caller's variables that is not sent to this program. */
@@ -31,8 +27,13 @@ final class Origins {
         var reasons = new TreeMap<String, String>();
         for (String name : caller.keySet()) {
             Withheld withheld = Withheld.of(name);
-            if (withheld != null && !program.variables().containsKey(name)) {
+            if (program.variables().containsKey(name)) {
+                continue;
+            }
+            if (withheld != null) {
                 reasons.put(name, withheld.reason());
+            } else if (program.origins().containsKey(name)) {
+                reasons.put(name, "left out by " + program.origins().get(name));
             }
         }
         return reasons;

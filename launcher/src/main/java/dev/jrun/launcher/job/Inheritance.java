@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What ranks on every host take from the process that started the job, beside its environment. The limits are soft ones.
  *
- * @param terminal the size of jrun's standard output, if that is a terminal
- * @param oneOutputFile whether jrun's standard output and error are the same file
+ * @param terminal the size of jrun's standard output, if that is a terminal and shows the ranks'
+ * @param oneOutputFile whether the ranks' standard output and error end up in the same file
  */
 public record Inheritance(
         int umask,

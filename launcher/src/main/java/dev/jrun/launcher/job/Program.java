@@ -9,5 +9,18 @@ import java.util.Map;
  * @param command the program as the user named it, then its arguments
  * @param directory an absolute path
  * @param variables those that options set; they win over the forwarded environment
+ * @param searchPath absolute directories where a bare name is looked for, before those of PATH
+ * @param origins the option that set each variable, or that left it out; only a dry run has these
  */
-public record Program(int rankCount, List<String> command, String directory, Map<String, String> variables) {}
+public record Program(
+        int rankCount,
+        List<String> command,
+        String directory,
+        Map<String, String> variables,
+        List<String> searchPath,
+        Map<String, String> origins) {
+
+    public Program(int rankCount, List<String> command, String directory, Map<String, String> variables) {
+        this(rankCount, command, directory, variables, List.of(), Map.of());
+    }
+}

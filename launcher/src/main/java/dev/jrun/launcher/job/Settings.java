@@ -1,27 +1,35 @@
 package dev.jrun.launcher.job;
 
+import java.util.List;
+
 /**
  * How a job is launched, watched and ended.
  *
+ * @param remoteShells commands that log in to a host, each a program and its first arguments; the first whose program
+ *     exists is used
  * @param fanout how many agents one process starts, and how many logins it has under way at once
- * @param stdinRank the rank that gets jrun's standard input, or {@link #STDIN_ALL} or {@link #STDIN_NONE}
+ * @param umask the ranks', or {@link #UNSET} for the caller's
+ * @param stdinRanks the ranks that get jrun's standard input
  * @param graceMillis the time between the first signal and KILL, or {@link #UNSET} for the default of each ending
  * @param timeoutMillis the limit on the whole job, or {@link #UNSET}
  * @param startTimeoutMillis the limit on the arrival of hosts and ranks, or {@link #UNSET} for a default on hosts only
  * @param lostAfterMillis how long a link may be silent
  */
 public record Settings(
+        LaunchMethod launchMethod,
+        List<List<String>> remoteShells,
         int fanout,
         boolean verbose,
         boolean keepGoing,
-        int stdinRank,
+        int umask,
+        List<RankRange> stdinRanks,
         long graceMillis,
         long timeoutMillis,
         long startTimeoutMillis,
         long lostAfterMillis,
         OutputStyle output) {
 
-    public static final long UNSET = -1;
+    public static final int UNSET = -1;
     public static final int STDIN_ALL = -1;
     public static final int STDIN_NONE = -2;
 
@@ -33,11 +41,36 @@ public record Settings(
 
     public static final long DEFAULT_FAILURE_GRACE_MILLIS = 2_000;
 
+    /** How the agent of another host is started. */
+    public enum LaunchMethod {
+        /** By ssh, rsh or a program like them. */
+        REMOTE_SHELL,
+        /** On this machine, whatever the host's name. */
+        FORK
+    }
+
+    /** Both ends belong to it. */
+    public record RankRange(int first, int last) {}
+
     public long graceMillisOr(long defaultMillis) {
         return graceMillis == UNSET ? defaultMillis : graceMillis;
     }
 
+    /** The one rank that gets input, or {@link #STDIN_NONE}, or {@link #STDIN_ALL} if any host may have a reader. */
+    public int stdinRank() {
+        if (stdinRanks.isEmpty()) {
+            return STDIN_NONE;
+        }
+        RankRange range = stdinRanks.getFirst();
+        return stdinRanks.size() == 1 && range.first() == range.last() ? range.first() : STDIN_ALL;
+    }
+
     public boolean feedsStdinTo(int rank) {
-        return stdinRank == STDIN_ALL || stdinRank == rank;
+        for (RankRange range : stdinRanks) {
+            if (rank >= range.first() && rank <= range.last()) {
+                return true;
+            }
+        }
+        return false;
     }
 }

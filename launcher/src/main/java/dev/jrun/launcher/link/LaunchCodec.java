@@ -9,10 +9,13 @@ import dev.jrun.launcher.job.Placement;
 import dev.jrun.launcher.job.Placement.Sweep;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.job.Settings.LaunchMethod;
+import dev.jrun.launcher.job.Settings.RankRange;
 import dev.jrun.launcher.libc.Terminals;
 import dev.jrun.scheduler.Host;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** The wire form of a launch: each record's components, in order. */
 final class LaunchCodec {
@@ -43,6 +46,7 @@ final class LaunchCodec {
         for (Program program : job.programs()) {
             out.number(program.rankCount()).texts(program.command());
             out.text(program.directory()).variables(program.variables());
+            out.texts(program.searchPath());
         }
         write(out.variables(job.forwarded()), job.settings());
     }
@@ -60,7 +64,7 @@ final class LaunchCodec {
         Binding binding = BindingCodec.read(in);
         var programs = new ArrayList<Program>();
         for (int left = in.count(); left > 0; left--) {
-            programs.add(new Program(in.number(), in.texts(), in.text(), in.variables()));
+            programs.add(new Program(in.number(), in.texts(), in.text(), in.variables(), in.texts(), Map.of()));
         }
         return new Job(
                 hosts,
@@ -108,25 +112,54 @@ final class LaunchCodec {
     }
 
     private static void write(FrameWriter out, Settings settings) {
+        out.constant(settings.launchMethod()).number(settings.remoteShells().size());
+        for (List<String> shell : settings.remoteShells()) {
+            out.texts(shell);
+        }
         out.number(settings.fanout()).flag(settings.verbose());
-        out.flag(settings.keepGoing()).number(settings.stdinRank());
+        out.flag(settings.keepGoing()).number(settings.umask());
+        out.number(settings.stdinRanks().size());
+        for (RankRange range : settings.stdinRanks()) {
+            out.number(range.first()).number(range.last());
+        }
         out.wide(settings.graceMillis()).wide(settings.timeoutMillis());
         out.wide(settings.startTimeoutMillis()).wide(settings.lostAfterMillis());
         OutputStyle style = settings.output();
-        out.constant(style.label()).flag(style.timestamps()).text(style.directory());
+        out.text(style.label()).flag(style.timestamps()).flag(style.merged());
+        out.text(style.stdoutFile()).text(style.stderrFile());
+        out.flag(style.shownToo()).text(style.directory());
     }
 
     private static Settings readSettings(FrameReader in) throws FrameException {
         return new Settings(
+                in.constant(LaunchMethod.values()),
+                readRemoteShells(in),
                 in.number(),
                 in.flag(),
                 in.flag(),
                 in.number(),
+                readRankRanges(in),
                 in.wide(),
                 in.wide(),
                 in.wide(),
                 in.wide(),
-                new OutputStyle(in.constant(OutputStyle.Label.values()), in.flag(), in.text()));
+                new OutputStyle(in.text(), in.flag(), in.flag(), in.text(), in.text(), in.flag(), in.text()));
+    }
+
+    private static List<List<String>> readRemoteShells(FrameReader in) throws FrameException {
+        var shells = new ArrayList<List<String>>();
+        for (int left = in.count(); left > 0; left--) {
+            shells.add(in.texts());
+        }
+        return shells;
+    }
+
+    private static List<RankRange> readRankRanges(FrameReader in) throws FrameException {
+        var ranges = new ArrayList<RankRange>();
+        for (int left = in.count(); left > 0; left--) {
+            ranges.add(new RankRange(in.number(), in.number()));
+        }
+        return ranges;
     }
 
     private static void write(FrameWriter out, Inheritance inheritance) {

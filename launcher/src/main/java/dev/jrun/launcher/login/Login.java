@@ -3,6 +3,7 @@ package dev.jrun.launcher.login;
 import dev.jrun.env.RankEnvironment;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.link.Link;
 import dev.jrun.launcher.link.Message;
@@ -13,6 +14,8 @@ import dev.jrun.scheduler.Host;
 import dev.jrun.scheduler.ssh.SshCommand;
 import dev.jrun.scheduler.ssh.SshFailure;
 import dev.jrun.scheduler.ssh.SshRoute;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,6 +33,7 @@ final class Login implements Link {
     private final Machine machine;
     private final Host host;
     private final Listener listener;
+    private final boolean forks;
     private final Map<String, String> environment;
     private @Nullable SshLink link;
     private int attempts;
@@ -40,14 +44,37 @@ final class Login implements Link {
         this.machine = connector.machine();
         this.host = host;
         this.listener = listener;
-        environment = SshCommand.environment(machine.environment());
+        Settings settings = connector.launch().settings();
+        forks = settings.launchMethod() == Settings.LaunchMethod.FORK;
+        environment =
+                forks ? new LinkedHashMap<>(machine.environment()) : SshCommand.environment(machine.environment());
         environment.put(RankEnvironment.AGENT_MARK, Descendants.HELPER_MARK);
-        String ssh = PathSearch.find(SshCommand.PROGRAM, environment);
-        if (ssh == null) {
-            fail("there is no ssh on the PATH", "Install the OpenSSH client.");
-        } else {
-            attempt(ssh);
+        List<String> shell = forks ? List.of(machine.jrunPath()) : firstInstalled(settings.remoteShells());
+        if (shell != null) {
+            attempt(shell);
+            return;
         }
+        String program = settings.remoteShells().getFirst().getFirst();
+        fail(
+                program.startsWith("/")
+                        ? program + " is missing or can't be run"
+                        : "there is no " + program + " on the PATH",
+                program.equals(SshCommand.PROGRAM)
+                        ? "Install the OpenSSH client."
+                        : "Install it, or log in with -r ssh.");
+    }
+
+    private @Nullable List<String> firstInstalled(List<List<String>> shells) {
+        for (List<String> shell : shells) {
+            String program = shell.getFirst();
+            String path = program.startsWith("/") ? program : PathSearch.find(program, environment);
+            if (path != null && PathSearch.isRunnable(path)) {
+                var found = new ArrayList<>(shell);
+                found.set(0, path);
+                return found;
+            }
+        }
+        return null;
     }
 
     @Override
@@ -63,34 +90,36 @@ final class Login implements Link {
         }
     }
 
-    private void attempt(String ssh) {
+    private void attempt(List<String> shell) {
         if (aborted) {
             return;
         }
         attempts++;
-        List<String> command = SshCommand.startAgent(ssh, host, machine.jrunPath(), !connector.fromLauncher());
+        List<String> command = forks
+                ? List.of(shell.getFirst(), SshCommand.AGENT_FLAG)
+                : SshCommand.startAgent(shell, host, machine.jrunPath(), !connector.fromLauncher());
         var target = new SshLink.Target(
                 host.name(),
                 command,
                 Machine.entries(environment),
                 connector.launch().settings().lostAfterMillis());
         try {
-            link = new SshLink(machine, target, listener, (status, lastLines) -> refused(ssh, status, lastLines));
+            link = new SshLink(machine, target, listener, (status, lastLines) -> refused(shell, status, lastLines));
         } catch (Errno e) {
-            fail("cannot run " + ssh + ": " + e.getMessage(), Machine.remedyFor(e));
+            fail("cannot run " + shell.getFirst() + ": " + e.getMessage(), Machine.remedyFor(e));
         }
     }
 
-    private void refused(String ssh, int status, List<String> lastLines) {
+    private void refused(List<String> shell, int status, List<String> lastLines) {
         SshFailure why = SshFailure.explain(host.name(), machine.jrunPath(), status, lastLines);
         if (why.kind() == SshFailure.Kind.BUSY && attempts < MAX_ATTEMPTS) {
             // At random, or logins that were turned away together would come back together.
             long pauseMillis = FIRST_PAUSE_MILLIS << (attempts - 1);
             machine.loop()
-                    .after(ThreadLocalRandom.current().nextLong(pauseMillis, 2 * pauseMillis), () -> attempt(ssh));
-        } else if (why.kind() != SshFailure.Kind.NO_AGENT && connector.fromLauncher()) {
+                    .after(ThreadLocalRandom.current().nextLong(pauseMillis, 2 * pauseMillis), () -> attempt(shell));
+        } else if (why.kind() != SshFailure.Kind.NO_AGENT && connector.fromLauncher() && SshCommand.isSsh(shell)) {
             machine.loop().startSideThread("ssh-route", () -> {
-                String route = SshRoute.describe(ssh, host, environment);
+                String route = SshRoute.describe(shell, host, environment);
                 String problem =
                         why.problem() + (route.isEmpty() ? "" : " (ssh's configuration leads to " + route + ")");
                 report(new Failure(ExitStatus.JRUN_FAILED, problem, lastLines, why.remedy(), false));

@@ -29,15 +29,22 @@ class OptionTest {
 
         assertThat(help.lines()).allMatch(line -> line.length() <= 80);
         for (Option option : Option.values()) {
-            assertThat(help)
-                    .contains(String.join(", ", option.spellings()))
-                    .containsIgnoringWhitespaces(option.description());
+            if (option.topic().takesEffect()) {
+                assertThat(help)
+                        .contains(String.join(", ", option.spellings()))
+                        .containsIgnoringWhitespaces(option.description());
+            } else {
+                assertThat(help.substring(help.indexOf(option.topic().heading() + ":"))
+                                .split("\\s+"))
+                        .containsAll(option.spellings());
+            }
         }
     }
 
     @Test
     void versionComesFromTheBuild() {
-        assertThat(shell.printed("--version")).matches("jrun \\d+\\.\\d+\\.\\d+\\S*\n");
+        assertThat(shell.printed("--version"))
+                .matches("jrun \\d+\\.\\d+\\.\\d+\\S*\n.*accepts Open MPI's command line.*\n");
     }
 
     @Test

@@ -1,18 +1,23 @@
 package dev.jrun.launcher.cli;
 
+import static dev.jrun.launcher.job.Settings.LaunchMethod.REMOTE_SHELL;
 import static dev.jrun.launcher.job.Settings.UNSET;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.launcher.job.OutputStyle;
-import dev.jrun.launcher.job.OutputStyle.Label;
 import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.job.Settings.RankRange;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingOptionsTest {
+    private static final List<List<String>> SSH = List.of(List.of("ssh"));
+
     private final Shell shell = new Shell();
 
     private Settings settings(String options) {
@@ -22,16 +27,41 @@ class SettingOptionsTest {
     @Test
     void plainLaunchHasTheDefaults() {
         assertThat(settings("-np 1"))
-                .isEqualTo(new Settings(32, false, false, 0, UNSET, UNSET, UNSET, 60_000, OutputStyle.PLAIN));
+                .isEqualTo(new Settings(
+                        REMOTE_SHELL,
+                        SSH,
+                        32,
+                        false,
+                        false,
+                        UNSET,
+                        List.of(new RankRange(0, 0)),
+                        UNSET,
+                        UNSET,
+                        UNSET,
+                        60_000,
+                        OutputStyle.PLAIN));
     }
 
     @Test
     void eachOptionReachesItsSetting() {
-        var output = new OutputStyle(Label.RANK, true, "/home/ann/out");
+        String files = "/home/ann/out/rank.%r.%s";
+        var output = new OutputStyle("[%r] ", true, false, files, files, false, "/home/ann/out");
 
         assertThat(settings("--fanout 4 -v --keep-going --stdin 2 --grace 1 --timeout 2 --start-timeout 3"
-                        + " --lost-after 4 -l --timestamp-output -wdir /elsewhere --output-dir out"))
-                .isEqualTo(new Settings(4, true, true, 2, 1000, 2000, 3000, 4000, output));
+                        + " -umask 027 --lost-after 4 -l --timestamp-output -wdir /elsewhere --output-dir out"))
+                .isEqualTo(new Settings(
+                        REMOTE_SHELL,
+                        SSH,
+                        4,
+                        true,
+                        true,
+                        027,
+                        List.of(new RankRange(2, 2)),
+                        1000,
+                        2000,
+                        3000,
+                        4000,
+                        output));
     }
 
     @ParameterizedTest
@@ -61,6 +91,10 @@ class SettingOptionsTest {
             --lost-after 0.9 | Give seconds from 1 to
             --fanout 0       | Give a whole number from 1 to
             -np 4 --stdin 4  | Give all, none, or a rank from 0 to 3.
+            -s 2-1           | Give all, none, or a rank from 0 to 2.
+            -s 0,,1          | Give all, none, or a rank from 0 to 2.
+            -umask 8         | Give it in octal
+            -umask 1000      | Give it in octal
             --stdin some     | Give all, none, or a rank from 0 to 2.
             """)
     void valueOutOfRangeIsToldTheRange(String options, String remedy) {
@@ -74,8 +108,43 @@ class SettingOptionsTest {
     }
 
     @Test
+    void stdinMayGoToAListOfRanks() {
+        Settings settings = settings("-np 8 -s 2-4,6");
+
+        assertThat(IntStream.range(0, 8).filter(settings::feedsStdinTo)).containsExactly(2, 3, 4, 6);
+        assertThat(settings.stdinRank()).isEqualTo(Settings.STDIN_ALL);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"MPIEXEC_TIMEOUT", "I_MPI_JOB_TIMEOUT"})
+    void timeLimitComesFromAVariableUnlessAnOptionGivesIt(String name) {
+        shell.environment.put(name, "7");
+        assertThat(settings("-np 1").timeoutMillis()).isEqualTo(7000);
+        assertThat(settings("-timeout 0").timeoutMillis()).isEqualTo(UNSET);
+        assertThat(shell.request("-v app").warnings()).containsExactly(name + "=7 is read as --timeout");
+
+        shell.environment.put(name, "-1");
+        assertThat(settings("-np 1").timeoutMillis()).isEqualTo(UNSET);
+        shell.environment.put(name, "");
+        assertThat(settings("-np 1").timeoutMillis()).isEqualTo(UNSET);
+        shell.environment.put(name, "soon");
+        assertThat(shell.refusal("app")).hasMessage("invalid value 'soon' for " + name);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "-disable-auto-cleanup, true",
+        "-mca orte_abort_on_non_zero_status 0, true",
+        "--prtemca prte_abort_on_non_zero_status False, true",
+        "-mca orte_abort_on_non_zero_status 1, false"
+    })
+    void otherLaunchersKeepGoingInTheirOwnWords(String options, boolean keepGoing) {
+        assertThat(settings(options).keepGoing()).isEqualTo(keepGoing);
+    }
+
+    @Test
     void lastLabelWins() {
-        assertThat(settings("-l --tag-output").output().label()).isEqualTo(Label.TAG);
-        assertThat(settings("--tag-output -l").output().label()).isEqualTo(Label.RANK);
+        assertThat(settings("-l --tag-output").output().label()).isEqualTo(OutputStyle.TAG_LABEL);
+        assertThat(settings("--tag-output -l").output().label()).isEqualTo(OutputStyle.RANK_LABEL);
     }
 }

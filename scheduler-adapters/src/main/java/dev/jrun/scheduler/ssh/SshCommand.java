@@ -14,7 +14,6 @@ public final class SshCommand {
 
     /** These win over the user's configuration, which is written for interactive logins. */
     private static final List<String> OPTIONS = List.of(
-            "-T", // A terminal would change the link's bytes.
             "-x",
             "-oBatchMode=yes",
             "-oClearAllForwardings=yes", // A second login couldn't open the same ports.
@@ -30,19 +29,33 @@ public final class SshCommand {
 
     private SshCommand() {}
 
-    public static List<String> startAgent(String ssh, Host host, String jrunPath, boolean betweenHosts) {
+    /** {@code shell} is a program and the user's arguments for it. */
+    public static List<String> startAgent(List<String> shell, Host host, String jrunPath, boolean betweenHosts) {
         var command = new ArrayList<String>();
-        command.add(ssh);
-        command.addAll(OPTIONS);
-        if (betweenHosts) {
-            command.add(BETWEEN_HOSTS_TIMEOUT);
+        command.add(shell.getFirst());
+        if (isSsh(shell)) {
+            command.addAll(OPTIONS);
         }
-        command.addAll(destination(host));
+        command.addAll(loginAndArguments(shell, host));
+        if (isSsh(shell)) {
+            if (betweenHosts) {
+                command.add(BETWEEN_HOSTS_TIMEOUT);
+            }
+            // A terminal would change the link's bytes. Of -t and -T, the last wins.
+            command.addAll(List.of("-T", "--"));
+        }
+        command.add(host.name());
         command.add("exec " + quote(jrunPath) + " " + AGENT_FLAG);
         return command;
     }
 
-    static List<String> destination(Host host) {
+    /** Any other program is used like rsh, since a site's script takes the first word for the host. */
+    public static boolean isSsh(List<String> shell) {
+        return shell.getFirst().equals(PROGRAM) || shell.getFirst().endsWith("/" + PROGRAM);
+    }
+
+    /** ssh takes the first value that it gets, so a host's own user and port win over those for all hosts. */
+    static List<String> loginAndArguments(List<String> shell, Host host) {
         var words = new ArrayList<String>();
         if (!host.user().isEmpty()) {
             words.addAll(List.of("-l", host.user()));
@@ -50,7 +63,7 @@ public final class SshCommand {
         if (host.port() != 0) {
             words.addAll(List.of("-p", Integer.toString(host.port())));
         }
-        words.addAll(List.of("--", host.name()));
+        words.addAll(shell.subList(1, shell.size()));
         return words;
     }
 

@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.commons.exec.CommandLine;
 import org.apache.commons.exec.DefaultExecutor;
@@ -22,9 +23,10 @@ public final class SshRoute {
     private SshRoute() {}
 
     /** Such as "10.0.0.7, port 2222, through gate". Empty if the name is taken as it is. Blocks, and contacts no host. */
-    public static String describe(String ssh, Host host, Map<String, String> environment) {
-        var command = new CommandLine(ssh).addArgument("-G");
-        SshCommand.destination(host).forEach(word -> command.addArgument(word, false));
+    public static String describe(List<String> ssh, Host host, Map<String, String> environment) {
+        var command = new CommandLine(ssh.getFirst()).addArgument("-G");
+        SshCommand.loginAndArguments(ssh, host).forEach(word -> command.addArgument(word, false));
+        command.addArgument("--").addArgument(host.name(), false);
         var output = new ByteArrayOutputStream();
         DefaultExecutor executor = DefaultExecutor.builder()
                 .setExecuteStreamHandler(new PumpStreamHandler(output, OutputStream.nullOutputStream()))

@@ -1,0 +1,77 @@
+package dev.jrun.scheduler;
+
+import static dev.jrun.scheduler.InvalidHostsException.quoted;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads a list with ranges, such as {@code n[08-10,15],r[1-2]x[1-2]}, as Slurm and Intel MPI write it. */
+public final class HostRanges {
+    private static final String FORMS = "Write it as n[1-4,7],m[08-10]. The first number of a range sets the width.";
+    private static final int LARGEST_NUMBER = 999_999_999;
+
+    private HostRanges() {}
+
+    /** Refuses a list of more than {@code maxHosts} before it has made them. */
+    public static List<HostSlots> parse(String list, int maxHosts) throws InvalidHostsException {
+        var names = new ArrayList<String>();
+        int start = 0;
+        boolean inBrackets = false;
+        for (int i = 0; i <= list.length(); i++) {
+            char character = i < list.length() ? list.charAt(i) : ',';
+            inBrackets = character == '[' || (inBrackets && character != ']');
+            if (character == ',' && !inBrackets) {
+                names.addAll(expand(list.substring(start, i), maxHosts - names.size(), maxHosts));
+                start = i + 1;
+            }
+        }
+        if (inBrackets) {
+            throw new InvalidHostsException("a '[' in " + quoted(list) + " is not closed", FORMS);
+        }
+        return HostList.parse(String.join(",", names));
+    }
+
+    /** Several brackets multiply, and the last varies fastest. */
+    private static List<String> expand(String item, int room, int maxHosts) throws InvalidHostsException {
+        if (item.replaceAll("\\[[^]]*]", "0").length() > HostSyntax.LONGEST_NAME) {
+            throw new InvalidHostsException("the host name " + quoted(item) + " is too long", FORMS);
+        }
+        List<String> names = List.of("");
+        int start = 0;
+        for (int open = item.indexOf('['); open >= 0; open = item.indexOf('[', start)) {
+            int close = item.indexOf(']', open);
+            List<String> numbers = numbers(item.substring(open + 1, close), room / names.size(), maxHosts);
+            var longer = new ArrayList<String>();
+            for (String name : names) {
+                for (String number : numbers) {
+                    longer.add(name + item.substring(start, open) + number);
+                }
+            }
+            names = longer;
+            start = close + 1;
+        }
+        String ending = item.substring(start);
+        return names.stream().map(name -> name + ending).toList();
+    }
+
+    private static List<String> numbers(String ranges, int room, int maxHosts) throws InvalidHostsException {
+        var numbers = new ArrayList<String>();
+        for (String range : ranges.split(",", -1)) {
+            if (!range.matches("[0-9]{1,9}(-[0-9]{1,9})?")) {
+                throw new InvalidHostsException(quoted(range) + " is neither a number nor a range", FORMS);
+            }
+            String[] ends = range.split("-", 2);
+            int first = Integer.parseInt(ends[0]);
+            int last = HostSyntax.number("the end of " + quoted(range), ends[ends.length - 1], first, LARGEST_NUMBER);
+            if (last - first >= room - numbers.size()) {
+                throw new InvalidHostsException(
+                        "the list names more than " + maxHosts + " hosts, which is jrun's limit", "Name fewer hosts.");
+            }
+            for (int number = first; number <= last; number++) {
+                String digits = Integer.toString(number);
+                numbers.add("0".repeat(Math.max(0, ends[0].length() - digits.length())) + digits);
+            }
+        }
+        return numbers;
+    }
+}
