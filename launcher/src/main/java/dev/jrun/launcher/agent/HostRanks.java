@@ -55,7 +55,7 @@ final class HostRanks implements Wireup.Listener {
         Descriptors.checkRoomFor(DESCRIPTORS_PER_RANK * numbers.size()
                 + (launch.settings().feedsStdinTo(numbers.getLast()) ? numbers.size() : 1));
         String mark = launch.id() + "." + host;
-        starter = new RankStarter(machine, launch, host, numbers, mark);
+        starter = new RankStarter(machine, launch, host, numbers, mark, uplink);
         outputSetting = new RankOutput.Setting(machine.loop(), launch, uplink.lanes(), numbers.size(), () -> {
             openOutputCount--;
             onChange.run();

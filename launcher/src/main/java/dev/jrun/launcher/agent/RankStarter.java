@@ -2,6 +2,7 @@ package dev.jrun.launcher.agent;
 
 import dev.jrun.env.RankEnvironment;
 import dev.jrun.env.RankIdentity;
+import dev.jrun.launcher.binding.HostBinding;
 import dev.jrun.launcher.job.Inheritance;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
@@ -12,7 +13,9 @@ import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.launcher.libc.Limit;
 import dev.jrun.launcher.libc.Processes;
 import dev.jrun.launcher.libc.Processes.Exit;
+import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.tree.Uplink;
 import dev.jrun.launcher.wireup.Wireup;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a host's ranks into processes, with the right program, environment, directory and limits. */
 final class RankStarter {
@@ -32,12 +36,13 @@ final class RankStarter {
     private final int size;
     private final List<Integer> ranks;
     private final Map<Integer, Prepared> programs = new HashMap<>();
+    private final @Nullable HostBinding binding;
 
     /** A program with ranks on this host. {@code entries} is filled when the first of them starts. */
     private record Prepared(Program program, ProgramFile file, Map<String, String> environment, List<String> entries) {}
 
     /** Checks all that can be checked without starting anything. */
-    RankStarter(Machine machine, Launch launch, int host, List<Integer> ranks, String mark) {
+    RankStarter(Machine machine, Launch launch, int host, List<Integer> ranks, String mark, Uplink uplink) {
         this.machine = machine;
         this.launch = launch;
         this.ranks = ranks;
@@ -55,6 +60,13 @@ final class RankStarter {
                 programs.put(index, new Prepared(program, file, environment, new ArrayList<>()));
             }
         }
+        binding = job.binding().isRequested()
+                ? new HostBinding(
+                        job,
+                        host,
+                        rank -> preparedFor(rank).environment(),
+                        text -> uplink.send(new Message.Notice(text)))
+                : null;
     }
 
     /** The value that the host's first rank has for a variable, or empty. */
@@ -87,9 +99,16 @@ final class RankStarter {
             }
             List<String> environment = Machine.entries(own);
             environment.addAll(0, prepared.entries());
+            if (binding != null) {
+                binding.enter(localRank);
+            }
             return spawn(prepared, environment, descriptors, onExit);
         } catch (Errno refusal) {
             throw prepared.file().explain(refusal);
+        } finally {
+            if (binding != null) {
+                binding.leave();
+            }
         }
     }
 
@@ -123,6 +142,9 @@ final class RankStarter {
                 job.programs().size(),
                 size)));
         variables.putAll(wireup.variablesOf(rank));
+        if (binding != null) {
+            variables.putAll(binding.variablesOf(localRank));
+        }
         return variables;
     }
 

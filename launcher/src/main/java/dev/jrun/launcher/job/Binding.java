@@ -1,88 +1,109 @@
 package dev.jrun.launcher.job;
 
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which CPUs and GPUs the user wants each rank to have. Every host works this out for itself, from its own topology and
  * inside the CPU mask that jrun was given there.
  *
- * <p>A <i>list</i> is written as {@code 0-2,5}. A <i>processor</i> is a core, or a hardware thread with {@code
- * countHwthreads}. As in Open MPI, processors and sockets are numbered from 0 in topological order.
+ * <p>A <i>processor</i> is a core, or a hardware thread with {@code countHwthreads}. As in Open MPI, processors and
+ * sockets are numbered from 0 in topological order. A <i>CPU</i> is a hardware thread, by the kernel's number.
  *
- * <p>The launcher can't see other hosts' topology. So under {@code ppr:N:object} each host has N slots for every such
- * object of the launcher's own host, and a host that has too few objects for its ranks refuses them.
- *
- * @param mapBy the objects that a host's ranks are dealt to in turn; {@code NONE}, for {@code slot} and {@code node},
- *     deals them to the objects of {@code bindTo}
- * @param ranksPerObject the N of {@code ppr:N:object}: each object of {@code mapBy} gets N ranks in a row; or 0
- * @param bindTo what a rank is confined to. Without {@code --bind-to} it is {@code CORE} if {@code processorsPerRank}
- *     is given, and otherwise {@code mapBy}.
- * @param objectsPerRank how many objects of {@code bindTo} a rank gets, as in Hydra's {@code core:2}; usually 1
- * @param processorsPerRank the n of {@code PE=n}, or {@link #EVEN_SHARE}, or 0. A rank is bound to that many, unless
- *     {@code bindTo} is {@code NONE}. Intel MPI's domains {@code n} and {@code omp} are this with {@code countHwthreads}.
- * @param processorSet a list of the only processors to use, as in {@code --cpu-set}; or empty. It confines the ranks
- *     even if {@code bindTo} is {@code NONE}.
- * @param overloadAllowed whether more ranks may be bound to an object than it has processors. Hydra and Intel MPI always
- *     allow it, and Open MPI when asked to overload or oversubscribe.
- * @param slots by rank, what follows {@code slot=} in a rank file: see {@link #isSlot}. It overrides mapping and binding.
- * @param cpuLists lists of the kernel's CPU numbers, given to each host's ranks in turn; or none. Hydra's {@code
- *     user:0+2,1+4} is {@code ["0,2", "1,4"]}. They override mapping and binding.
+ * @param rule how ranks get their CPUs, or null to give each all of them
+ * @param processorSet the only processors to use, such as {@code 0-2,5}; or empty
  * @param report whether each host's map is shown
  * @param gpusPerRank how many GPUs each rank sees, or 0 to leave them alone
  */
 public record Binding(
-        Level mapBy,
-        int ranksPerObject,
-        Level bindTo,
-        int objectsPerRank,
-        int processorsPerRank,
+        @Nullable Rule rule,
         String processorSet,
         boolean countHwthreads,
-        boolean overloadAllowed,
-        Map<Integer, String> slots,
-        List<String> cpuLists,
+        Overload overload,
         boolean report,
         int gpusPerRank) {
 
-    public static final Binding NONE =
-            new Binding(Level.NONE, 0, Level.NONE, 1, 0, "", false, false, Map.of(), List.of(), false, 0);
-
-    /** The host's processors divided by its ranks: Intel MPI's domain {@code auto}. */
-    public static final int EVEN_SHARE = -1;
-
-    private static final String RANGE = "\\d{1,5}+(?:-\\d{1,5}+)?+";
-    private static final String LIST = RANGE + "(?:," + RANGE + ")*+";
-    private static final String SLOT_PART = "(?:" + LIST + ":)?+(?:\\*|" + LIST + ")";
+    public static final Binding NONE = new Binding(null, "", false, Overload.WARN, false, 0);
 
     /** A kind of object in a host's topology. */
     public enum Level {
-        NONE,
-        HWTHREAD,
-        CORE,
-        L1CACHE,
-        L2CACHE,
-        L3CACHE,
-        NUMA,
-        SOCKET
+        HWTHREAD("hardware thread"),
+        CORE("core"),
+        L1CACHE("L1 cache"),
+        L2CACHE("L2 cache"),
+        L3CACHE("L3 cache"),
+        NUMA("NUMA node"),
+        SOCKET("socket"),
+        HOST("host");
+
+        private final String noun;
+
+        Level(String noun) {
+            this.noun = noun;
+        }
+
+        public String noun() {
+            return noun;
+        }
     }
 
-    public Binding {
-        slots = Map.copyOf(slots);
-        cpuLists = List.copyOf(cpuLists);
+    /** What happens when a host has too few processors for its ranks. */
+    public enum Overload {
+        ALLOW,
+        WARN,
+        REFUSE
     }
 
-    public static boolean isList(String text) {
-        return text.matches(LIST);
+    /** The objects of a level, taken {@code count} at a time, as in Hydra's {@code core:2}. */
+    public record Group(Level level, int count) {
+        public Group(Level level) {
+            this(level, 1);
+        }
     }
 
-    /** Such as {@code 0-2} (processors), {@code 1:0-2} (of socket 1), {@code 1:*} or {@code 0:1;1:0}. */
-    public static boolean isSlot(String text) {
-        return text.matches(SLOT_PART + "(?:;" + SLOT_PART + ")*+");
+    /** A way to give ranks their CPUs. */
+    public sealed interface Rule {}
+
+    /**
+     * Deals a host's ranks to the objects of {@code mapBy} in turn, and binds each to the least used object of {@code
+     * bindTo} there.
+     *
+     * @param ranksPerObject the N of {@code ppr:N:object}, or 0
+     * @param objectsPerHost with {@code ranksPerObject}, how many objects the launcher took each host to have
+     * @param processorsPerRank the n of {@code PE=n}, or {@link #EVEN_SHARE}, or 0. It overrides {@code bindTo}.
+     * @param rankBy the objects that the places go to ranks by, in turn; {@code HOST} leaves them as dealt
+     * @param optional whether a host that doesn't describe these objects runs its ranks unbound
+     */
+    public record Policy(
+            Group mapBy,
+            int ranksPerObject,
+            int objectsPerHost,
+            Group bindTo,
+            int processorsPerRank,
+            Level rankBy,
+            boolean optional)
+            implements Rule {
+        /** The host's processors divided by its ranks: Intel MPI's domain {@code auto}. */
+        public static final int EVEN_SHARE = -1;
     }
 
-    /** Whether ranks get other CPUs than jrun's own. */
+    /** For each rank of the job, what follows {@code slot=} in the rank file. */
+    public record Slots(List<String> byRank) implements Rule {}
+
+    /** Lists of CPUs, given to each host's ranks in turn. With no lists, each CPU is one. */
+    public record CpuLists(List<String> inTurn) implements Rule {}
+
+    public Level processor() {
+        return countHwthreads ? Level.HWTHREAD : Level.CORE;
+    }
+
+    /** Whether ranks may get other CPUs than jrun's own. */
     public boolean confinesRanks() {
-        return bindTo != Level.NONE || !processorSet.isEmpty() || !slots.isEmpty() || !cpuLists.isEmpty();
+        return rule != null || !processorSet.isEmpty();
+    }
+
+    /** Whether a host has anything to do about it. */
+    public boolean isRequested() {
+        return confinesRanks() || overload == Overload.REFUSE || report || gpusPerRank > 0;
     }
 }

@@ -1,0 +1,21 @@
+package dev.jrun.launcher.libc;
+
+import java.util.BitSet;
+
+/** The CPUs that a thread may run on. A child starts with those of the thread that spawned it. */
+public final class Affinity {
+    private static final Call SET = new Call("sched_setaffinity");
+
+    private Affinity() {}
+
+    public static void setForThisThread(BitSet cpus) throws Errno {
+        long[] words = cpus.toLongArray();
+        int size = Long.BYTES * words.length;
+        var scratch = Scratch.fresh(size);
+        long mask = scratch.reserve(size);
+        for (int i = 0; i < words.length; i++) {
+            scratch.putLong(mask + (long) Long.BYTES * i, words[i]);
+        }
+        SET.checked(0, size, mask);
+    }
+}
