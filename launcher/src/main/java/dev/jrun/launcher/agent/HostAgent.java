@@ -38,6 +38,7 @@ final class HostAgent {
 
     private State state = State.WAITING;
     private boolean suspended;
+    private @Nullable Preloader preloader;
     private @Nullable Stragglers stragglers;
     private @Nullable Teardown teardown;
 
@@ -52,7 +53,11 @@ final class HostAgent {
 
     private @Nullable HostRanks prepare() {
         try {
-            var prepared = new HostRanks(machine, launch, host, uplink, this::fail, this::ranksChanged);
+            if (!launch.job().programs().getFirst().preloaded().isEmpty()) {
+                preloader = new Preloader(machine, launch, host, uplink);
+            }
+            Launch here = preloader == null ? launch : preloader.place();
+            var prepared = new HostRanks(machine, here, host, uplink, this::fail, this::ranksChanged);
             uplink.send(new Message.Reached(host, Stage.READY));
             return prepared;
         } catch (LaunchException fault) {
@@ -156,6 +161,12 @@ final class HostAgent {
     }
 
     private void sayClean() {
+        if (preloader != null) {
+            Preloader used = preloader;
+            preloader = null;
+            used.cleanUp(this::sayClean);
+            return;
+        }
         uplink.send(new Message.Reached(host, Stage.CLEAN));
         uplink.close();
     }

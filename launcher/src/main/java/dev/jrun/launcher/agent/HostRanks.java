@@ -1,5 +1,6 @@
 package dev.jrun.launcher.agent;
 
+import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.libc.Descriptors;
@@ -30,6 +31,7 @@ final class HostRanks implements Wireup.Listener {
     private static final int DESCRIPTORS_PER_RANK = 5;
 
     private final Launch launch;
+    private final Uplink uplink;
     private final List<Integer> numbers;
     private final RankStarter starter;
     private final RankOutput.Setting outputSetting;
@@ -49,6 +51,7 @@ final class HostRanks implements Wireup.Listener {
     HostRanks(Machine machine, Launch launch, int host, Uplink uplink, Consumer<Failure> onFailure, Runnable onChange)
             throws Errno {
         this.launch = launch;
+        this.uplink = uplink;
         this.onFailure = onFailure;
         this.onChange = onChange;
         numbers = launch.job().placement().ranksOn(host);
@@ -110,6 +113,10 @@ final class HostRanks implements Wireup.Listener {
         input.rankExited(rank.number);
         rank.running = false;
         runningCount--;
+        if (launch.settings().reportsExits()) {
+            uplink.send(new Message.Notice(launch.job().describeRank(rank.number) + ": exit code "
+                    + (exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal()))));
+        }
         boolean died = exit.signal() != 0 || exit.status() != 0;
         rank.failed = died || wireup.owesFinalize(rank.number);
         if (!ending && rank.failed) {

@@ -52,8 +52,12 @@ final class JobReader {
                     directory == null ? caller.absolute(".") : directory.absolutePath(caller),
                     variables.get(i),
                     searchPath(ownOrJobs(segment, Option.SEARCH_PATH, options, Option.JOB_SEARCH_PATH), caller),
-                    origins.get(i)));
+                    origins.get(i),
+                    List.of()));
         }
+        boolean preloads =
+                options.last(Option.PRELOAD_PROGRAM, Option.PRELOAD_FILES) != null && !options.has(Option.DRY_RUN);
+        int widestFanout = preloads ? PreloadOptions.addTo(programs, options, caller) : Layout.MAX_HOSTS;
         return new Job(
                 layout.hosts(),
                 layout.spareHosts(),
@@ -64,7 +68,7 @@ final class JobReader {
                 plan.binding(),
                 List.copyOf(programs),
                 variableOptions.forwarded(),
-                SettingOptions.read(options, launcherVariables, size, caller));
+                SettingOptions.read(options, launcherVariables, size, widestFanout, caller));
     }
 
     private static @Nullable Given ownOrJobs(Segment segment, Option own, GivenOptions options, Option ofJob) {

@@ -57,6 +57,9 @@ enum Option {
             "--tune -am FILES",
             "Read -x and --mca options from these files, or give Intel MPI its binary tuning file."),
     PREFIX(ALL_PROGRAMS, "--prefix DIR", "Put DIR/bin first in PATH, and DIR/lib in LD_LIBRARY_PATH."),
+    PRELOAD_PROGRAM(ALL_PROGRAMS, "--preload-binary", "Run a temporary copy of the program on each host."),
+    PRELOAD_FILES(
+            ALL_PROGRAMS, "--preload-files FILES", "Copy these files into the ranks' directory on each host: a,b."),
     INTERFACE(ALL_PROGRAMS, "-iface NAME", "Have MPI libraries use this network interface for TCP."),
     UMASK(ALL_PROGRAMS, "-umask -gumask OCTAL", "Set the ranks' umask. The default is yours."),
 
@@ -135,6 +138,7 @@ enum Option {
             ENDINGS,
             "--keep-going -disable-auto-cleanup",
             "When a rank fails, let the others finish. The status is the first failure's."),
+    ALL_EXIT_CODES(ENDINGS, "-print-all-exitcodes", "Say on stderr with which code each rank exits."),
     GRACE(
             ENDINGS,
             "--grace SECONDS",
@@ -170,17 +174,19 @@ enum Option {
             "jrun behaves so anyway."),
     OTHER_DAEMONS(
             NEEDLESS,
-            "--leave-session-attached --debug-daemons --fwd-mpirun-port --use-regexp -silent-abort",
+            "--leave-session-attached --debug-daemons --debug-daemons-file --debug-devel --fwd-mpirun-port --use-regexp -silent-abort",
             "These concern another launcher's daemons and messages."),
     OTHER_PARTS(
             NEEDLESS,
-            "-demux -topolib -rmk -recvtimeout -branch-count VALUE",
+            "-demux -topolib -rmk -recvtimeout -branch-count --personality VALUE",
             "These choose among another launcher's parts."),
     OWN_ADDRESS(NEEDLESS, "-localhost -ifhn NAME", "No agent connects back to jrun."),
 
-    ALL_EXIT_CODES(WARNED, "-print-all-exitcodes", "jrun reports a rank's status only if the rank fails."),
     STATE_REPORTS(
-            WARNED, "--report-state-on-timeout --get-stack-traces --show-progress -prot", "jrun has no such report."),
+            WARNED,
+            "--report-state-on-timeout --get-stack-traces --show-progress --output-proctable --display-topo"
+                    + " --display-devel-map --display-devel-allocation -prot -profile",
+            "jrun has no such report."),
 
     DEBUGGER(
             REFUSED,
@@ -190,10 +196,20 @@ enum Option {
             REFUSED,
             "-gtool -gtoolfile -aps -mps -trace -check_mpi",
             "jrun has no profiler support. Put the tool before the program, or load it with -x LD_PRELOAD=LIBRARY."),
-    PRELOAD(
+    OTHER_PLACEMENT(
             REFUSED,
-            "--preload-binary --preload-files",
-            "jrun copies no files. Put them on a file system that the hosts share, or copy them first."),
+            "-rankmap -order-nodes -cpu-bind --cartofile -cf --max-vm-size --add-host --add-hostfile",
+            "jrun places ranks by other options: -host, --map-by, --bind-to and --rankfile."),
+    MEMORY_POLICY(REFUSED, "-membind", "jrun sets no memory policy. Put numactl before the program."),
+    OTHER_START(
+            REFUSED,
+            "--exec-agent --index-argv-by-rank --set-cwd-to-session-dir --stream-buffering",
+            "jrun starts the program as it is named. Put a script or a tool such as stdbuf before it."),
+    LIBRARY_REQUESTS(
+            REFUSED,
+            "-memory-alloc-kinds --initial-errhandler --pset",
+            "jrun passes no such request to the MPI library. Make it in the program."),
+    OTHER_PATHS(REFUSED, "-hybrid-hosts", "Every host must have jrun at the same path."),
     RECOVERY(
             REFUSED,
             "--enable-recovery --continuous --max-restarts --with-ft",
@@ -201,7 +217,8 @@ enum Option {
     XML(REFUSED, "--xml --xml-file", "jrun writes no XML. --tag-output labels each line."),
     OTHER_RUNTIME(
             REFUSED,
-            "--dvm --hnp --ompi-server -nameserver --launch-agent --report-uri --report-pid -pmi-port -file -soft -bnr",
+            "--dvm --hnp --ompi-server -nameserver --launch-agent --report-uri --report-pid --report-events --runtime-options"
+                    + " -pmi-port -file -soft -bnr",
             "It needs another launcher's own runtime. Leave it out, or use that launcher.");
 
     private static final Map<String, Option> BY_NAME = new HashMap<>();

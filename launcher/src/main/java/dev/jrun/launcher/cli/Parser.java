@@ -124,10 +124,11 @@ final class Parser implements IParameterConsumer {
     private void readOption(Option option, String word, Stack<String> rest) {
         String spelling = spellingIn(word);
         if (option.topic() == Topic.REFUSED) {
-            throw refusal(spelling, option);
+            throw new LaunchException(spelling + " is not supported", option.description());
         }
         if (option == Option.STDIN_OR_PRELOAD && (rest.isEmpty() || !SettingOptions.choosesRanks(rest.peek()))) {
-            throw refusal(spelling + " without all, none or ranks after it", Option.PRELOAD);
+            throw new LaunchException(
+                    spelling + " needs all, none or ranks after it", "For Open MPI's -s, write --preload-binary.");
         }
         List<String> labels = option.valueLabels();
         if (labels.isEmpty() && !spelling.equals(word)) {
@@ -156,10 +157,6 @@ final class Parser implements IParameterConsumer {
             values.add(rest.pop());
         }
         return values;
-    }
-
-    private static LaunchException refusal(String what, Option refused) {
-        return new LaunchException(what + " is not supported", refused.description());
     }
 
     private void readProgram(Stack<String> rest) {

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class SettingOptions {
     private SettingOptions() {}
 
-    static Settings read(GivenOptions options, LauncherVariables variables, int jobSize, Caller caller) {
+    static Settings read(
+            GivenOptions options, LauncherVariables variables, int jobSize, int widestFanout, Caller caller) {
         LoginOptions login = LoginOptions.read(options, variables, caller);
         Given fanout = options.last(Option.FANOUT);
         Given grace = options.last(Option.GRACE);
@@ -20,8 +21,11 @@ final class SettingOptions {
         return new Settings(
                 login.method(),
                 login.remoteShells(),
-                fanout == null ? Settings.DEFAULT_FANOUT : fanout.wholeNumber(1, Layout.MAX_HOSTS),
+                Math.min(
+                        widestFanout,
+                        fanout == null ? Settings.DEFAULT_FANOUT : fanout.wholeNumber(1, Layout.MAX_HOSTS)),
                 options.has(Option.VERBOSE),
+                options.has(Option.ALL_EXIT_CODES),
                 options.has(Option.KEEP_GOING)
                         || variables.isSwitched(
                                 false,

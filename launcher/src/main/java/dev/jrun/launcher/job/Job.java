@@ -30,6 +30,11 @@ public record Job(
         return placement.size();
     }
 
+    public Job withPrograms(List<Program> others) {
+        return new Job(
+                hosts, spareHosts, slots, universeSize, launcherHost, placement, binding, others, forwarded, settings);
+    }
+
     public String hostName(int host) {
         return hosts.get(host).name();
     }

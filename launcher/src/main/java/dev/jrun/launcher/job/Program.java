@@ -11,6 +11,7 @@ import java.util.Map;
  * @param variables those that options set; they win over the forwarded environment
  * @param searchPath absolute directories where a bare name is looked for, before those of PATH
  * @param origins the option that set each variable, or that left it out; only a dry run has these
+ * @param preloaded empty for all of a job's programs, or for none
  */
 public record Program(
         int rankCount,
@@ -18,9 +19,14 @@ public record Program(
         String directory,
         Map<String, String> variables,
         List<String> searchPath,
-        Map<String, String> origins) {
+        Map<String, String> origins,
+        List<PreloadedFile> preloaded) {
 
     public Program(int rankCount, List<String> command, String directory, Map<String, String> variables) {
-        this(rankCount, command, directory, variables, List.of(), Map.of());
+        this(rankCount, command, directory, variables, List.of(), Map.of(), List.of());
+    }
+
+    public Program withPreloaded(List<PreloadedFile> files) {
+        return new Program(rankCount, command, directory, variables, searchPath, origins, files);
     }
 }

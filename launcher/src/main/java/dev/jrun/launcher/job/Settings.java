@@ -8,6 +8,7 @@ import java.util.List;
  * @param remoteShells commands that log in to a host, each a program and its first arguments; the first whose program
  *     exists is used
  * @param fanout how many agents one process starts, and how many logins it has under way at once
+ * @param reportsExits whether each rank's exit code is shown, even 0
  * @param umask the ranks', or {@link #UNSET} for the caller's
  * @param stdinRanks the ranks that get jrun's standard input
  * @param graceMillis the time between the first signal and KILL, or {@link #UNSET} for the default of each ending
@@ -20,6 +21,7 @@ public record Settings(
         List<List<String>> remoteShells,
         int fanout,
         boolean verbose,
+        boolean reportsExits,
         boolean keepGoing,
         int umask,
         List<RankRange> stdinRanks,

@@ -10,6 +10,7 @@ public final class FileSystem {
     static final int O_NOCTTY = 0x100;
     private static final int O_WRONLY = 1;
     private static final int O_CREAT = 0x40;
+    private static final int O_EXCL = 0x80;
     private static final int O_TRUNC = 0x200;
     private static final int O_APPEND = 0x400;
     private static final int X_OK = 1;
@@ -19,6 +20,7 @@ public final class FileSystem {
     private static final Call OPEN = new Call("open");
     private static final Call ACCESS = new Call("access");
     private static final Call MKDIR = new Call("mkdir");
+    private static final Call RENAME = new Call("rename");
     private static final Call READLINK = new Call("readlink");
     private static final Call CHDIR = new Call("chdir");
     private static final Call SYSCALL = new Call("syscall");
@@ -35,6 +37,16 @@ public final class FileSystem {
 
     public static int create(String path) throws Errno {
         return open(path, O_WRONLY | O_CREAT | O_TRUNC);
+    }
+
+    /** Fails if the path exists. */
+    public static int createNew(String path, int mode) throws Errno {
+        return OPEN.checked(argument(path), O_WRONLY | O_CREAT | O_EXCL | Descriptors.O_CLOEXEC, mode);
+    }
+
+    public static void rename(String from, String to) throws Errno {
+        var scratch = Scratch.fresh(from.length() + to.length());
+        RENAME.checked(scratch.text(from), scratch.text(to));
     }
 
     public static int openToAppend(String path) throws Errno {

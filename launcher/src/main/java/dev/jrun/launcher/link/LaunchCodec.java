@@ -7,6 +7,7 @@ import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.OutputStyle;
 import dev.jrun.launcher.job.Placement;
 import dev.jrun.launcher.job.Placement.Sweep;
+import dev.jrun.launcher.job.PreloadedFile;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.job.Settings.LaunchMethod;
@@ -46,7 +47,10 @@ final class LaunchCodec {
         for (Program program : job.programs()) {
             out.number(program.rankCount()).texts(program.command());
             out.text(program.directory()).variables(program.variables());
-            out.texts(program.searchPath());
+            out.texts(program.searchPath()).number(program.preloaded().size());
+            for (PreloadedFile file : program.preloaded()) {
+                out.text(file.name()).bytes(file.content()).flag(file.isProgram());
+            }
         }
         write(out.variables(job.forwarded()), job.settings());
     }
@@ -64,7 +68,8 @@ final class LaunchCodec {
         Binding binding = BindingCodec.read(in);
         var programs = new ArrayList<Program>();
         for (int left = in.count(); left > 0; left--) {
-            programs.add(new Program(in.number(), in.texts(), in.text(), in.variables(), in.texts(), Map.of()));
+            programs.add(new Program(
+                    in.number(), in.texts(), in.text(), in.variables(), in.texts(), Map.of(), readPreloaded(in)));
         }
         return new Job(
                 hosts,
@@ -77,6 +82,14 @@ final class LaunchCodec {
                 programs,
                 in.variables(),
                 readSettings(in));
+    }
+
+    private static List<PreloadedFile> readPreloaded(FrameReader in) throws FrameException {
+        var files = new ArrayList<PreloadedFile>();
+        for (int left = in.count(); left > 0; left--) {
+            files.add(new PreloadedFile(in.text(), in.bytes(), in.flag()));
+        }
+        return files;
     }
 
     private static void writeHosts(FrameWriter out, List<Host> hosts) {
@@ -116,7 +129,7 @@ final class LaunchCodec {
         for (List<String> shell : settings.remoteShells()) {
             out.texts(shell);
         }
-        out.number(settings.fanout()).flag(settings.verbose());
+        out.number(settings.fanout()).flag(settings.verbose()).flag(settings.reportsExits());
         out.flag(settings.keepGoing()).number(settings.umask());
         out.number(settings.stdinRanks().size());
         for (RankRange range : settings.stdinRanks()) {
@@ -135,6 +148,7 @@ final class LaunchCodec {
                 in.constant(LaunchMethod.values()),
                 readRemoteShells(in),
                 in.number(),
+                in.flag(),
                 in.flag(),
                 in.flag(),
                 in.number(),

@@ -34,6 +34,10 @@ public final class JobFiles {
         return prefixes;
     }
 
+    public String preloadPrefix() {
+        return directory + ".program";
+    }
+
     String worldName() {
         return worldName;
     }

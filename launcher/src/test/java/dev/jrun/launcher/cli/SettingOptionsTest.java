@@ -33,6 +33,7 @@ class SettingOptionsTest {
                         32,
                         false,
                         false,
+                        false,
                         UNSET,
                         List.of(new RankRange(0, 0)),
                         UNSET,
@@ -47,12 +48,14 @@ class SettingOptionsTest {
         String files = "/home/ann/out/rank.%r.%s";
         var output = new OutputStyle("[%r] ", true, false, files, files, false, "/home/ann/out");
 
-        assertThat(settings("--fanout 4 -v --keep-going --stdin 2 --grace 1 --timeout 2 --start-timeout 3"
-                        + " -umask 027 --lost-after 4 -l --timestamp-output -wdir /elsewhere --output-dir out"))
+        assertThat(settings(
+                        "--fanout 4 -v -print-all-exitcodes --keep-going --stdin 2 --grace 1 --timeout 2 --start-timeout 3"
+                                + " -umask 027 --lost-after 4 -l --timestamp-output -wdir /elsewhere --output-dir out"))
                 .isEqualTo(new Settings(
                         REMOTE_SHELL,
                         SSH,
                         4,
+                        true,
                         true,
                         true,
                         027,
