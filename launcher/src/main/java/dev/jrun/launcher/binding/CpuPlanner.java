@@ -58,6 +58,16 @@ final class CpuPlanner {
             topology = topology.within(
                     pick(processors, NumberList.parse(set), binding.processor(), "the CPU set " + set, hostName));
         }
+        if (!binding.excludedCpus().isEmpty()) {
+            var rest = (BitSet) topology.allowed().clone();
+            rest.andNot(NumberList.set(binding.excludedCpus()));
+            if (rest.isEmpty()) {
+                throw new LaunchException(
+                        "excluding CPUs " + binding.excludedCpus() + " leaves none on " + hostName,
+                        "Shorten I_MPI_PIN_PROCESSOR_EXCLUDE_LIST.");
+            }
+            topology = topology.within(rest);
+        }
     }
 
     /** A host with no stated count has a slot for each processor, which only it can know. */
@@ -127,6 +137,15 @@ final class CpuPlanner {
 
     private void checkObjectCount(Policy policy, int count) {
         String noun = policy.mapBy().level().noun();
+        if (policy.objectsPerHost() == 0) {
+            if ((long) count * policy.ranksPerObject() < ranks.size()) {
+                throw new LaunchException(
+                        hostName + " has " + Words.count(count, noun) + ", which is too few for " + ranks.size()
+                                + " ranks at " + policy.ranksPerObject() + " each",
+                        "Lower -N, or raise the count in ppr.");
+            }
+            return;
+        }
         String difference = "jrun may use " + Words.count(count, noun) + " on " + hostName
                 + ", but counted ranks for the " + policy.objectsPerHost() + " on its own host";
         String remedy = "Give the ranks of each host with -N, and spread them with --map-by.";

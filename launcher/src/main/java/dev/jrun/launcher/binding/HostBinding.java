@@ -7,8 +7,10 @@ import dev.jrun.launcher.libc.Affinity;
 import dev.jrun.launcher.libc.DeviceFiles;
 import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.pmi.StartupEnvironment;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -19,7 +21,12 @@ public final class HostBinding {
     private final Binding binding;
     private final String hostName;
     private final Topology topology = Sysfs.read(FileSystem::readOrEmpty);
+    private final List<Integer> ranks;
+    private final IntFunction<Map<String, String>> environmentOf;
     private final List<BitSet> cpus;
+    /** Whether some ranks have fewer CPUs than they are, and so must not spin while they wait. */
+    private final boolean crowded;
+
     private final List<Map<String, String>> gpus;
 
     /**
@@ -31,8 +38,10 @@ public final class HostBinding {
     public HostBinding(Job job, int host, IntFunction<Map<String, String>> environmentOf, Consumer<String> notices) {
         binding = job.binding();
         hostName = job.hostName(host);
-        List<Integer> ranks = job.placement().ranksOn(host);
+        ranks = job.placement().ranksOn(host);
+        this.environmentOf = environmentOf;
         cpus = CpuPlanner.plan(job, host, topology, notices);
+        crowded = cpus.stream().distinct().anyMatch(set -> Collections.frequency(cpus, set) > set.cardinality());
         gpus = binding.gpusPerRank() == 0
                 ? Collections.nCopies(ranks.size(), Map.of())
                 : Gpus.find(DeviceFiles::isUsable, FileSystem::readOrEmpty)
@@ -46,6 +55,17 @@ public final class HostBinding {
             String padding = " ".repeat(Integer.toString(job.size() - 1).length() - number.length());
             notices.accept("rank " + padding + number + " on " + hostName + ": " + reportOf(i));
         }
+    }
+
+    /** The CPUs that each rank on the launcher's own host would get, by its number. */
+    public static Map<Integer, String> preview(Job job, Topology own, Consumer<String> notices) {
+        List<Integer> ranks = job.placement().ranksOn(job.launcherHost());
+        List<BitSet> cpus = CpuPlanner.plan(job, job.launcherHost(), own, notices);
+        var lists = new LinkedHashMap<Integer, String>();
+        for (int i = 0; i < ranks.size(); i++) {
+            lists.put(ranks.get(i), NumberList.text(cpus.get(i)));
+        }
+        return lists;
     }
 
     private String reportOf(int localRank) {
@@ -62,7 +82,16 @@ public final class HostBinding {
     }
 
     public Map<String, String> variablesOf(int localRank) {
-        return gpus.get(localRank);
+        var variables = new LinkedHashMap<>(gpus.get(localRank));
+        if (crowded) {
+            Map<String, String> own = environmentOf.apply(ranks.get(localRank));
+            StartupEnvironment.yieldHints().forEach((name, value) -> {
+                if (!own.containsKey(name)) {
+                    variables.put(name, value);
+                }
+            });
+        }
+        return variables;
     }
 
     /** Until {@link #leave}, this thread and what it starts have the rank's CPUs. posix_spawn has no other way. */

@@ -12,21 +12,36 @@ public final class NumberList {
 
     private NumberList() {}
 
+    /** Takes time by the length of the text, not by how many numbers it stands for. */
+    public static boolean isValid(String text) {
+        int count = 0;
+        for (String range : text.split(",", -1)) {
+            count += last(range) - first(range) + 1;
+            if (first(range) < 0 || last(range) < first(range) || count > LIMIT) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** In the order written. Empty if the text is no such list. */
     public static List<Integer> parse(String text) {
         var numbers = new ArrayList<Integer>();
-        for (String range : text.split(",", -1)) {
-            int dash = range.indexOf('-');
-            int first = number(dash < 0 ? range : range.substring(0, dash));
-            int last = dash < 0 ? first : number(range.substring(dash + 1));
-            if (first < 0 || last < first || numbers.size() + last - first >= LIMIT) {
-                return List.of();
-            }
-            for (int number = first; number <= last; number++) {
+        for (String range : isValid(text) ? text.split(",", -1) : new String[0]) {
+            for (int number = first(range), last = last(range); number <= last; number++) {
                 numbers.add(number);
             }
         }
         return numbers;
+    }
+
+    private static int first(String range) {
+        int dash = range.indexOf('-');
+        return number(dash < 0 ? range : range.substring(0, dash));
+    }
+
+    private static int last(String range) {
+        return number(range.substring(range.indexOf('-') + 1));
     }
 
     /** A number below the limit, or -1. */

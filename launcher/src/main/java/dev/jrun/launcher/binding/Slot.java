@@ -10,20 +10,28 @@ import java.util.List;
  * @param processors none stands for all
  */
 public record Slot(List<Integer> sockets, List<Integer> processors) {
-    private static final String ALL = "*";
+    public static final String ALL = "*";
 
-    /** The parts between semicolons. None if the text is malformed. */
-    public static List<Slot> parse(String text) {
-        var parts = new ArrayList<Slot>();
+    public static boolean isValid(String text) {
         for (String part : text.split(";", -1)) {
             int colon = part.indexOf(':');
             String processors = part.substring(colon + 1);
-            var slot = new Slot(
-                    colon < 0 ? List.of() : NumberList.parse(part.substring(0, colon)), NumberList.parse(processors));
-            if ((colon >= 0 && slot.sockets.isEmpty()) || (slot.processors.isEmpty() && !processors.equals(ALL))) {
-                return List.of();
+            if ((colon >= 0 && !NumberList.isValid(part.substring(0, colon)))
+                    || !(processors.equals(ALL) || NumberList.isValid(processors))) {
+                return false;
             }
-            parts.add(slot);
+        }
+        return true;
+    }
+
+    /** The parts between the semicolons of a valid text. */
+    static List<Slot> parse(String text) {
+        var parts = new ArrayList<Slot>();
+        for (String part : text.split(";", -1)) {
+            int colon = part.indexOf(':');
+            parts.add(new Slot(
+                    colon < 0 ? List.of() : NumberList.parse(part.substring(0, colon)),
+                    NumberList.parse(part.substring(colon + 1))));
         }
         return parts;
     }

@@ -6,6 +6,7 @@ import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 
 /** The way into the front end. It has no effect on the world, so any thread may call it. */
 public final class Arguments {
@@ -51,9 +52,10 @@ public final class Arguments {
         if (!options.has(Option.DRY_RUN)) {
             return new Request.Launch(job, List.copyOf(warnings));
         }
+        Map<Integer, String> ownCpus = OwnTopology.cpusOfRanks(job, caller, warnings);
         String plan = options.has(Option.JSON)
-                ? JsonPlan.of(job, caller.environment())
-                : TextPlan.of(job, caller.environment());
+                ? JsonPlan.of(job, caller.environment(), ownCpus)
+                : TextPlan.of(job, caller.environment(), ownCpus);
         return new Request.Print(plan, List.copyOf(warnings));
     }
 }

@@ -1,17 +1,33 @@
 package dev.jrun.launcher.cli;
 
+import dev.jrun.launcher.dryrun.HostMap;
 import dev.jrun.launcher.job.Binding;
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.placement.Dealing;
 import dev.jrun.launcher.placement.Demand;
 import dev.jrun.launcher.placement.Layout;
 import dev.jrun.launcher.placement.Planner;
+import dev.jrun.launcher.placement.RankFile;
 import dev.jrun.scheduler.HostSlots;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** Reads the options and variables that say where ranks run: on which host, and on which of its CPUs and GPUs. */
 final class PlacementOptions {
+    private static final List<String> VARIABLE_PREFIXES = List.of(
+            "I_MPI_PIN",
+            "I_MPI_PERHOST",
+            "HYDRA_BINDING",
+            "HYDRA_MAPPING",
+            "HYDRA_MEMBIND",
+            "OMPI_MCA_rmaps_",
+            "OMPI_MCA_hwloc_",
+            "OMPI_MCA_orte_rankfile",
+            "PRTE_MCA_rmaps_",
+            "PRTE_MCA_hwloc_");
+
     record Plan(Layout layout, Binding binding) {}
 
     private PlacementOptions() {}
@@ -29,11 +45,89 @@ final class PlacementOptions {
             List<HostSlots> hostFile,
             Caller caller,
             Set<String> warnings) {
+        boolean fillsOwnHost = hostFile.isEmpty()
+                && demands.getFirst().hosts().isEmpty()
+                && demands.getFirst().rankCount() == Demand.ONE_PER_SLOT;
+        if (!isAskedFor(options, variables, caller)) {
+            int ownSlots = fillsOwnHost ? OwnTopology.processorCount(caller, false) : HostSlots.UNSTATED;
+            return new Plan(
+                    new Planner(caller.hostName(), hostFile, Dealing.PLAIN).place(demands, ownSlots), Binding.NONE);
+        }
+        if (demands.size() > 1) {
+            checkOneForAllPrograms(options);
+        }
+        var settings = new PlacementVariables(options, variables, caller, warnings);
+        var choices = new PlacementChoices(settings, caller, warnings);
+        choices.read(options, statesSlots(demands, hostFile));
+
+        var planner = new Planner(caller.hostName(), hostFile, choices.dealing());
+        RankFile rankFile = choices.rankFile();
+        Layout layout = rankFile == null
+                ? planner.place(demands, fillsOwnHost ? choices.ownSlots() : HostSlots.UNSTATED)
+                : planner.place(demands, rankFile);
+        if (choices.showsSlots) {
+            warnings.addAll(HostMap.slots(layout));
+        }
+        if (choices.showsRanks) {
+            warnings.addAll(HostMap.ranks(layout.hosts(), layout.launcherHost(), layout.placement()));
+        }
+        return new Plan(
+                layout,
+                choices.binding(
+                        rankFile == null
+                                ? List.of()
+                                : rankFile.slots(layout.placement().size())));
+    }
+
+    private static boolean isAskedFor(GivenOptions options, List<Map<String, String>> variables, Caller caller) {
+        boolean asked = hasSetting(caller.environment());
+        for (Map<String, String> ofProgram : variables) {
+            asked |= hasSetting(ofProgram);
+        }
         for (Given given : options.inOrder()) {
-            if (given.option().topic() == Topic.PLACEMENT) {
-                throw new LaunchException(given.spelling() + " is not supported yet", "Leave it out.");
+            asked |= given.option().topic() == Topic.PLACEMENT;
+        }
+        return asked;
+    }
+
+    private static boolean hasSetting(Map<String, String> variables) {
+        for (String name : variables.keySet()) {
+            if (isSetting(name)) {
+                return true;
             }
         }
-        return new Plan(Planner.place(demands, hostFile, caller.hostName(), caller.cpuCount()), Binding.NONE);
+        return false;
+    }
+
+    static boolean isSetting(String name) {
+        for (String prefix : VARIABLE_PREFIXES) {
+            if (name.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Open MPI 5 lets each program have its own mapping, so the last value can't be taken for what is meant. */
+    private static void checkOneForAllPrograms(GivenOptions options) {
+        var first = new HashMap<Option, Given>();
+        for (Given given : options.inOrder()) {
+            if (given.option().topic() == Topic.PLACEMENT && given.option() != Option.DISPLAY) {
+                Given earlier = first.putIfAbsent(given.option(), given);
+                if (earlier != null && !earlier.values().equals(given.values())) {
+                    throw new LaunchException(
+                            given.spelling() + " applies to the whole job, but is given as both "
+                                    + Given.quoted(earlier.value()) + " and " + Given.quoted(given.value()),
+                            "Give it once, or place each rank with --rankfile.");
+                }
+            }
+        }
+    }
+
+    private static boolean statesSlots(List<Demand> demands, List<HostSlots> hostFile) {
+        return hostFile.stream().anyMatch(line -> line.slots() != HostSlots.UNSTATED)
+                || demands.stream()
+                        .flatMap(demand -> demand.hosts().stream())
+                        .anyMatch(mention -> mention.slots() != HostSlots.UNSTATED);
     }
 }

@@ -29,8 +29,8 @@ public final class JsonPlan {
         this.json = json;
     }
 
-    /** A verbose job's plan also explains its environment, given the caller's. */
-    public static String of(Job job, Map<String, String> caller) {
+    /** A verbose job's plan also explains its environment, given the caller's. {@code ownCpus} are by rank. */
+    public static String of(Job job, Map<String, String> caller, Map<Integer, String> ownCpus) {
         if (job.size() > MAX_RANKS) {
             throw new LaunchException(
                     "--json lists at most " + MAX_RANKS + " ranks, and the job has " + job.size(),
@@ -40,9 +40,15 @@ public final class JsonPlan {
         try (var json = new JsonWriter(text)) {
             var plan = new JsonPlan(job, caller, json);
             json.beginObject();
-            plan.ranks();
+            plan.ranks(ownCpus);
             plan.hosts();
             plan.programs();
+            if (job.binding().confinesRanks()) {
+                json.name("binding").value(BindingWords.of(job.binding()));
+            }
+            if (job.binding().gpusPerRank() > 0) {
+                json.name("gpusPerRank").value(job.binding().gpusPerRank());
+            }
             json.endObject();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -50,7 +56,7 @@ public final class JsonPlan {
         return ByteText.fromUnicode(text.append('\n').toString());
     }
 
-    private void ranks() throws IOException {
+    private void ranks(Map<Integer, String> ownCpus) throws IOException {
         int[] hostOfRank = job.placement().hostOfEachRank();
         int[] ranksSoFar = new int[job.hosts().size()];
         int rank = 0;
@@ -62,6 +68,9 @@ public final class JsonPlan {
                 json.name("host").value(toUnicode(job.hostName(hostOfRank[rank])));
                 json.name("localRank").value(ranksSoFar[hostOfRank[rank]]++);
                 json.name("program").value(program);
+                if (ownCpus.containsKey(rank)) {
+                    json.name("cpus").value(ownCpus.get(rank));
+                }
                 json.endObject();
             }
         }

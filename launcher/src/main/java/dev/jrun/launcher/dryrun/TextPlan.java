@@ -5,13 +5,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.jrun.env.RankEnvironment;
 import dev.jrun.env.Variable;
+import dev.jrun.launcher.job.Binding;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Program;
-import dev.jrun.scheduler.Host;
-import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** A job's plan, for people. */
 public final class TextPlan {
@@ -26,33 +24,24 @@ public final class TextPlan {
         this.caller = caller;
     }
 
-    /** A verbose job's plan also explains its environment, given the caller's. */
-    public static String of(Job job, Map<String, String> caller) {
+    /** A verbose job's plan also explains its environment, given the caller's. {@code ownCpus} are by rank. */
+    public static String of(Job job, Map<String, String> caller, Map<Integer, String> ownCpus) {
         var plan = new TextPlan(job, caller);
-        plan.hosts();
+        HostMap.ranks(job.hosts(), job.launcherHost(), job.placement()).forEach(plan::line);
+        plan.binding(ownCpus);
         plan.programs();
         return plan.text.toString();
     }
 
-    private void hosts() {
-        line(counted(job.size(), "rank") + " on " + counted(job.hosts().size(), "host"));
-        List<RankRanges> ranks =
-                Stream.generate(RankRanges::new).limit(job.hosts().size()).toList();
-        int[] hostOfRank = job.placement().hostOfEachRank();
-        for (int rank = 0; rank < hostOfRank.length; rank++) {
-            ranks.get(hostOfRank[rank]).add(rank);
+    private void binding(Map<Integer, String> ownCpus) {
+        Binding binding = job.binding();
+        if (binding.confinesRanks()) {
+            line("binding: " + BindingWords.of(binding));
+            ownCpus.forEach((rank, cpus) -> line("  " + job.describeRank(rank) + ": CPUs " + cpus));
         }
-        for (int host = 0; host < ranks.size(); host++) {
-            line("  " + login(job.hosts().get(host)) + (host == job.launcherHost() ? " (this host)" : "") + ": "
-                    + noun(ranks.get(host).count(), "rank") + " "
-                    + ranks.get(host).text());
+        if (binding.gpusPerRank() > 0) {
+            line("GPUs: " + binding.gpusPerRank() + " for each rank");
         }
-    }
-
-    private static String login(Host host) {
-        return (host.user().isEmpty() ? "" : host.user() + "@")
-                + host.name()
-                + (host.port() == 0 ? "" : " port " + host.port());
     }
 
     private void programs() {
@@ -93,10 +82,6 @@ public final class TextPlan {
     /** Shows where a word begins and ends. */
     private static String quoted(String word) {
         return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
-    }
-
-    private static String counted(int count, String noun) {
-        return count + " " + noun(count, noun);
     }
 
     private static String noun(int count, String singular) {

@@ -12,18 +12,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rule how ranks get their CPUs, or null to give each all of them
  * @param processorSet the only processors to use, such as {@code 0-2,5}; or empty
+ * @param excludedCpus a list of CPUs that no rank gets; or empty
  * @param report whether each host's map is shown
  * @param gpusPerRank how many GPUs each rank sees, or 0 to leave them alone
  */
 public record Binding(
         @Nullable Rule rule,
         String processorSet,
+        String excludedCpus,
         boolean countHwthreads,
         Overload overload,
         boolean report,
         int gpusPerRank) {
 
-    public static final Binding NONE = new Binding(null, "", false, Overload.WARN, false, 0);
+    public static final Binding NONE = new Binding(null, "", "", false, Overload.WARN, false, 0);
 
     /** A kind of object in a host's topology. */
     public enum Level {
@@ -69,7 +71,8 @@ public record Binding(
      * bindTo} there.
      *
      * @param ranksPerObject the N of {@code ppr:N:object}, or 0
-     * @param objectsPerHost with {@code ranksPerObject}, how many objects the launcher took each host to have
+     * @param objectsPerHost with {@code ranksPerObject}, how many objects the launcher took each host to have; 0 if the
+     *     user gave the ranks of each host
      * @param processorsPerRank the n of {@code PE=n}, or {@link #EVEN_SHARE}, or 0. It overrides {@code bindTo}.
      * @param rankBy the objects that the places go to ranks by, in turn; {@code HOST} leaves them as dealt
      * @param optional whether a host that doesn't describe these objects runs its ranks unbound

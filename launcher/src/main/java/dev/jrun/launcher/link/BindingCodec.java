@@ -26,7 +26,8 @@ final class BindingCodec {
         } else {
             write(out, rule);
         }
-        out.text(binding.processorSet()).flag(binding.countHwthreads()).constant(binding.overload());
+        out.text(binding.processorSet()).text(binding.excludedCpus());
+        out.flag(binding.countHwthreads()).constant(binding.overload());
         out.flag(binding.report()).number(binding.gpusPerRank());
     }
 
@@ -45,7 +46,8 @@ final class BindingCodec {
     }
 
     static Binding read(FrameReader in) throws FrameException {
-        return new Binding(readRule(in), in.text(), in.flag(), in.constant(Overload.values()), in.flag(), in.number());
+        return new Binding(
+                readRule(in), in.text(), in.text(), in.flag(), in.constant(Overload.values()), in.flag(), in.number());
     }
 
     private static @Nullable Rule readRule(FrameReader in) throws FrameException {

@@ -31,7 +31,11 @@ final class HostNames {
 
     /** A user or a port asks for a login, even to this machine. */
     boolean isLauncherHost(Host host) {
-        return host.user().isEmpty() && host.port() == 0 && machineKey(host).equals(OWN);
+        return host.user().isEmpty() && host.port() == 0 && isOwnMachine(host);
+    }
+
+    boolean isOwnMachine(Host host) {
+        return machineKey(host).equals(OWN);
     }
 
     private static boolean isFirstLabel(String label, String name) {
