@@ -24,7 +24,7 @@ public enum Withheld {
     LAUNCHER_STATE(
             "belongs to an outer launcher",
             "PMI_* PMIX_* OMPI_COMM_WORLD_* OMPI_MCA_ess* OMPI_MCA_pmix OMPI_MCA_orte_* OMPI_APP_CTX_*"
-                    + " OMPI_FIRST_RANKS OMPI_FILE_LOCATION OMPI_WORLD_* PRTE_LAUNCHED HYDRA_BSTRAP_* I_MPI_INFO_*"
+                    + " OMPI_FIRST_RANKS OMPI_PARENT_PORT OMPI_FILE_LOCATION OMPI_WORLD_* PRTE_LAUNCHED HYDRA_BSTRAP_* I_MPI_INFO_*"
                     + " I_MPI_PIN_INFO I_MPI_PIN_MAPPING I_MPI_HYDRA_UUID MPICH_INTERFACE_HOSTNAME"
                     // Either makes Intel MPI 2021 look for Slurm's server, and crash.
                     + " I_MPI_PMI_LIBRARY SLURM_MPI_TYPE");

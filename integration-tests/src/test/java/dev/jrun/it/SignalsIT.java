@@ -159,7 +159,8 @@ class SignalsIT extends ProductTest {
 
     @Test
     void jrunThatWasStoppedUnannouncedSaysWhyItsHostsLeft() {
-        Running job = start("jrun --lost-after 2 -np 1 -host n1 sh -c 'echo ready; exec sleep 600'")
+        // The exit keeps a shell between jrun and nsenter, which stops itself when its child stops.
+        Running job = start("jrun --lost-after 2 -np 1 -host n1 sh -c 'echo ready; exec sleep 600'; exit")
                 .awaitOutput("ready");
 
         signalJrun("STOP");

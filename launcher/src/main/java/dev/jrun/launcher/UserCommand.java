@@ -48,11 +48,12 @@ final class UserCommand {
 
     int run() throws Errno {
         try {
-            Request request = Arguments.parse(invocation.arguments(), caller());
+            Caller caller = caller();
+            Request request = Arguments.parse(invocation.arguments(), caller);
             say(request.warnings());
             return switch (request) {
                 case Request.Print print -> print(print.text());
-                case Request.Launch launch -> launch(launch.job());
+                case Request.Launch launch -> launch(launch.job(), caller);
             };
         } catch (LaunchException fault) {
             say(Report.lines(Failure.of(fault)));
@@ -78,7 +79,7 @@ final class UserCommand {
         }
     }
 
-    private int launch(Job job) throws Errno {
+    private int launch(Job job, Caller caller) throws Errno {
         EventLoop loop = machine.loop();
         String id = HexFormat.of().formatHex(FileSystem.read("/dev/urandom", JOB_ID_BYTES));
         var launch = new Launch(id, job, inheritance(job.settings()));
@@ -92,6 +93,7 @@ final class UserCommand {
         boolean forks = job.settings().launchMethod() == Settings.LaunchMethod.FORK;
         jobControl.control(new Coordinator(
                 launch,
+                caller,
                 loop,
                 console,
                 new LocalConnector(ownHost),

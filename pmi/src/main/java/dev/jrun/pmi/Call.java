@@ -21,7 +21,17 @@ record Call(Request request, Wire wire, String replyHead) {
         return wire.worldName(replyHead, name);
     }
 
-    String refusal(String reason) {
+    /** Words what an errand came back with. */
+    String outcome(Errand errand, @Nullable String reply) {
+        return switch (errand) {
+            case Errand.Publish _ -> reply == null ? refusal("name_is_taken") : success();
+            case Errand.Lookup _ -> wire.port(replyHead, reply);
+            case Errand.Unpublish _ -> reply == null ? refusal("not_found") : success();
+            case Errand.Spawn _ -> reply == null ? refusal("spawn_failed") : success("jobid", reply);
+        };
+    }
+
+    private String refusal(String reason) {
         return wire.refusal(replyHead, reason);
     }
 }

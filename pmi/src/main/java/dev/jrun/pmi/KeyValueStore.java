@@ -26,7 +26,8 @@ final class KeyValueStore {
     private final long limitBytes;
     private long usedBytes;
 
-    KeyValueStore(int localRankCount) {
+    KeyValueStore(int localRankCount, Map<String, String> initialValues) {
+        values.putAll(initialValues);
         limitBytes = BYTES_PER_HOST + BYTES_PER_RANK * localRankCount;
     }
 

@@ -14,7 +14,7 @@ final class Pmi1Wire implements Wire {
     private static final String MESSAGE_FIELD = " message=";
 
     private final List<String> spawnBlock = new ArrayList<>();
-    private final List<Request.Spawn.Command> spawnCommands = new ArrayList<>();
+    private final List<Errand.Spawn.Command> spawnCommands = new ArrayList<>();
     private final Map<String, String> spawnValues = new LinkedHashMap<>();
     private int spawnBytes;
 
@@ -35,9 +35,9 @@ final class Pmi1Wire implements Wire {
             case "get" -> call(new Request.Get(fields.text("key")), "get_result");
             case "barrier_in" -> call(new Request.Barrier(), "barrier_out");
             case "publish_name" ->
-                call(new Request.Publish(fields.text("service"), fields.text("port")), "publish_result");
-            case "lookup_name" -> call(new Request.Lookup(fields.text("service")), "lookup_result");
-            case "unpublish_name" -> call(new Request.Unpublish(fields.text("service")), "unpublish_result");
+                run(new Errand.Publish(fields.text("service"), fields.text("port"), false), "publish_result");
+            case "lookup_name" -> run(new Errand.Lookup(fields.text("service"), 0), "lookup_result");
+            case "unpublish_name" -> run(new Errand.Unpublish(fields.text("service")), "unpublish_result");
             case "finalize" -> call(new Request.Finalize(), "finalize_ack");
             case "abort" -> call(abort(fields, line), "abort");
             default -> throw new BadRequestException("has an unknown command");
@@ -50,6 +50,10 @@ final class Pmi1Wire implements Wire {
 
     private Call call(Request request, String replyCommand) {
         return new Call(request, this, "cmd=" + replyCommand);
+    }
+
+    private Call run(Errand errand, String replyCommand) {
+        return call(new Request.Run(errand), replyCommand);
     }
 
     private static Request init(Fields fields) throws BadRequestException {
@@ -78,20 +82,21 @@ final class Pmi1Wire implements Wire {
         }
         var fields = new Fields(spawnBlock);
         spawnBlock.clear();
-        spawnCommands.add(new Request.Spawn.Command(
+        spawnCommands.add(new Errand.Spawn.Command(
                 fields.text("execname"),
                 fields.list("argcnt", "arg", 1),
                 fields.number("nprocs"),
-                fields.map("info_num", "info_key_", "info_val_")));
+                fields.map("info_num", "info_key_", "info_val_"),
+                Map.of()));
         spawnValues.putAll(fields.map("preput_num", "preput_key_", "preput_val_"));
         if (fields.number("spawnssofar") < fields.number("totspawns")) {
             return null;
         }
-        var spawn = new Request.Spawn(List.copyOf(spawnCommands), Map.copyOf(spawnValues));
+        var spawn = Errand.Spawn.ofPmi(spawnCommands, spawnValues);
         spawnCommands.clear();
         spawnValues.clear();
         spawnBytes = 0;
-        return call(spawn, "spawn_result");
+        return run(spawn, "spawn_result");
     }
 
     @Override
@@ -110,11 +115,20 @@ final class Pmi1Wire implements Wire {
 
     @Override
     public String value(String head, @Nullable String value) {
+        return word(head, "value", value);
+    }
+
+    @Override
+    public String port(String head, @Nullable String port) {
+        return word(head, "port", port);
+    }
+
+    private String word(String head, String key, @Nullable String value) {
         if (value == null) {
             return refusal(head, "not_found");
         }
         boolean isOneWord = !value.isEmpty() && value.indexOf(' ') < 0 && value.indexOf('\n') < 0;
-        return isOneWord ? success(head, "value", value) : refusal(head, "value_is_not_one_word");
+        return isOneWord ? success(head, key, value) : refusal(head, "value_is_not_one_word");
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.jrun.pmi;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** PMI-2: six characters of length, then {@code key=value;} pairs. A semicolon in a value is doubled. */
@@ -24,9 +25,10 @@ final class Pmi2Wire implements Wire {
                     case "info-getnodeattr" ->
                         new Request.GetHostAttribute(
                                 fields.text("key"), fields.text("wait", "").equalsIgnoreCase("TRUE"));
-                    case "name-publish" -> new Request.Publish(fields.text("name"), fields.text("port"));
-                    case "name-lookup" -> new Request.Lookup(fields.text("name"));
-                    case "name-unpublish" -> new Request.Unpublish(fields.text("name"));
+                    case "name-publish" ->
+                        new Request.Run(new Errand.Publish(fields.text("name"), fields.text("port"), false));
+                    case "name-lookup" -> new Request.Run(new Errand.Lookup(fields.text("name"), 0));
+                    case "name-unpublish" -> new Request.Run(new Errand.Unpublish(fields.text("name")));
                     case "spawn" -> spawn(fields, pairs);
                     case "finalize" -> new Request.Finalize();
                     case "abort" -> abort(fields);
@@ -61,23 +63,24 @@ final class Pmi2Wire implements Wire {
 
     /** Each program's keys begin at its subcmd, and repeat those of the program before. */
     private static Request spawn(Fields all, List<String> pairs) throws BadRequestException {
-        var commands = new ArrayList<Request.Spawn.Command>();
+        var commands = new ArrayList<Errand.Spawn.Command>();
         int end = pairs.size();
         for (int start = end - 1; start >= 0; start--) {
             if (pairs.get(start).startsWith("subcmd=")) {
                 var fields = new Fields(pairs.subList(start, end));
-                commands.add(new Request.Spawn.Command(
+                commands.add(new Errand.Spawn.Command(
                         fields.text("subcmd"),
                         fields.list("argc", "argv", 0),
                         fields.number("maxprocs"),
-                        fields.map("infokeycount", "infokey", "infoval")));
+                        fields.map("infokeycount", "infokey", "infoval"),
+                        Map.of()));
                 end = start;
             }
         }
         if (commands.size() != all.number("ncmds")) {
             throw new BadRequestException("has another number of programs than its ncmds field says");
         }
-        return new Request.Spawn(commands.reversed(), all.map("preputcount", "ppkey", "ppval"));
+        return new Request.Run(Errand.Spawn.ofPmi(commands.reversed(), all.map("preputcount", "ppkey", "ppval")));
     }
 
     @Override
@@ -98,6 +101,12 @@ final class Pmi2Wire implements Wire {
     @Override
     public String value(String head, @Nullable String value) {
         return value == null ? success(head, "found", "FALSE") : success(head, "found", "TRUE", "value", value);
+    }
+
+    @Override
+    public String port(String head, @Nullable String port) {
+        // MVAPICH reads the port, and Slurm's client the value.
+        return port == null ? refusal(head, "not_found") : success(head, "found", "TRUE", "port", port, "value", port);
     }
 
     @Override

@@ -23,6 +23,7 @@ public final class PmiServer {
     private final Map<String, List<Waiter>> awaitingAttribute = new HashMap<>();
     private final Map<Integer, Waiter> inBarrier = new LinkedHashMap<>();
     private int heldGetCount;
+    private int openErrandCount;
     private int fenceCount;
     private int excusedCount;
     private boolean fencing;
@@ -33,10 +34,10 @@ public final class PmiServer {
         this.world = world;
         this.listener = listener;
         localRankCount = world.localRanks().cardinality();
-        hostCount = world.hostCount(world.allRanks());
+        hostCount = world.isSpawned() ? world.hostsOf(world.allRanks()).cardinality() : StartupListener.EVERY_HOST;
         processMapping = ProcessMapping.of(world.hostOfRank());
-        store = new KeyValueStore(localRankCount);
-        hostAttributes = new KeyValueStore(localRankCount);
+        store = new KeyValueStore(localRankCount, world.initialValues());
+        hostAttributes = new KeyValueStore(localRankCount, Map.of());
     }
 
     /** Call it once for each local rank that speaks. */
@@ -78,14 +79,24 @@ public final class PmiServer {
             }
             case Request.GetHostAttribute get -> getHostAttribute(get, new Waiter(from, call));
             case Request.Barrier _ -> enterBarrier(rank, new Waiter(from, call));
-            case Request.Publish _, Request.Lookup _, Request.Unpublish _, Request.Spawn _ ->
-                from.send(call.refusal("not_supported_by_jrun"));
+            case Request.Run(Errand errand) -> run(errand, from, call);
             case Request.Finalize _ -> {
                 listener.finalized(rank);
                 from.send(call.success());
             }
             case Request.Abort(int code, String message) -> listener.aborted(rank, code, message);
         }
+    }
+
+    private void run(Errand errand, PmiConnection from, Call call) throws BadRequestException {
+        if (openErrandCount == MAX_HELD_GETS_PER_RANK * localRankCount) {
+            throw new BadRequestException("comes while " + openErrandCount + " others await their replies");
+        }
+        openErrandCount++;
+        listener.request(from.rank(), errand, reply -> {
+            openErrandCount--;
+            from.send(call.outcome(errand, reply));
+        });
     }
 
     private void noteFile(String value) {
@@ -96,15 +107,18 @@ public final class PmiServer {
     }
 
     private String[] identity(int rank) {
-        return new String[] {
-            "pmi-version", "2",
-            "pmi-subversion", "0",
-            "rank", text(rank),
-            "size", text(world.size()),
-            "appnum", text(world.programOf(rank)),
-            "debugged", "FALSE",
-            "pmiverbose", "FALSE"
-        };
+        var fields = new ArrayList<>(List.of(
+                "pmi-version", "2",
+                "pmi-subversion", "0",
+                "rank", text(rank),
+                "size", text(world.size()),
+                "appnum", text(world.programOf(rank)),
+                "debugged", "FALSE",
+                "pmiverbose", "FALSE"));
+        if (world.isSpawned()) {
+            fields.addAll(List.of("spawner-jobid", world.spawner()));
+        }
+        return fields.toArray(new String[0]);
     }
 
     private static String[] limits() {
@@ -161,7 +175,8 @@ public final class PmiServer {
     private void fenceIfAllEntered() {
         if (!fencing && !inBarrier.isEmpty() && inBarrier.size() + excusedCount == localRankCount) {
             fencing = true;
-            listener.fence("pmi." + fenceCount++, hostCount, store.takeUnshared(), this::leaveBarrier);
+            listener.fence(
+                    "pmi." + world.name() + "." + fenceCount++, hostCount, store.takeUnshared(), this::leaveBarrier);
         }
     }
 

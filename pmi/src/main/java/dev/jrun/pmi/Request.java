@@ -1,8 +1,5 @@
 package dev.jrun.pmi;
 
-import java.util.List;
-import java.util.Map;
-
 /** What a rank can ask in PMI-1 or PMI-2. */
 sealed interface Request {
     record Init(int version) implements Request {}
@@ -29,16 +26,7 @@ sealed interface Request {
 
     record Barrier() implements Request {}
 
-    record Publish(String service, String port) implements Request {}
-
-    record Lookup(String service) implements Request {}
-
-    record Unpublish(String service) implements Request {}
-
-    /** The new world's store holds the initial values before it starts. */
-    record Spawn(List<Command> commands, Map<String, String> initialValues) implements Request {
-        record Command(String program, List<String> arguments, int rankCount, Map<String, String> hints) {}
-    }
+    record Run(Errand errand) implements Request {}
 
     record Finalize() implements Request {}
 

@@ -16,6 +16,9 @@ public final class StartupEnvironment {
     public static Map<String, String> common(World world, int pmixPort) {
         var variables = new LinkedHashMap<String, String>();
         variables.put("PMI_SIZE", Integer.toString(world.size()));
+        if (world.isSpawned()) {
+            variables.put("PMI_SPAWNED", "1");
+        }
         variables.put("PMIX_NAMESPACE", world.name());
         variables.put("PMIX_HOSTNAME", pmixHostNames(world).get(world.localHost()));
         String uri = pmixServerName(world) + "." + world.localHost() + ";tcp4://127.0.0.1:" + pmixPort;
@@ -57,24 +60,19 @@ public final class StartupEnvironment {
 
     /** The PMIx namespace of the world's servers. A server's rank in it is its host's index. */
     public static String pmixServerName(World world) {
-        return world.name() + "-server";
+        return world.jobName() + "-server";
     }
 
     /**
      * The hosts' names as PMIx gets them. Newer releases of libpmix take a name's first label for an alias, and would
-     * merge a.east with a.west. Such names become a_east and a_west.
+     * merge a.east with a.west. The later one becomes a_west, so that a host that a spawn adds changes no other name.
      */
     public static List<String> pmixHostNames(World world) {
         var seenLabels = new HashSet<String>();
-        var sharedLabels = new HashSet<String>();
-        for (String name : world.hostNames()) {
-            if (!seenLabels.add(firstLabel(name))) {
-                sharedLabels.add(firstLabel(name));
-            }
-        }
         var names = new ArrayList<String>();
         for (String name : world.hostNames()) {
-            names.add(sharedLabels.contains(firstLabel(name)) ? name.replace('.', '_') : name);
+            String apart = name.indexOf('.') < 0 ? name + "_" : name.replace('.', '_');
+            names.add(seenLabels.add(firstLabel(name)) ? name : apart);
         }
         return names;
     }

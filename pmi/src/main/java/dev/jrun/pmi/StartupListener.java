@@ -1,9 +1,13 @@
 package dev.jrun.pmi;
 
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What a start-up protocol tells its host's agent, and asks of it. Called on the agent's one thread. */
 public interface StartupListener {
+    /** In place of a count of hosts: all that the job's first world runs on. The tree joins such fences as they rise. */
+    int EVERY_HOST = 0;
+
     /** The rank opened a session, and from now on must finalize before it exits. This can repeat. */
     void joined(int rank);
 
@@ -27,18 +31,23 @@ public interface StartupListener {
     /** A rank made a shared-memory file, which stays behind if the ranks are killed in start-up. */
     void madeFile(String path);
 
-    /** The rank can't be served, so the job must end. {@code problem} follows the words "rank 3 on host a". */
+    /**
+     * The rank can't be served, so the job must end. {@code problem} follows the words "rank 3 on host a". The rank is -1
+     * if the fault is the whole host's, and this world has none there.
+     */
     void failed(int rank, String problem, String remedy);
 
     /**
      * Joins this host's bytes with those of the other hosts that call with the same id, in no set order, and gives
      * the result to each.
      *
-     * @param id equal on all the hosts, and never used twice in a job
-     * @param hostCount how many hosts take part
+     * @param id equal on all the hosts, and not used again before its release
+     * @param hostCount how many hosts take part, or {@link #EVERY_HOST}
      */
     void fence(String id, int hostCount, byte[] contribution, Consumer<byte[]> released);
 
     /** Asks another host's PMIx server a question, which arrives there as a call of its {@code answer} method. */
     void ask(int host, byte[] question, Consumer<byte[]> answered);
+
+    void request(int rank, Errand errand, Consumer<@Nullable String> reply);
 }

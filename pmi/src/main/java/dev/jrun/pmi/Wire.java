@@ -13,5 +13,8 @@ interface Wire {
     /** The answer to a get. */
     String value(String head, @Nullable String value);
 
+    /** The answer to the lookup of a name. */
+    String port(String head, @Nullable String port);
+
     String worldName(String head, String name);
 }

@@ -2,6 +2,7 @@ package dev.jrun.pmi;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The ranks of one {@code MPI_COMM_WORLD}, as one host sees them.
@@ -11,6 +12,8 @@ import java.util.List;
  * @param programSizes the rank count of each program; programs take consecutive ranks
  * @param localHost this host's index
  * @param oversubscribed whether this host has more ranks than CPUs
+ * @param spawner the name of the world that spawned this one, or empty for a job's first
+ * @param initialValues what the spawner put in this world's PMI store
  */
 @SuppressWarnings("ArrayRecordComponent") // A million boxed ranks would cost more than the rest of the agent.
 public record World(
@@ -20,7 +23,25 @@ public record World(
         List<Integer> programSizes,
         int universeSize,
         int localHost,
-        boolean oversubscribed) {
+        boolean oversubscribed,
+        String spawner,
+        Map<String, String> initialValues) {
+    /** Open MPI 5 keeps the number in 16 bits. */
+    public static final int MAX_SPAWNED = 65_535;
+
+    /** Open MPI 5 tells a job's worlds apart by the number after the "@". The first has none. */
+    public static String nameOf(String jobName, int number) {
+        return number == 0 ? jobName : jobName + "@" + number;
+    }
+
+    public String jobName() {
+        return isSpawned() ? name.substring(0, name.lastIndexOf('@')) : name;
+    }
+
+    public boolean isSpawned() {
+        return !spawner.isEmpty();
+    }
+
     public int size() {
         return hostOfRank.length;
     }
@@ -48,12 +69,11 @@ public record World(
         return ranks;
     }
 
-    /** How many hosts the ranks run on. */
-    public int hostCount(BitSet ranks) {
+    public BitSet hostsOf(BitSet ranks) {
         var hosts = new BitSet();
         for (int rank = ranks.nextSetBit(0); rank >= 0; rank = ranks.nextSetBit(rank + 1)) {
             hosts.set(hostOfRank[rank]);
         }
-        return hosts.cardinality();
+        return hosts;
     }
 }

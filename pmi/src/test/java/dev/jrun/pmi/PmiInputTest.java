@@ -4,6 +4,7 @@ import static dev.jrun.pmi.TestRank.frame;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -15,7 +16,8 @@ import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 
 class PmiInputTest {
-    private static final World WORLD = new World("job", List.of("a"), new int[] {0}, List.of(1), 1, 0, false);
+    private static final World WORLD =
+            new World("job", List.of("a"), new int[] {0}, List.of(1), 1, 0, false, "", Map.of());
 
     private final RecordingListener listener = new RecordingListener() {
         @Override

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -18,7 +19,16 @@ class PmiServerTest {
     private final TestRank rank1 = new TestRank(server, 1);
 
     private static World world(int localHost) {
-        return new World("job", List.of("a", "b", "idle"), new int[] {0, 0, 1}, List.of(1, 2), 8, localHost, false);
+        return new World(
+                "job",
+                List.of("a", "b", "idle"),
+                new int[] {0, 0, 1},
+                List.of(1, 2),
+                8,
+                localHost,
+                false,
+                "",
+                Map.of());
     }
 
     @Test
@@ -74,7 +84,7 @@ class PmiServerTest {
         near.reply().accept(join(near.sent(), far.sent()));
         far.reply().accept(join(far.sent(), near.sent()));
 
-        assertThat(listener.events).containsExactly("entered 0", "entered 1", "fence pmi.0 of 2");
+        assertThat(listener.events).containsExactly("entered 0", "entered 1", "fence pmi.job.0 of 0");
         assertThat(rank0.takeReplies()).isEqualTo("cmd=barrier_out rc=0\n");
         assertThat(rank2.takeReplies()).isEqualTo(frame("cmd=kvs-fence-response;rc=0;"));
         assertThat(rank0.send("cmd=get kvsname=job key=far\n")).isEqualTo("cmd=get_result rc=0 value=x;y\n");
@@ -82,7 +92,7 @@ class PmiServerTest {
         assertThat(rank2.send(frame("cmd=kvs-get;key=far;"))).contains("value=x;;y;");
 
         rank2.send(frame("cmd=kvs-fence;"));
-        assertThat(remoteListener.events).endsWith("fence pmi.1 of 2");
+        assertThat(remoteListener.events).endsWith("fence pmi.job.1 of 0");
         assertThat(remoteListener.exchanges.getLast().sent()).isEmpty();
     }
 
@@ -121,17 +131,72 @@ class PmiServerTest {
     }
 
     @Test
-    void spawnAndNamesGetAnErrorAndTheConnectionGoesOn() {
-        String block = "mcmd=spawn\nnprocs=1\nexecname=app\ntotspawns=2\nspawnssofar=%d\nargcnt=1\narg1=a b\nendcmd\n";
-        assertThat(rank0.send(block.formatted(1))).isEmpty();
-        assertThat(rank0.send(block.formatted(2)))
-                .startsWith("cmd=spawn_result rc=-1")
-                .hasLineCount(1);
-        assertThat(rank0.send("cmd=publish_name service=my svc port=x\n")).startsWith("cmd=publish_result rc=-1");
-        assertThat(rank1.send(frame("cmd=spawn;ncmds=2;subcmd=a;maxprocs=1;argc=1;argv0=x;subcmd=b;maxprocs=2;")))
-                .endsWith("rc=-1;");
-        assertThat(rank1.send(frame("cmd=name-lookup;name=n;"))).endsWith("rc=-1;");
-        assertThat(listener.events).isEmpty();
+    void pmi1SpawnIsOneErrandForAllItsBlocks() {
+        String block =
+                "mcmd=spawn\nnprocs=3\nexecname=app\ntotspawns=2\nspawnssofar=%d\nargcnt=1\narg1=a b\n%sendcmd\n";
+        rank0.send(block.formatted(1, "preput_num=1\npreput_key_0=PORT\npreput_val_0=p\n"));
+        assertThat(listener.errands).isEmpty();
+        rank0.send(block.formatted(2, "info_num=1\ninfo_key_0=wdir\ninfo_val_0=/\n"));
+
+        assertThat(listener.errands.getFirst().errand())
+                .isEqualTo(new Errand.Spawn(
+                        List.of(
+                                new Errand.Spawn.Command("app", List.of("a b"), 3, Map.of(), Map.of()),
+                                new Errand.Spawn.Command("app", List.of("a b"), 3, Map.of("wdir", "/"), Map.of())),
+                        Map.of("PORT", "p"),
+                        true));
+        assertThat(reply(rank0, "job@1")).isEqualTo("cmd=spawn_result rc=0 jobid=job@1\n");
+    }
+
+    @Test
+    void pmi2SpawnKeepsItsProgramsInOrderAndCanBeRefused() {
+        rank1.send(frame("cmd=spawn;ncmds=2;subcmd=a;maxprocs=1;argc=1;argv0=x;subcmd=b;maxprocs=2;"));
+
+        assertThat(((Errand.Spawn) listener.errands.getFirst().errand()).commands())
+                .map(Errand.Spawn.Command::program)
+                .containsExactly("a", "b");
+        assertThat(reply(rank1, null)).endsWith("rc=-1;");
+    }
+
+    @Test
+    void namesAreErrands() {
+        rank0.send("cmd=publish_name service=my svc port=x\n");
+        assertThat(reply(rank0, "")).isEqualTo("cmd=publish_result rc=0\n");
+        rank0.send("cmd=lookup_name service=my svc\n");
+        assertThat(reply(rank0, "x")).isEqualTo("cmd=lookup_result rc=0 port=x\n");
+        rank1.send(frame("cmd=name-unpublish;name=n;"));
+        assertThat(reply(rank1, null)).endsWith("rc=-1;");
+
+        assertThat(listener.errands)
+                .map(RecordingListener.Asked::errand)
+                .containsExactly(
+                        new Errand.Publish("my svc", "x", false),
+                        new Errand.Lookup("my svc", 0),
+                        new Errand.Unpublish("n"));
+    }
+
+    @Test
+    void errandsThatPileUpEndTheJob() {
+        rank0.send("cmd=lookup_name service=s\n".repeat(1000));
+
+        assertThat(listener.errands).hasSize(2 * PmiServer.MAX_HELD_GETS_PER_RANK);
+        assertThat(listener.events).singleElement().asString().startsWith("failed 0");
+    }
+
+    @Test
+    void spawnedWorldHasItsInitialValuesAndItsOwnFences() {
+        var world = new World(
+                "job@1", List.of("a", "b"), new int[] {1}, List.of(1), 8, 1, false, "job", Map.of("PORT", "p"));
+        var rank = new TestRank(new PmiServer(world, listener), 0);
+
+        assertThat(rank.send("cmd=get key=PORT\ncmd=barrier_in\n")).isEqualTo("cmd=get_result rc=0 value=p\n");
+        assertThat(listener.events).endsWith("fence pmi.job@1.0 of 1");
+        assertThat(rank.send(frame("cmd=fullinit;"))).contains("spawner-jobid=job;");
+    }
+
+    private String reply(TestRank rank, String text) {
+        listener.errands.getLast().reply().accept(text);
+        return rank.takeReplies();
     }
 
     @ParameterizedTest

@@ -11,6 +11,10 @@ public class RecordingListener implements StartupListener {
     public final List<String> events = new CopyOnWriteArrayList<>();
     public final List<Exchange> exchanges = new CopyOnWriteArrayList<>();
 
+    public final List<Asked> errands = new CopyOnWriteArrayList<>();
+
+    public record Asked(Errand errand, Consumer<String> reply) {}
+
     public record Exchange(byte[] sent, Consumer<byte[]> reply) {}
 
     @Override
@@ -63,5 +67,10 @@ public class RecordingListener implements StartupListener {
     public void ask(int host, byte[] question, Consumer<byte[]> answered) {
         events.add("asked " + host);
         exchanges.add(new Exchange(question, answered));
+    }
+
+    @Override
+    public void request(int rank, Errand errand, Consumer<String> reply) {
+        errands.add(new Asked(errand, reply));
     }
 }

@@ -3,11 +3,12 @@ package dev.jrun.pmi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class StartupEnvironmentTest {
     private static World worldOn(String... hosts) {
-        return new World("job", List.of(hosts), new int[] {0, 1, 1}, List.of(3), 3, 1, false);
+        return new World("job", List.of(hosts), new int[] {0, 1, 1}, List.of(3), 3, 1, false, "", Map.of());
     }
 
     @Test
@@ -21,8 +22,8 @@ class StartupEnvironmentTest {
     }
 
     @Test
-    void onlyNamesThatShareAFirstLabelAreChangedForPmix() {
+    void onlyNamesThatRepeatAFirstLabelAreChangedForPmix() {
         assertThat(StartupEnvironment.pmixHostNames(worldOn("a.east", "a.west", "a", "b.east", "10.0.0.1", "10.0.0.2")))
-                .containsExactly("a_east", "a_west", "a", "b.east", "10.0.0.1", "10.0.0.2");
+                .containsExactly("a.east", "a_west", "a_", "b.east", "10.0.0.1", "10.0.0.2");
     }
 }

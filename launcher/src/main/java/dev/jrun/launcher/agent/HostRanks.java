@@ -1,165 +1,98 @@
 package dev.jrun.launcher.agent;
 
-import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
-import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
-import dev.jrun.launcher.libc.Processes.Exit;
 import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Message;
-import dev.jrun.launcher.loop.Lifeline;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.process.Descendants;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.process.ProcessInfo;
-import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.launcher.text.Words;
 import dev.jrun.launcher.tree.Uplink;
+import dev.jrun.launcher.wireup.HostWireup;
 import dev.jrun.launcher.wireup.JobFiles;
-import dev.jrun.launcher.wireup.Wireup;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** One host's ranks, and all that is attached to them. Owned by the loop's thread. */
-final class HostRanks implements Wireup.Listener {
-    /** Two outputs, the PMI socket and the lifeline's two ends. */
-    private static final int DESCRIPTORS_PER_RANK = 5;
+/** One host's ranks, of all the job's worlds, and what they share. Owned by the loop's thread. */
+final class HostRanks {
+    /** The job's place on this host. */
+    record Site(Machine machine, int host, Timers clock, Uplink uplink, Consumer<Failure> onFailure) {}
 
-    private final Launch launch;
-    private final Uplink uplink;
-    private final List<Integer> numbers;
-    private final RankStarter starter;
-    private final RankOutput.Setting outputSetting;
-    private final InputFeed input;
+    final String mark;
+    final OomWatch oom = new OomWatch();
+
+    private final Site site;
+    private final Launch first;
     private final Janitor janitor;
     private final Descendants descendants;
-    private final Wireup wireup;
-    private final OomWatch oom = new OomWatch();
-    private final Consumer<Failure> onFailure;
-    private final Runnable onChange;
-    private final Map<Integer, Rank> ranks = new LinkedHashMap<>();
-    private int runningCount;
-    private int openOutputCount;
+    private final HostWireup wireup;
+    private final Map<Integer, WorldRanks> worlds = new LinkedHashMap<>();
+    private @Nullable Teardown teardown;
     private boolean ending;
 
-    /** Gets ready, and starts no rank. {@code onChange} is called when a rank exits or an output closes. */
-    HostRanks(Machine machine, Launch launch, int host, Uplink uplink, Consumer<Failure> onFailure, Runnable onChange)
-            throws Errno {
-        this.launch = launch;
-        this.uplink = uplink;
-        this.onFailure = onFailure;
-        this.onChange = onChange;
-        numbers = launch.job().placement().ranksOn(host);
-        Descriptors.checkRoomFor(DESCRIPTORS_PER_RANK * numbers.size()
-                + (launch.settings().feedsStdinTo(numbers.getLast()) ? numbers.size() : 1));
-        String mark = launch.id() + "." + host;
-        starter = new RankStarter(machine, launch, host, numbers, mark, uplink);
-        outputSetting = new RankOutput.Setting(machine.loop(), launch, uplink.lanes(), numbers.size(), () -> {
-            openOutputCount--;
-            onChange.run();
-        });
-        input = new InputFeed(machine.loop(), uplink::send);
-        var files = new JobFiles(launch.id(), host, machine.environment());
-        janitor = new Janitor(machine, mark, files.pathPrefixes());
+    HostRanks(Site site, Launch first) throws Errno {
+        this.site = site;
+        this.first = first;
+        Machine machine = site.machine();
+        mark = first.id() + "." + site.host();
+        var files = new JobFiles(first.id(), site.host(), machine.environment());
+        var pathPrefixes = new ArrayList<>(files.directories());
+        pathPrefixes.addAll(JobFiles.pathPrefixesOf(first));
+        janitor = new Janitor(machine, mark, pathPrefixes);
         descendants = new Descendants(machine.children(), mark, janitor.pid());
-        var site = new Wireup.Site(launch, host, numbers, files, descendants, starter.setting(Wireup.PMIX_LIBRARY));
-        wireup = new Wireup(machine.loop(), site, uplink::send, this);
+        wireup = new HostWireup(machine.loop(), site.host(), files, descendants, site.uplink()::send);
     }
 
-    void start() throws Errno {
-        starter.passOnInheritance();
-        for (int localRank = 0; localRank < numbers.size(); localRank++) {
-            start(localRank);
+    /** Gets ready for a world, and starts no rank. */
+    void add(Launch launch) throws Errno {
+        int otherRankCount = 0;
+        for (WorldRanks other : worlds.values()) {
+            otherRankCount += other.size();
+        }
+        var world = new WorldRanks(this, site, launch, otherRankCount);
+        worlds.put(launch.world(), world);
+        if (launch.isSpawned() && world.size() > 0) {
+            JobFiles.pathPrefixesOf(launch).forEach(janitor::removeAtEnd);
+        }
+        world.open();
+    }
+
+    /** Does nothing for a world that this host couldn't get ready for, or has dropped. */
+    void withWorld(int number, Consumer<WorldRanks> action) {
+        WorldRanks world = worlds.get(number);
+        if (world != null) {
+            action.accept(world);
         }
     }
 
-    private void start(int localRank) throws Errno {
-        int number = numbers.get(localRank);
-        var ranksEnds = new ArrayList<Integer>();
-        try {
-            ranksEnds.add(launch.settings().feedsStdinTo(number) ? input.open(number) : FileSystem.openNull());
-            RankOutput stdout = openOutput(number, Chunk.Stream.STDOUT, ranksEnds);
-            RankOutput stderr = openOutput(number, Chunk.Stream.STDERR, ranksEnds);
-            ranksEnds.add(wireup.connect(number));
-            var lifeline = new Lifeline();
-            int pid = starter.start(localRank, wireup, ranksEnds, exit -> exited(rank(number), exit));
-            lifeline.tieTo(pid);
-            ranks.put(number, new Rank(number, pid, stdout, stderr, lifeline));
-            runningCount++;
-        } finally {
-            ranksEnds.forEach(Descriptors::close);
-        }
+    void drop(int number) {
+        withWorld(number, WorldRanks::drop);
+        worlds.remove(number);
     }
 
-    private RankOutput openOutput(int number, Chunk.Stream stream, List<Integer> ranksEnds) throws Errno {
-        var output = new RankOutput(outputSetting, number, stream);
-        ranksEnds.add(output.writeEnd());
-        openOutputCount++;
-        return output;
+    HostWireup wireup() {
+        return wireup;
     }
 
-    private void exited(Rank rank, Exit exit) {
-        if (exit.onlyStopped()) {
-            onFailure.accept(obituary(rank.number).touchedTerminal());
-            return;
-        }
-        // What the rank said last, such as an abort, explains its exit and must be heard first.
-        wireup.exited(rank.number);
-        input.rankExited(rank.number);
-        rank.running = false;
-        runningCount--;
-        if (launch.settings().reportsExits()) {
-            uplink.send(new Message.Notice(launch.job().describeRank(rank.number) + ": exit code "
-                    + (exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal()))));
-        }
-        boolean died = exit.signal() != 0 || exit.status() != 0;
-        rank.failed = died || wireup.owesFinalize(rank.number);
-        if (!ending && rank.failed) {
-            Obituary obituary = obituary(rank.number);
-            onFailure.accept(died ? obituary.died(exit, oom) : obituary.didNotFinalize());
-            if (launch.settings().keepGoing()) {
-                wireup.excuse(rank.number);
-            }
-        }
-        if (haveExited()) {
-            wireup.retireIfExcused();
-        }
-        onChange.run();
+    String hostName() {
+        return first.job().hostName(site.host());
     }
 
-    @Override
-    public void printed(int rank, byte[] text) {
-        rank(rank).stderr.insert(text);
-    }
-
-    @Override
-    public void madeFile(String path) {
+    void removeAtEnd(String path) {
         janitor.removeAtEnd(path);
     }
 
-    @Override
-    public void aborted(int rank, int code, String message) {
-        onFailure.accept(obituary(rank).aborted(code, message));
-    }
-
-    @Override
-    public void cannotServe(int rank, String problem, String remedy) {
-        onFailure.accept(obituary(rank).cannotBeServed(problem, remedy));
-    }
-
-    void blame(int number) {
-        if (ranks.containsKey(number)) {
-            onFailure.accept(obituary(number).deserted(wireup.hasJoined(number)));
-        }
-    }
-
     void signal(Signal signal) {
-        for (Rank rank : ranks.values()) {
+        for (Rank rank : started()) {
             if (rank.running) {
                 signal.sendToGroup(rank.pid);
             }
@@ -173,55 +106,71 @@ final class HostRanks implements Wireup.Listener {
         descendants.list().forEach(process -> signal.sendTo(process.pid()));
     }
 
-    void feed(Message.Input message) {
-        input.add(message.bytes());
+    Stragglers watchStragglers(Collection<Rank> ranks, Runnable onDone) {
+        long graceMillis = first.settings().graceMillisOr(Settings.DEFAULT_FAILURE_GRACE_MILLIS);
+        Consumer<List<ProcessInfo>> onKill = killed -> notice("ended " + describe(killed)
+                + ", which still held the output " + Words.seconds(graceMillis)
+                + " after the ranks there had exited; --grace allows more");
+        return new Stragglers(site.clock(), ranks, descendants, graceMillis, onKill, onDone);
     }
 
-    Wireup wireup() {
-        return wireup;
+    /** A world's ranks have all exited. */
+    void ranksChanged() {
+        if (teardown != null) {
+            teardown.checkSoon();
+        }
     }
 
     /** From now on a rank's death is a consequence, and no failure. */
-    Teardown end(Timers timers, Message.End order, Consumer<Teardown.Result> onDone) {
-        ending = true;
-        return new Teardown(timers, ranks.values(), descendants, order.signal(), order.graceMillis(), onDone);
+    boolean isEnding() {
+        return ending;
     }
 
-    Stragglers watchStragglers(Timers timers, long graceMillis, Consumer<List<ProcessInfo>> onKill) {
-        return new Stragglers(timers, ranks.values(), descendants, graceMillis, onKill, this::finishOutput);
-    }
-
-    boolean haveExited() {
-        return runningCount == 0;
-    }
-
-    boolean outputHasEnded() {
-        return openOutputCount == 0;
-    }
-
-    private void finishOutput() {
-        for (Rank rank : ranks.values()) {
-            rank.stdout.finish();
-            rank.stderr.finish();
+    /** Ends every process and cleans up. A second order can only shorten the grace. */
+    void end(Message.End order, Runnable whenClean) {
+        if (teardown != null) {
+            teardown.shortenGrace(order.graceMillis());
+        } else if (!ending) {
+            ending = true;
+            worlds.values().forEach(WorldRanks::stopWatching);
+            teardown =
+                    new Teardown(site.clock(), started(), descendants, order.signal(), order.graceMillis(), result -> {
+                        site.uplink().send(new Message.Ended(result.endedRanks(), result.killedRanks()));
+                        if (!result.survivors().isEmpty()) {
+                            notice("could not end " + describe(result.survivors())
+                                    + ": stuck in the kernel, or another user's");
+                        }
+                        cleanUp(whenClean);
+                    });
         }
     }
 
     /** Lets go of whatever still runs, and removes the job's files. */
-    void cleanUp(Runnable whenDone) {
-        for (Rank rank : ranks.values()) {
-            rank.lifeline.release();
-        }
+    void cleanUp(Runnable whenClean) {
+        ending = true;
+        worlds.values().forEach(WorldRanks::releaseLifelines);
         wireup.close(() -> {
-            finishOutput();
-            janitor.dismiss(wireup.wasUsed(), whenDone);
+            worlds.values().forEach(WorldRanks::finishOutput);
+            janitor.dismiss(wireup.wasUsed(), whenClean);
         });
     }
 
-    private Obituary obituary(int number) {
-        return new Obituary(launch.job(), rank(number));
+    private List<Rank> started() {
+        var ranks = new ArrayList<Rank>();
+        for (WorldRanks world : worlds.values()) {
+            ranks.addAll(world.started());
+        }
+        return ranks;
     }
 
-    private Rank rank(int number) {
-        return Objects.requireNonNull(ranks.get(number));
+    private void notice(String text) {
+        site.uplink().send(new Message.Notice(text));
+    }
+
+    private String describe(List<ProcessInfo> processes) {
+        List<String> names = processes.stream()
+                .map(process -> process.name() + " (pid " + process.pid() + ")")
+                .toList();
+        return Words.some(names, names.size()) + " on " + hostName();
     }
 }

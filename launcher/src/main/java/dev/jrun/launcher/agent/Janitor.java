@@ -34,10 +34,9 @@ final class Janitor {
                 done
             done
             for start; do
-                shift
-                set -- "$@" "$start"*
+                set -- "$start"*
+                [ ! -e "$1" ] || rm -rf -- "$@"
             done
-            exec rm -rf -- "$@"
             """;
 
     private final Channel orders;
@@ -69,7 +68,7 @@ final class Janitor {
         return pid;
     }
 
-    /** The path must not hold a newline. */
+    /** Also takes each path that begins so. It must not hold a newline. */
     void removeAtEnd(String path) {
         orders.write(ByteText.bytes(path + "\n"));
     }

@@ -2,17 +2,17 @@ package dev.jrun.launcher.agent;
 
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
-import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.libc.Processes.Exit;
 import dev.jrun.launcher.libc.Signal;
 
 /** Words each way in which a rank can fail. */
 final class Obituary {
-    private final Job job;
+    private final Launch launch;
     private final Rank rank;
 
-    Obituary(Job job, Rank rank) {
-        this.job = job;
+    Obituary(Launch launch, Rank rank) {
+        this.launch = launch;
         this.rank = rank;
     }
 
@@ -68,11 +68,18 @@ final class Obituary {
         return fatal(ExitStatus.JRUN_FAILED, problem, remedy);
     }
 
+    /** A spawned rank is connected to its spawner, which could not finalize without it. */
     private Failure survivable(int status, String how, String remedy) {
-        return new Failure(status, job.describeRank(rank.number) + " " + how, rank.stderr.lastLines(), remedy, true);
+        return new Failure(
+                status,
+                launch.describeRank(rank.number) + " " + how,
+                rank.stderr.lastLines(),
+                remedy,
+                !launch.isSpawned());
     }
 
     private Failure fatal(int status, String how, String remedy) {
-        return new Failure(status, job.describeRank(rank.number) + " " + how, rank.stderr.lastLines(), remedy, false);
+        return new Failure(
+                status, launch.describeRank(rank.number) + " " + how, rank.stderr.lastLines(), remedy, false);
     }
 }

@@ -60,7 +60,7 @@ final class RankStarter {
                 programs.put(index, new Prepared(program, file, environment, new ArrayList<>()));
             }
         }
-        binding = job.binding().isRequested()
+        binding = job.binding().isRequested() && !ranks.isEmpty()
                 ? new HostBinding(
                         job,
                         host,
@@ -71,7 +71,9 @@ final class RankStarter {
 
     /** The value that the host's first rank has for a variable, or empty. */
     String setting(String name) {
-        return preparedFor(ranks.getFirst()).environment().getOrDefault(name, "");
+        return ranks.isEmpty()
+                ? ""
+                : preparedFor(ranks.getFirst()).environment().getOrDefault(name, "");
     }
 
     /** posix_spawn can set neither a umask nor limits, so the ranks inherit them from this process. */
@@ -140,7 +142,7 @@ final class RankStarter {
                 ranks.size(),
                 job.programOf(rank),
                 job.programs().size(),
-                size)));
+                job.universeSize())));
         variables.putAll(wireup.variablesOf(rank));
         if (binding != null) {
             variables.putAll(binding.variablesOf(localRank));

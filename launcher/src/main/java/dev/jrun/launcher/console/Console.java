@@ -2,6 +2,7 @@ package dev.jrun.launcher.console;
 
 import dev.jrun.launcher.coordinator.Streams;
 import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.OutputStyle;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.stream.Chunk;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's streams, on real descriptors. */
 public final class Console implements Streams {
+    private final OutputStyle style;
+    private final Roster roster;
     private final InputReader input;
     private final LaneWriter stdoutLane;
     private final LaneWriter stderrLane;
@@ -20,19 +23,20 @@ public final class Console implements Streams {
     private @Nullable Listener listener;
 
     public Console(EventLoop loop, Job job, int stdin, int stdout, int stderr) {
-        if (job.settings().output().hasFiles()) {
-            RankFiles.create(job);
+        style = job.settings().output();
+        roster = new Roster(job);
+        if (style.hasFiles()) {
+            RankFiles.create(style, roster, 0, job.size());
         }
         input = new InputReader(loop, stdin, this::listener);
-        stdoutLane = new LaneWriter(loop, destination(job, stdout, stderr), this::listener);
-        stderrLane = new LaneWriter(loop, destination(job, stdout, stderr), this::listener);
+        stdoutLane = new LaneWriter(loop, destination(stdout, stderr), this::listener);
+        stderrLane = new LaneWriter(loop, destination(stdout, stderr), this::listener);
     }
 
-    private Destination destination(Job job, int stdout, int stderr) {
-        OutputStyle style = job.settings().output();
-        var labels = new LineLabels(job, Instant::now);
+    private Destination destination(int stdout, int stderr) {
+        var labels = new LineLabels(style, roster, Instant::now);
         var standard = new StandardStreams(labels, stdout, stderr, () -> moved.set(true));
-        Destination destination = style.hasFiles() ? new RankFiles(job, labels, standard) : standard;
+        Destination destination = style.hasFiles() ? new RankFiles(style, roster, labels, standard) : standard;
         return style.merged() ? new MergedStreams(destination) : destination;
     }
 
@@ -43,6 +47,15 @@ public final class Console implements Streams {
     @Override
     public void setListener(Listener listener) {
         this.listener = listener;
+    }
+
+    @Override
+    public void addWorld(Launch world) {
+        roster.add(world);
+        if (style.hasFiles()) {
+            RankFiles.create(
+                    style, roster, world.lineage().firstSerial(), world.job().size());
+        }
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.jrun.launcher.console;
 
-import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.OutputPattern;
 import dev.jrun.launcher.job.OutputStyle;
 import dev.jrun.launcher.stream.Chunk;
@@ -13,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Puts the time and the label before each line, as far as the user asked for them. */
 final class LineLabels {
-    private final Job job;
+    private final Roster roster;
     private final OutputStyle style;
     private final InstantSource clock;
     private final long startNanos = System.nanoTime();
@@ -24,9 +23,9 @@ final class LineLabels {
                 new DateTimeFormatterBuilder().appendInstant(3).toFormatter();
     }
 
-    LineLabels(Job job, InstantSource clock) {
-        this.job = job;
-        this.style = job.settings().output();
+    LineLabels(OutputStyle style, Roster roster, InstantSource clock) {
+        this.roster = roster;
+        this.style = style;
         this.clock = clock;
     }
 
@@ -55,6 +54,9 @@ final class LineLabels {
         long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos);
         return time
                 + OutputPattern.expand(
-                        style.label(), job, chunk.rank(), chunk.stream().lowerCase(), seconds);
+                        style.label(),
+                        roster.writerOf(chunk.rank()),
+                        chunk.stream().lowerCase(),
+                        seconds);
     }
 }

@@ -1,6 +1,5 @@
 package dev.jrun.launcher.console;
 
-import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.OutputPattern;
 import dev.jrun.launcher.job.OutputStyle;
@@ -18,7 +17,8 @@ import java.util.Map;
 final class RankFiles implements Destination {
     private static final byte[] NEWLINE = {'\n'};
 
-    private final Job job;
+    private final OutputStyle style;
+    private final Roster roster;
     private final LineLabels labels;
     private final Destination standard;
     private final Map<String, Long> writerInLineByPath = new HashMap<>();
@@ -27,22 +27,24 @@ final class RankFiles implements Destination {
     private boolean writingToStandard;
 
     /** jrun's own messages, and a stream without a pattern, go on to {@code standard}. */
-    RankFiles(Job job, LineLabels labels, Destination standard) {
-        this.job = job;
+    RankFiles(OutputStyle style, Roster roster, LineLabels labels, Destination standard) {
+        this.style = style;
+        this.roster = roster;
         this.labels = labels;
         this.standard = standard;
     }
 
     /** Makes every file, empty, so that a fault shows before the job starts and nothing old stays. */
-    static void create(Job job) {
+    static void create(OutputStyle style, Roster roster, int firstSerial, int rankCount) {
         for (Chunk.Stream stream : Chunk.Stream.values()) {
-            if (stream == Chunk.Stream.STDERR && job.settings().output().merged()) {
+            if (stream == Chunk.Stream.STDERR && style.merged()) {
                 continue;
             }
             String previous = "";
-            for (int rank = 0; rank < job.size(); rank++) {
-                String path = pathOf(job, rank, stream);
-                if (!path.equals(previous)) {
+            boolean sharedByWorlds = !OutputPattern.names("rRgG", patternOf(style, stream));
+            for (int serial = firstSerial; serial < firstSerial + rankCount; serial++) {
+                String path = pathOf(style, roster.writerOf(serial), stream);
+                if (!path.equals(previous) && !(firstSerial > 0 && sharedByWorlds && FileSystem.exists(path))) {
                     create(path);
                 }
                 previous = path;
@@ -80,19 +82,24 @@ final class RankFiles implements Destination {
     }
 
     /** Empty if the stream has no file. */
-    private static String pathOf(Job job, int rank, Chunk.Stream stream) {
-        OutputStyle style = job.settings().output();
-        String pattern = stream == Chunk.Stream.STDOUT ? style.stdoutFile() : style.stderrFile();
-        return OutputPattern.expand(pattern, job, rank, stream.lowerCase(), 0);
+    private static String pathOf(OutputStyle style, OutputPattern.Writer writer, Chunk.Stream stream) {
+        String pattern = patternOf(style, stream);
+        boolean needsWorld =
+                writer.world() > 0 && OutputPattern.names("rR", pattern) && !OutputPattern.names("gG", pattern);
+        return OutputPattern.expand(needsWorld ? pattern + ".spawn%g" : pattern, writer, stream.lowerCase(), 0);
+    }
+
+    private static String patternOf(OutputStyle style, Chunk.Stream stream) {
+        return stream == Chunk.Stream.STDOUT ? style.stdoutFile() : style.stderrFile();
     }
 
     @Override
     public void write(Chunk chunk) throws Errno {
-        String path = chunk.rank() == Chunk.JRUN ? "" : pathOf(job, chunk.rank(), chunk.stream());
+        String path = chunk.rank() == Chunk.JRUN ? "" : pathOf(style, roster.writerOf(chunk.rank()), chunk.stream());
         if (!path.isEmpty()) {
             append(path, chunk);
         }
-        if (path.isEmpty() || job.settings().output().shownToo()) {
+        if (path.isEmpty() || style.shownToo()) {
             writingToStandard = true;
             standard.write(chunk);
         }

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.coordinator;
 
+import dev.jrun.launcher.cli.Caller;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Job;
@@ -19,6 +20,7 @@ import dev.jrun.launcher.tree.Connector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The one state machine that takes a job from its first login to its exit status. Owned by the loop's thread. */
 public final class Coordinator implements Branch.Listener, Streams.Listener {
@@ -39,7 +41,9 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         OVER
     }
 
-    private final Job job;
+    private final Launch launch;
+    private final Caller caller;
+    private final Connector own;
     private final JobClock timers;
     private final Streams streams;
     private final IntConsumer exit;
@@ -51,6 +55,12 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private final EndWatch endWatch;
     private final Outcome outcome = new Outcome();
     private final long startMillis;
+    /** Its list of hosts grows when a spawn adds some. */
+    private Job job;
+
+    /** Made when a rank first asks for one. */
+    private @Nullable Errands errands;
+
     private State state = State.STARTING;
     private boolean flat;
     private boolean reportSent;
@@ -59,7 +69,16 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     /** Starts the job. {@code exit} is given its status, once. */
     public Coordinator(
-            Launch launch, Timers realTime, Streams streams, Connector own, Connector remote, IntConsumer exit) {
+            Launch launch,
+            Caller caller,
+            Timers realTime,
+            Streams streams,
+            Connector own,
+            Connector remote,
+            IntConsumer exit) {
+        this.launch = launch;
+        this.caller = caller;
+        this.own = own;
         this.job = launch.job();
         this.timers = new JobClock(realTime);
         this.streams = streams;
@@ -68,14 +87,18 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         lanes = new Lanes(launch, timers, streams::sink);
         messages = lanes.of(Chunk.Stream.STDERR).addSource(Integer.MAX_VALUE, _ -> {});
         stages = new HostStages(job);
-        startWatch = new StartWatch(job, timers, stages, this::say, this::fail);
+        startWatch = watchStart(launch);
         endWatch = new EndWatch(timers, stages, streams, this::stillEnding, this::abandon);
         branch = new Branch(launch, true, lanes, remote, this);
         streams.setListener(this);
-        start(own);
+        start();
     }
 
-    private void start(Connector own) {
+    private StartWatch watchStart(Launch world) {
+        return new StartWatch(world, timers, stages, this::say, this::fail);
+    }
+
+    private void start() {
         var remoteHosts = new ArrayList<Integer>();
         for (int host = 0; host < job.hosts().size(); host++) {
             if (host != job.launcherHost()) {
@@ -84,18 +107,25 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         }
         branch.startTree(remoteHosts);
         if (job.launcherHost() >= 0) {
-            stages.set(job.launcherHost(), Stage.PREPARING);
-            branch.startOwnHost(job.launcherHost(), own);
+            startOwnHost();
         }
         if (job.settings().timeoutMillis() != Settings.UNSET) {
             timers.after(job.settings().timeoutMillis(), this::timeOut);
         }
     }
 
+    private void startOwnHost() {
+        stages.set(job.launcherHost(), Stage.PREPARING);
+        branch.startOwnHost(job.launcherHost(), own);
+    }
+
     @Override
     public void received(Message.Up message) {
         switch (message) {
             case Message.Reached reached -> reached(reached.host(), reached.stage());
+            case Message.Request request -> ifRunning(() -> errands().run(request));
+            case Message.WorldReached reached -> ifRunning(() -> errands().reached(reached));
+            case Message.Refused refusal -> ifRunning(() -> errands().refused(refusal));
             case Message.Unreachable unreachable -> goFlat(unreachable);
             case Message.Failed failed -> fail(failed.failure());
             case Message.Lost lost -> lose(lost.hosts(), lost.failure());
@@ -120,16 +150,73 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         }
         if (state == State.STARTING && stages.allAt(Stage.READY)) {
             state = State.RUNNING;
-            branch.send(new Message.Go());
+            branch.send(new Message.Go(0));
             if (job.settings().stdinRank() != Settings.STDIN_NONE) {
                 streams.allowInput(INPUT_WINDOW);
             }
-        } else if (state == State.RUNNING && stages.allAt(Stage.DONE)) {
+        } else {
+            finishIfDone();
+        }
+    }
+
+    private void ifRunning(Runnable step) {
+        if (state == State.RUNNING) {
+            step.run();
+            finishIfDone();
+        }
+    }
+
+    private void finishIfDone() {
+        if (state == State.RUNNING && stages.allAt(Stage.DONE) && (errands == null || !errands.anyWorldRuns())) {
             if (outcome.failed()) {
                 endAfterFailure();
             } else {
                 end(new Message.Finish(), 0);
             }
+        }
+    }
+
+    private Errands errands() {
+        if (errands == null) {
+            errands = new Errands(launch, caller, timers, streams, new ErrandsOwner());
+        }
+        return errands;
+    }
+
+    private final class ErrandsOwner implements Errands.Owner {
+        @Override
+        public void send(Message.Down order) {
+            branch.send(order);
+        }
+
+        @Override
+        public void addHosts(Launch firstWorld) {
+            int known = job.hosts().size();
+            job = firstWorld.job();
+            stages.extend(job);
+            branch.extend(firstWorld);
+            for (int host = known; host < job.hosts().size(); host++) {
+                if (host == job.launcherHost()) {
+                    startOwnHost();
+                } else {
+                    branch.startFlat(List.of(host));
+                }
+            }
+        }
+
+        @Override
+        public StartWatch watchStart(Launch world) {
+            return Coordinator.this.watchStart(world);
+        }
+
+        @Override
+        public void say(List<String> lines) {
+            Coordinator.this.say(lines);
+        }
+
+        @Override
+        public void fail(Failure failure) {
+            Coordinator.this.fail(failure);
         }
     }
 
@@ -145,9 +232,10 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private void progressed(Message.Progress progress) {
-        int deserter = startWatch.update(progress);
+        int deserter =
+                progress.world() == 0 ? startWatch.update(progress) : errands().update(progress);
         if (deserter >= 0 && state == State.RUNNING) {
-            branch.send(new Message.Blame(deserter));
+            branch.send(new Message.Blame(progress.world(), deserter));
         }
     }
 
@@ -251,6 +339,9 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private void end(Message.Down order, long graceMillis) {
         state = State.ENDING;
         startWatch.stop();
+        if (errands != null) {
+            errands.stop();
+        }
         endWatch.start(graceMillis);
         branch.send(order);
     }

@@ -11,15 +11,22 @@ import java.util.Map;
 
 /** How far each host has come. */
 final class HostStages {
-    private final Job job;
-    private final Stage[] stages;
+    private Job job;
+    private Stage[] stages = {};
     private final Map<Stage, Integer> counts = new EnumMap<>(Stage.class);
 
     HostStages(Job job) {
         this.job = job;
-        stages = new Stage[job.hosts().size()];
-        Arrays.fill(stages, Stage.QUEUED);
-        counts.put(Stage.QUEUED, stages.length);
+        extend(job);
+    }
+
+    /** Takes in the hosts at the end of this job's list. */
+    void extend(Job withMoreHosts) {
+        int known = stages.length;
+        job = withMoreHosts;
+        stages = Arrays.copyOf(stages, job.hosts().size());
+        Arrays.fill(stages, known, stages.length, Stage.QUEUED);
+        counts.put(Stage.QUEUED, count(Stage.QUEUED) + stages.length - known);
     }
 
     void set(int host, Stage stage) {

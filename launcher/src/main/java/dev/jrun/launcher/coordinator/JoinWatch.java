@@ -1,6 +1,6 @@
 package dev.jrun.launcher.coordinator;
 
-import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.link.Message.Progress;
 import dev.jrun.launcher.text.Words;
 import java.util.ArrayList;
@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /** Puts the hosts' reports of start-up together, to tell whom the ranks are waiting for. */
 final class JoinWatch {
-    private final Job job;
+    private final Launch launch;
     private final Map<Integer, Progress> latest = new HashMap<>();
     /** How many hosts have ranks that wait at each step. */
     private final TreeMap<Integer, Integer> waitingHosts = new TreeMap<>();
@@ -19,8 +19,8 @@ final class JoinWatch {
     private int leftRank = -1;
     private int leftStep = Integer.MAX_VALUE;
 
-    JoinWatch(Job job) {
-        this.job = job;
+    JoinWatch(Launch launch) {
+        this.launch = launch;
     }
 
     void update(Progress progress) {
@@ -51,18 +51,19 @@ final class JoinWatch {
         }
         var first = new ArrayList<String>();
         long count = 0;
-        for (int host = 0; host < job.hosts().size(); host++) {
+        for (int host = 0; host < launch.hostCount(); host++) {
             Progress progress = latest.get(host);
-            List<Integer> unjoined = progress == null ? job.placement().ranksOn(host) : progress.unjoined();
+            List<Integer> unjoined = progress == null ? launch.job().placement().ranksOn(host) : progress.unjoined();
             count += progress == null ? unjoined.size() : progress.unjoinedCount();
             for (int i = 0; i < unjoined.size() && first.size() < Words.MAX_NAMED; i++) {
-                first.add(job.describeRank(unjoined.get(i)));
+                first.add(launch.describeRank(unjoined.get(i)));
             }
         }
         return Words.some(first, count);
     }
 
     private int waitingStep() {
-        return waitingHosts.isEmpty() ? Progress.NOT_JOINED : waitingHosts.lastKey();
+        int spawnersStep = launch.lineage().awaited() ? 0 : Progress.NOT_JOINED;
+        return waitingHosts.isEmpty() ? spawnersStep : Math.max(spawnersStep, waitingHosts.lastKey());
     }
 }

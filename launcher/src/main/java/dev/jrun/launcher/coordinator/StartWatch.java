@@ -1,14 +1,14 @@
 package dev.jrun.launcher.coordinator;
 
 import dev.jrun.launcher.job.Failure;
-import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.link.Message.Progress;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.text.Words;
 import java.util.function.Consumer;
 
-/** Says what a slow launch is waiting for, and gives up on one that takes too long. */
+/** Says what the slow start of a world is waiting for, and gives up on one that takes too long. */
 final class StartWatch {
     static final long SLOW_HOSTS_MILLIS = 5_000;
     static final long SLOW_RANKS_MILLIS = 10_000;
@@ -27,14 +27,14 @@ final class StartWatch {
     private boolean watchingRanks;
     private boolean stopped;
 
-    StartWatch(Job job, Timers timers, HostStages stages, Consumer<String> say, Consumer<Failure> giveUp) {
+    StartWatch(Launch launch, Timers timers, HostStages stages, Consumer<String> say, Consumer<Failure> giveUp) {
         this.timers = timers;
         this.stages = stages;
-        this.joins = new JoinWatch(job);
+        this.joins = new JoinWatch(launch);
         this.say = say;
         this.giveUp = giveUp;
         startMillis = timers.nowMillis();
-        rankLimitMillis = job.settings().startTimeoutMillis();
+        rankLimitMillis = launch.settings().startTimeoutMillis();
         long hostLimitMillis = rankLimitMillis == Settings.UNSET ? Settings.DEFAULT_HOST_START_MILLIS : rankLimitMillis;
         timers.after(SLOW_HOSTS_MILLIS, () -> remindOfHosts(SLOW_HOSTS_MILLIS));
         timers.after(hostLimitMillis, () -> checkHosts(hostLimitMillis));
@@ -47,6 +47,11 @@ final class StartWatch {
     /** Returns a rank for which others wait in vain, or -1. */
     int update(Progress progress) {
         joins.update(progress);
+        watchRanksIfAwaited();
+        return joins.deserter();
+    }
+
+    void watchRanksIfAwaited() {
         if (!watchingRanks && joins.anyWaiting()) {
             watchingRanks = true;
             timers.after(SLOW_RANKS_MILLIS, this::remindOfRanks);
@@ -55,7 +60,6 @@ final class StartWatch {
                 timers.after(Math.max(leftMillis, LATE_RANKS_MILLIS), this::checkRanks);
             }
         }
-        return joins.deserter();
     }
 
     private void remindOfHosts(long waitedMillis) {

@@ -1,6 +1,8 @@
 package dev.jrun.launcher.coordinator;
 
 import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.Sink;
 
@@ -20,6 +22,13 @@ public interface Streams {
     }
 
     void setListener(Listener listener);
+
+    /**
+     * Comes before any output of a spawned world.
+     *
+     * @throws LaunchException if its output has nowhere to go
+     */
+    void addWorld(Launch launch);
 
     Sink sink(Chunk.Stream lane);
 

@@ -1,16 +1,36 @@
 package dev.jrun.launcher.job;
 
 /**
- * One run of a job: all that an agent needs to know.
+ * One world in one run of a job: all that an agent needs to know to start it.
  *
  * @param id random, so that no two runs share it on any host
  */
-public record Launch(String id, Job job, Inheritance inheritance) {
+public record Launch(String id, Job job, Inheritance inheritance, Lineage lineage) {
+    public Launch(String id, Job job, Inheritance inheritance) {
+        this(id, job, inheritance, Lineage.FIRST);
+    }
+
     public Settings settings() {
         return job.settings();
     }
 
     public int hostCount() {
         return job.hosts().size();
+    }
+
+    public int world() {
+        return lineage.world();
+    }
+
+    public boolean isSpawned() {
+        return world() > 0;
+    }
+
+    /** Such as "rank 3 on a", or "rank 0 of spawn 2 on b". */
+    public String describeRank(int rank) {
+        return isSpawned()
+                ? "rank " + rank + " of spawn " + world() + " on "
+                        + job.hostName(job.placement().hostOf(rank))
+                : job.describeRank(rank);
     }
 }

@@ -24,7 +24,7 @@ public record OutputStyle(
     /** Hydra's form. */
     public static final String RANK_LABEL = "[%r] ";
     /** Open MPI 4's form. */
-    public static final String TAG_LABEL = "[1,%r]<%s>:";
+    public static final String TAG_LABEL = "[%G,%r]<%s>:";
 
     public boolean hasFiles() {
         return !stdoutFile.isEmpty() || !stderrFile.isEmpty();

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the fields that {@link FrameWriter} wrote. No count can make it allocate more than the frame holds. */
 final class FrameReader {
@@ -45,6 +46,11 @@ final class FrameReader {
 
     String text() throws FrameException {
         return ByteText.of(bytes());
+    }
+
+    @Nullable
+    String optionalText() throws FrameException {
+        return flag() ? text() : null;
     }
 
     <E extends Enum<E>> E constant(E[] values) throws FrameException {

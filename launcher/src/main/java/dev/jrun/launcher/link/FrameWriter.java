@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Builds one frame: its length, a tag, and fields. Numbers are big-endian, and a count goes before what it counts. */
 final class FrameWriter {
@@ -36,6 +37,10 @@ final class FrameWriter {
 
     FrameWriter text(String value) {
         return bytes(ByteText.bytes(value));
+    }
+
+    FrameWriter optionalText(@Nullable String value) {
+        return value == null ? flag(false) : flag(true).text(value);
     }
 
     FrameWriter constant(Enum<?> value) {

@@ -4,6 +4,7 @@ import dev.jrun.launcher.job.Binding;
 import dev.jrun.launcher.job.Inheritance;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.Lineage;
 import dev.jrun.launcher.job.OutputStyle;
 import dev.jrun.launcher.job.Placement;
 import dev.jrun.launcher.job.Placement.Sweep;
@@ -25,11 +26,17 @@ final class LaunchCodec {
     static FrameWriter write(FrameWriter out, Launch launch) {
         write(out.text(launch.id()), launch.job());
         write(out, launch.inheritance());
-        return out;
+        Lineage lineage = launch.lineage();
+        out.number(lineage.world()).number(lineage.parentWorld()).number(lineage.firstSerial());
+        return out.variables(lineage.initialValues()).flag(lineage.awaited());
     }
 
     static Launch read(FrameReader in) throws FrameException {
-        return new Launch(in.text(), readJob(in), readInheritance(in));
+        return new Launch(
+                in.text(),
+                readJob(in),
+                readInheritance(in),
+                new Lineage(in.number(), in.number(), in.number(), in.variables(), in.flag()));
     }
 
     private static void write(FrameWriter out, Job job) {

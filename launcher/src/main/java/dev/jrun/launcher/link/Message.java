@@ -4,7 +4,10 @@ import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.pmi.Errand;
+import dev.jrun.pmi.StartupListener;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What jrun's processes tell each other. Hosts are indexes into the job's list. */
 @SuppressWarnings("ArrayRecordComponent")
@@ -23,8 +26,17 @@ public sealed interface Message {
      */
     record Prepare(Launch launch, List<Integer> hosts, int window) implements Down {}
 
-    /** Every host is ready: start the ranks. */
-    record Go() implements Down {}
+    /** Get ready for a spawned world. Hosts without its ranks hear of it too, since theirs may connect to it. */
+    record AddWorld(Launch launch) implements Down {}
+
+    /** Every host of the world is ready: start its ranks. */
+    record Go(int world) implements Down {}
+
+    /** A spawned world's ranks have all succeeded, or will never start. */
+    record DropWorld(int world) implements Down {}
+
+    /** The outcome of a {@link Request}: a text, or null for a refusal. */
+    record Reply(int host, int ticket, @Nullable String text) implements Down {}
 
     /** Signal the ranks, and go on. */
     record Forward(Signal signal) implements Down {}
@@ -39,7 +51,7 @@ public sealed interface Message {
     record Finish() implements Down {}
 
     /** Others wait in vain for this rank, which has exited. Its host is to report that. */
-    record Blame(int rank) implements Down {}
+    record Blame(int world, int rank) implements Down {}
 
     /** Standard input. No bytes means its end. */
     record Input(byte[] bytes) implements Down {}
@@ -50,6 +62,14 @@ public sealed interface Message {
     record Release(String fenceId, byte[] bytes) implements Down {}
 
     record Reached(int host, Stage stage) implements Up {}
+
+    /** A host with ranks of a spawned world is {@link Stage#READY} for them, or they are {@link Stage#DONE}. */
+    record WorldReached(int world, int host, Stage stage) implements Up {}
+
+    /** A host can't get ready for a spawned world. That fails the spawn, and not the job. */
+    record Refused(int world, Failure failure) implements Up {}
+
+    record Request(int host, int ticket, int world, int rank, Errand errand) implements Up {}
 
     /** The sender couldn't log in to the first of these hosts, and gives them all back. */
     record Unreachable(List<Integer> hosts, Failure failure) implements Up {}
@@ -73,7 +93,8 @@ public sealed interface Message {
      * @param leftRank the rank that exited at the lowest step, or -1 if none has exited
      * @param unjoined the first few of the {@code unjoinedCount} running ranks that haven't joined
      */
-    record Progress(int host, int waitingStep, int leftRank, int leftStep, int unjoinedCount, List<Integer> unjoined)
+    record Progress(
+            int world, int host, int waitingStep, int leftRank, int leftStep, int unjoinedCount, List<Integer> unjoined)
             implements Up {
         public static final int NOT_JOINED = -1;
     }
@@ -85,7 +106,7 @@ public sealed interface Message {
         public static final long ALL = Long.MAX_VALUE;
     }
 
-    /** What {@code arrived} of a fence's {@code hostCount} hosts gave. */
+    /** What {@code arrived} of a fence's hosts gave. {@code hostCount} may be {@link StartupListener#EVERY_HOST}. */
     record Fence(String id, int hostCount, int arrived, byte[] bytes) implements Up {}
 
     /** The ranks below are gone, some by a failure that the job outlives. Fences of all hosts go on without them. */

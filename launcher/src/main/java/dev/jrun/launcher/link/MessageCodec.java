@@ -2,9 +2,11 @@ package dev.jrun.launcher.link;
 
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.link.Message.AddWorld;
 import dev.jrun.launcher.link.Message.Blame;
 import dev.jrun.launcher.link.Message.Bye;
 import dev.jrun.launcher.link.Message.Credit;
+import dev.jrun.launcher.link.Message.DropWorld;
 import dev.jrun.launcher.link.Message.End;
 import dev.jrun.launcher.link.Message.Ended;
 import dev.jrun.launcher.link.Message.Failed;
@@ -21,10 +23,14 @@ import dev.jrun.launcher.link.Message.Output;
 import dev.jrun.launcher.link.Message.Prepare;
 import dev.jrun.launcher.link.Message.Progress;
 import dev.jrun.launcher.link.Message.Reached;
+import dev.jrun.launcher.link.Message.Refused;
 import dev.jrun.launcher.link.Message.Release;
+import dev.jrun.launcher.link.Message.Reply;
+import dev.jrun.launcher.link.Message.Request;
 import dev.jrun.launcher.link.Message.Retired;
 import dev.jrun.launcher.link.Message.Suspend;
 import dev.jrun.launcher.link.Message.Unreachable;
+import dev.jrun.launcher.link.Message.WorldReached;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.Chunk.Stream;
 
@@ -40,6 +46,9 @@ final class MessageCodec {
     private static final int CREDIT = 8;
     private static final int RELEASE = 9;
     private static final int BLAME = 10;
+    private static final int ADD_WORLD = 11;
+    private static final int DROP_WORLD = 12;
+    private static final int REPLY = 13;
     private static final int REACHED = 32;
     private static final int UNREACHABLE = 33;
     private static final int FAILED = 34;
@@ -52,6 +61,9 @@ final class MessageCodec {
     private static final int FENCE = 41;
     private static final int BYE = 42;
     private static final int RETIRED = 43;
+    private static final int WORLD_REACHED = 44;
+    private static final int REFUSED = 45;
+    private static final int REQUEST = 46;
     private static final int MAIL = 64;
 
     private MessageCodec() {}
@@ -65,15 +77,36 @@ final class MessageCodec {
                         LaunchCodec.write(new FrameWriter(PREPARE), m.launch())
                                 .numbers(m.hosts())
                                 .number(m.window());
-                    case Go _ -> new FrameWriter(GO);
+                    case AddWorld m -> LaunchCodec.write(new FrameWriter(ADD_WORLD), m.launch());
+                    case Go m -> new FrameWriter(GO).number(m.world());
+                    case DropWorld m -> new FrameWriter(DROP_WORLD).number(m.world());
+                    case Reply m ->
+                        new FrameWriter(REPLY)
+                                .number(m.host())
+                                .number(m.ticket())
+                                .optionalText(m.text());
                     case Forward m -> new FrameWriter(FORWARD).constant(m.signal());
                     case Suspend m -> new FrameWriter(SUSPEND).flag(m.suspended());
                     case End m -> new FrameWriter(END).constant(m.signal()).wide(m.graceMillis());
                     case Finish _ -> new FrameWriter(FINISH);
-                    case Blame m -> new FrameWriter(BLAME).number(m.rank());
+                    case Blame m -> new FrameWriter(BLAME).number(m.world()).number(m.rank());
                     case Input m -> new FrameWriter(INPUT).bytes(m.bytes());
                     case Release m -> new FrameWriter(RELEASE).text(m.fenceId()).bytes(m.bytes());
                     case Reached m -> new FrameWriter(REACHED).number(m.host()).constant(m.stage());
+                    case WorldReached m ->
+                        new FrameWriter(WORLD_REACHED)
+                                .number(m.world())
+                                .number(m.host())
+                                .constant(m.stage());
+                    case Refused m -> write(new FrameWriter(REFUSED).number(m.world()), m.failure());
+                    case Request m ->
+                        ErrandCodec.write(
+                                new FrameWriter(REQUEST)
+                                        .number(m.host())
+                                        .number(m.ticket())
+                                        .number(m.world())
+                                        .number(m.rank()),
+                                m.errand());
                     case Unreachable m -> write(new FrameWriter(UNREACHABLE).numbers(m.hosts()), m.failure());
                     case Failed m -> write(new FrameWriter(FAILED), m.failure());
                     case Lost m -> write(new FrameWriter(LOST).numbers(m.hosts()), m.failure());
@@ -81,6 +114,7 @@ final class MessageCodec {
                     case Ended m -> new FrameWriter(ENDED).number(m.rankCount()).number(m.killedCount());
                     case Progress m ->
                         new FrameWriter(PROGRESS)
+                                .number(m.world())
                                 .number(m.host())
                                 .number(m.waitingStep())
                                 .number(m.leftRank())
@@ -112,23 +146,37 @@ final class MessageCodec {
         Message message =
                 switch (tag) {
                     case PREPARE -> new Prepare(LaunchCodec.read(in), in.numbers(), in.number());
-                    case GO -> new Go();
+                    case ADD_WORLD -> new AddWorld(LaunchCodec.read(in));
+                    case GO -> new Go(in.number());
+                    case DROP_WORLD -> new DropWorld(in.number());
+                    case REPLY -> new Reply(in.number(), in.number(), in.optionalText());
                     case FORWARD -> new Forward(in.constant(Signal.values()));
                     case SUSPEND -> new Suspend(in.flag());
                     case END -> new End(in.constant(Signal.values()), in.wide());
                     case FINISH -> new Finish();
-                    case BLAME -> new Blame(in.number());
+                    case BLAME -> new Blame(in.number(), in.number());
                     case INPUT -> new Input(in.bytes());
                     case CREDIT -> new Credit(in.constant(Stream.values()), in.number());
                     case RELEASE -> new Release(in.text(), in.bytes());
                     case REACHED -> new Reached(in.number(), in.constant(Stage.values()));
+                    case WORLD_REACHED -> new WorldReached(in.number(), in.number(), in.constant(Stage.values()));
+                    case REFUSED -> new Refused(in.number(), readFailure(in));
+                    case REQUEST ->
+                        new Request(in.number(), in.number(), in.number(), in.number(), ErrandCodec.read(in));
                     case UNREACHABLE -> new Unreachable(in.numbers(), readFailure(in));
                     case FAILED -> new Failed(readFailure(in));
                     case LOST -> new Lost(in.numbers(), readFailure(in));
                     case NOTICE -> new Notice(in.text());
                     case ENDED -> new Ended(in.number(), in.number());
                     case PROGRESS ->
-                        new Progress(in.number(), in.number(), in.number(), in.number(), in.number(), in.numbers());
+                        new Progress(
+                                in.number(),
+                                in.number(),
+                                in.number(),
+                                in.number(),
+                                in.number(),
+                                in.number(),
+                                in.numbers());
                     case OUTPUT -> new Output(readChunk(in));
                     case INPUT_TAKEN -> new InputTaken(in.wide());
                     case FENCE -> new Fence(in.text(), in.number(), in.number(), in.bytes());

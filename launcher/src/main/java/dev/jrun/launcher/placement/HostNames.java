@@ -4,17 +4,17 @@ import dev.jrun.scheduler.Host;
 import java.util.Locale;
 
 /** Decides which spellings mean the same host, without asking a name server. */
-final class HostNames {
+public final class HostNames {
     private static final String OWN = "localhost";
 
     private final String ownName;
 
-    HostNames(String ownName) {
+    public HostNames(String ownName) {
         this.ownName = ownName.toLowerCase(Locale.ROOT);
     }
 
     /** Equal for hosts that are one machine, whatever the login. */
-    String machineKey(Host host) {
+    public String machineKey(Host host) {
         String name = host.name().toLowerCase(Locale.ROOT);
         boolean own = name.equals("127.0.0.1")
                 || name.equals("::1")
@@ -30,7 +30,7 @@ final class HostNames {
     }
 
     /** A user or a port asks for a login, even to this machine. */
-    boolean isLauncherHost(Host host) {
+    public boolean isLauncherHost(Host host) {
         return host.user().isEmpty() && host.port() == 0 && isOwnMachine(host);
     }
 

@@ -3,6 +3,7 @@ package dev.jrun.launcher.stream;
 /**
  * Bytes from one stream of one rank. Nobody changes them once the chunk is made.
  *
+ * @param rank its serial, which in the first world is its number
  * @param open whether they end within a line that the rank may yet continue
  */
 @SuppressWarnings("ArrayRecordComponent")

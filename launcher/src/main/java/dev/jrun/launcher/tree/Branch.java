@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,6 @@ public final class Branch {
         void closed();
     }
 
-    private final Launch launch;
     private final boolean root;
     private final Lanes lanes;
     private final Connector remote;
@@ -51,6 +51,10 @@ public final class Branch {
     private final Map<Integer, Child> childOfHost = new HashMap<>();
     private final ArrayDeque<List<Integer>> awaitingLogin = new ArrayDeque<>();
     private final Set<Child> loggingIn = new HashSet<>();
+    /** The spawned worlds that are under way. A host that joins late must hear of them. */
+    private final Map<Integer, Message.AddWorld> spawned = new LinkedHashMap<>();
+
+    private Launch launch;
     private @Nullable Fences fences;
     private long inputTaken;
     private boolean suspended;
@@ -62,6 +66,11 @@ public final class Branch {
         this.lanes = lanes;
         this.remote = remote;
         this.listener = listener;
+    }
+
+    /** Makes hosts known that a spawn has added to the end of the job's list. */
+    public void extend(Launch withMoreHosts) {
+        launch = withMoreHosts;
     }
 
     public void startOwnHost(int host, Connector connector) {
@@ -111,11 +120,22 @@ public final class Branch {
     /** Passes an order to the children that it concerns. */
     public void send(Message.Down order) {
         switch (order) {
-            case Message.Go _ -> {
-                fences = new Fences(launch.hostCount(), root, children.size(), listener::received);
-                findReadersOfInput();
+            case Message.Go go -> {
+                if (go.world() == 0) {
+                    fences = new Fences(root, children.size(), listener::received);
+                    findReadersOfInput();
+                }
                 broadcast(order);
             }
+            case Message.AddWorld added -> {
+                spawned.put(added.launch().world(), added);
+                broadcast(order);
+            }
+            case Message.DropWorld dropped -> {
+                spawned.remove(dropped.world());
+                broadcast(order);
+            }
+            case Message.Reply reply -> deliver(reply.host(), reply);
             case Message.Forward _, Message.Blame _ -> broadcast(order);
             case Message.Suspend suspend -> {
                 suspended = suspend.suspended();
@@ -130,7 +150,7 @@ public final class Branch {
                 }
             }
             case Message.Release release -> fences().release(release);
-            case Message.Mail mail -> deliver(mail);
+            case Message.Mail mail -> deliver(mail.toHost(), mail);
             case Message.Prepare _, Message.Credit _ -> throw new IllegalArgumentException("meant for one link only");
         }
     }
@@ -177,10 +197,10 @@ public final class Branch {
         children.clear();
     }
 
-    private boolean deliver(Message.Mail mail) {
-        Child child = childOfHost.get(mail.toHost());
+    private boolean deliver(int host, Message.Down message) {
+        Child child = childOfHost.get(host);
         if (child != null) {
-            child.link.send(mail);
+            child.link.send(message);
         }
         return child != null;
     }
@@ -189,6 +209,10 @@ public final class Branch {
         child.link.send(new Message.Prepare(launch, List.copyOf(child.hosts), child.window));
         if (suspended) {
             child.link.send(new Message.Suspend(true));
+        }
+        if (fences != null) {
+            child.link.send(new Message.Go(0));
+            spawned.values().forEach(child.link::send);
         }
         if (loggingIn.remove(child)) {
             listener.received(new Message.Reached(child.hosts.getFirst(), Stage.PREPARING));
@@ -203,7 +227,7 @@ public final class Branch {
             case Message.Fence fence -> fences().add(child, fence);
             case Message.Retired _ -> fences().retire(child);
             case Message.Mail mail -> {
-                if (!deliver(mail)) {
+                if (!deliver(mail.toHost(), mail)) {
                     listener.received(mail);
                 }
             }
@@ -214,6 +238,9 @@ public final class Branch {
             }
             case Message.Bye _ -> {}
             case Message.Reached _,
+                    Message.WorldReached _,
+                    Message.Refused _,
+                    Message.Request _,
                     Message.Failed _,
                     Message.Lost _,
                     Message.Notice _,

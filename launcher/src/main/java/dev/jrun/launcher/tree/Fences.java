@@ -3,6 +3,7 @@ package dev.jrun.launcher.tree;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Message.Fence;
 import dev.jrun.launcher.link.Message.Release;
+import dev.jrun.pmi.StartupListener;
 import java.io.ByteArrayOutputStream;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -13,7 +14,6 @@ import java.util.function.Consumer;
 
 /** The fences that are open below one branch. It joins what the children give, and remembers who awaits the result. */
 final class Fences {
-    private final int jobHostCount;
     private final boolean root;
     private final int childCount;
     private final Consumer<Message.Up> up;
@@ -32,9 +32,8 @@ final class Fences {
         }
     }
 
-    /** Made when the ranks start, since the tree no longer changes then. */
-    Fences(int jobHostCount, boolean root, int childCount, Consumer<Message.Up> up) {
-        this.jobHostCount = jobHostCount;
+    /** Made when the first world starts, so {@code childCount} leaves out the hosts that spawns add. */
+    Fences(boolean root, int childCount, Consumer<Message.Up> up) {
         this.root = root;
         this.childCount = childCount;
         this.up = up;
@@ -66,7 +65,7 @@ final class Fences {
     }
 
     private boolean isComplete(Gathering gathering) {
-        if (gathering.hostCount < jobHostCount) {
+        if (gathering.hostCount != StartupListener.EVERY_HOST) {
             // Only the root can tell when a fence of some of the hosts is complete, so its parts go up as they come.
             return !root || gathering.arrived == gathering.hostCount;
         }

@@ -1,8 +1,10 @@
 package dev.jrun.launcher.wireup;
 
+import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.pmi.SharedMemoryFiles;
+import dev.jrun.pmi.World;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,23 +14,25 @@ public final class JobFiles {
     private static final String PREFIX = "jrun-";
     private static final String SHARED_MEMORY = "/dev/shm/";
 
-    private final String worldName;
     private final String directory;
     private final String sharedMemoryDirectory;
 
     public JobFiles(String jobId, int host, Map<String, String> hostEnvironment) {
-        worldName = PREFIX + jobId;
-        String name = worldName + "." + host + ".";
+        String name = PREFIX + jobId + "." + host + ".";
         String temporary = hostEnvironment.getOrDefault("TMPDIR", "");
         directory = (temporary.startsWith("/") && FileSystem.isDirectory(temporary) ? temporary : "/tmp") + "/" + name
                 + "tmp";
         sharedMemoryDirectory = SHARED_MEMORY + name + "shm";
     }
 
-    /** Every path that begins with one of these is this job's. */
-    public List<String> pathPrefixes() {
-        var prefixes = new ArrayList<>(List.of(directory, sharedMemoryDirectory));
-        for (String name : SharedMemoryFiles.namePrefixes(worldName)) {
+    public static String worldName(String jobId, int world) {
+        return World.nameOf(PREFIX + jobId, world);
+    }
+
+    /** How the paths begin of the files that libraries name after this world. */
+    public static List<String> pathPrefixesOf(Launch launch) {
+        var prefixes = new ArrayList<String>();
+        for (String name : SharedMemoryFiles.namePrefixes(worldName(launch.id(), launch.world()))) {
             prefixes.add(SHARED_MEMORY + name);
         }
         return prefixes;
@@ -36,10 +40,6 @@ public final class JobFiles {
 
     public String preloadPrefix() {
         return directory + ".program";
-    }
-
-    String worldName() {
-        return worldName;
     }
 
     String directory() {
@@ -57,8 +57,8 @@ public final class JobFiles {
         }
     }
 
-    List<String> directories() {
-        return List.of(directory, directory + "/session", sharedMemoryDirectory);
+    public List<String> directories() {
+        return List.of(directory, sharedMemoryDirectory);
     }
 
     static void create(String privateDirectory) throws Errno {

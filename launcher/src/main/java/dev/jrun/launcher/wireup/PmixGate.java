@@ -7,14 +7,15 @@ import dev.jrun.launcher.libc.Processes;
 import dev.jrun.launcher.libc.Sockets;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.process.Descendants;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.process.ProcessInfo;
-import dev.jrun.pmi.StartupListener;
-import dev.jrun.pmi.World;
 import dev.jrun.pmi.libpmix.PmixServer;
 import dev.jrun.pmi.libpmix.PmixUnavailableException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +31,12 @@ final class PmixGate {
     private static final long LAST_MESSAGES_MILLIS = 200;
 
     private final EventLoop loop;
-    private final Wireup.Site site;
-    private final World world;
-    private final StartupListener listener;
+    private final JobFiles files;
+    private final Descendants descendants;
+
+    /** The job's first world, then the spawned ones that are under way. */
+    private final SequencedSet<Wireup> worlds = new LinkedHashSet<>();
+
     private final int listenFd;
     private final Channel listenChannel;
     private final List<Consumer<PmixServer>> awaitingServer = new ArrayList<>();
@@ -41,11 +45,10 @@ final class PmixGate {
     private int openRelays;
     private boolean used;
 
-    PmixGate(EventLoop loop, Wireup.Site site, World world, StartupListener listener) throws Errno {
+    PmixGate(EventLoop loop, JobFiles files, Descendants descendants) throws Errno {
         this.loop = loop;
-        this.site = site;
-        this.world = world;
-        this.listener = listener;
+        this.files = files;
+        this.descendants = descendants;
         listenFd = Sockets.listenOnLoopback();
         listenChannel = new Channel(loop, listenFd);
         listenChannel.onReadable(this::accept);
@@ -57,6 +60,20 @@ final class PmixGate {
 
     boolean wasUsed() {
         return used;
+    }
+
+    void add(Wireup world) {
+        worlds.add(world);
+        if (server != null) {
+            register(server, world);
+        }
+    }
+
+    void remove(Wireup world) {
+        worlds.remove(world);
+        if (server != null) {
+            server.remove(world.world);
+        }
     }
 
     /** A question can come before any rank here has connected. It waits, since the answer needs that rank. */
@@ -85,7 +102,8 @@ final class PmixGate {
         try {
             if (!used) {
                 // libpmix doesn't survive running out of them.
-                Descriptors.checkRoomFor(DESCRIPTORS_PER_RANK * site.ranks().size() + LIBPMIX_DESCRIPTORS);
+                Descriptors.checkRoomFor(
+                        DESCRIPTORS_PER_RANK * newestHere().site.ranks().size() + LIBPMIX_DESCRIPTORS);
             }
             for (int fd = Sockets.accept(listenFd); fd >= 0; fd = Sockets.accept(listenFd)) {
                 connections.add(fd);
@@ -112,13 +130,11 @@ final class PmixGate {
             return;
         }
         used = true;
-        for (String directory : site.files().directories()) {
-            try {
-                JobFiles.create(directory);
-            } catch (Errno error) {
-                fail(
-                        "needs PMIx, and " + directory + " can't be made for it: " + error.getMessage(),
-                        "Make sure that TMPDIR and /dev/shm are writable there.");
+        Wireup first = worlds.getFirst();
+        var directories = new ArrayList<>(files.directories());
+        directories.add(PmixServer.sessionDirectory(files.directory(), first.world));
+        for (String directory : directories) {
+            if (!create(directory)) {
                 return;
             }
         }
@@ -126,8 +142,8 @@ final class PmixGate {
         List<String> candidates = candidates(rankLibraries);
         loop.startSideThread("pmix-start", () -> {
             try {
-                PmixServer started = PmixServer.start(
-                        candidates, rankLibraries, world, site.files().directory(), listener, loop);
+                PmixServer started =
+                        PmixServer.start(candidates, rankLibraries, first.world, files.directory(), first, loop);
                 loop.execute(() -> serve(started));
             } catch (PmixUnavailableException missing) {
                 loop.execute(() -> fail(
@@ -140,7 +156,7 @@ final class PmixGate {
 
     /** They are found in memory, since scripts and Python link none. Empty if no process here has a libpmix loaded. */
     private List<String> librariesOfPmixClient() {
-        for (ProcessInfo process : site.descendants().list()) {
+        for (ProcessInfo process : descendants.list()) {
             List<String> paths = process.mappedFiles();
             if (libpmixAmong(paths) != null) {
                 return paths;
@@ -151,8 +167,9 @@ final class PmixGate {
 
     /** The rank's own library is sure to suit it. */
     private List<String> candidates(List<String> rankLibraries) {
-        if (!site.pmixLibrary().isEmpty()) {
-            return List.of(site.pmixLibrary());
+        String chosen = newestHere().site.pmixLibrary();
+        if (!chosen.isEmpty()) {
+            return List.of(chosen);
         }
         String own = libpmixAmong(rankLibraries);
         return own == null ? List.of(SYSTEM_LIBRARY) : List.of(own, SYSTEM_LIBRARY);
@@ -169,8 +186,35 @@ final class PmixGate {
 
     private void serve(PmixServer started) {
         server = started;
+        for (Wireup world : worlds) {
+            if (world.world.isSpawned() && !register(started, world)) {
+                return;
+            }
+        }
         awaitingServer.forEach(task -> task.accept(started));
         awaitingServer.clear();
+    }
+
+    private boolean register(PmixServer started, Wireup world) {
+        try {
+            started.add(world.world, world);
+        } catch (PmixUnavailableException refusal) {
+            fail("needs PMIx, and libpmix refused a spawned world: " + refusal.getMessage(), "");
+            return false;
+        }
+        return world.site.ranks().isEmpty() || create(PmixServer.sessionDirectory(files.directory(), world.world));
+    }
+
+    private boolean create(String directory) {
+        try {
+            JobFiles.create(directory);
+            return true;
+        } catch (Errno error) {
+            fail(
+                    "needs PMIx, and " + directory + " can't be made for it: " + error.getMessage(),
+                    "Make sure that TMPDIR and /dev/shm are writable there.");
+            return false;
+        }
     }
 
     private void withServer(Consumer<PmixServer> task) {
@@ -199,6 +243,17 @@ final class PmixGate {
     /** Connections are left open and unanswered: an Open MPI 5 rank that is turned away runs as a job of its own. */
     private void fail(String problem, String remedy) {
         listenChannel.setReading(false);
-        listener.failed(site.ranks().getFirst(), problem, remedy);
+        Wireup world = newestHere();
+        world.failed(world.site.ranks().isEmpty() ? -1 : world.site.ranks().getFirst(), problem, remedy);
+    }
+
+    /** The world that a connection most likely comes from. */
+    private Wireup newestHere() {
+        for (Wireup world : worlds.reversed()) {
+            if (!world.site.ranks().isEmpty()) {
+                return world;
+            }
+        }
+        return worlds.getFirst();
     }
 }

@@ -68,7 +68,7 @@ final class StartupProgress {
         return of(rank).inSession;
     }
 
-    Progress summary(int host) {
+    Progress summary(int world, int host) {
         int waitingStep = Progress.NOT_JOINED;
         int leftRank = -1;
         int leftStep = Integer.MAX_VALUE;
@@ -88,7 +88,7 @@ final class StartupProgress {
             }
         }
         List<Integer> firstUnjoined = List.copyOf(unjoined.subList(0, Math.min(unjoined.size(), Words.MAX_NAMED)));
-        return new Progress(host, waitingStep, leftRank, leftStep, unjoined.size(), firstUnjoined);
+        return new Progress(world, host, waitingStep, leftRank, leftStep, unjoined.size(), firstUnjoined);
     }
 
     private RankState of(int rank) {

@@ -5,13 +5,11 @@ import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.libc.Descriptors;
 import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Processes;
 import dev.jrun.launcher.libc.Sockets;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.loop.Channel;
-import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.loop.Timers.Timer;
-import dev.jrun.launcher.process.Descendants;
+import dev.jrun.pmi.Errand;
 import dev.jrun.pmi.PmiServer;
 import dev.jrun.pmi.StartupEnvironment;
 import dev.jrun.pmi.StartupListener;
@@ -25,8 +23,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Offers a host's ranks every start-up protocol, and carries their fences and questions over the tree. A server is
- * made only when a rank speaks to it. Owned by the loop's thread.
+ * Offers one world's ranks on this host every start-up protocol. A server is made only when a rank speaks to it.
+ * Owned by the loop's thread.
  */
 public final class Wireup implements StartupListener {
     /** The variable with which the user chooses a libpmix. */
@@ -45,45 +43,39 @@ public final class Wireup implements StartupListener {
 
         void aborted(int rank, int code, String message);
 
+        /** The rank is -1 if the world has none here. */
         void cannotServe(int rank, String problem, String remedy);
     }
 
-    /** The job on this host. {@code pmixLibrary} is empty unless the user chose one. */
-    public record Site(
-            Launch launch,
-            int host,
-            List<Integer> ranks,
-            JobFiles files,
-            Descendants descendants,
-            String pmixLibrary) {}
+    /**
+     * The world on this host.
+     *
+     * @param oversubscribed whether the job's ranks here, of all worlds, outnumber the CPUs
+     * @param pmixLibrary empty unless the user chose one
+     */
+    public record Site(Launch launch, List<Integer> ranks, boolean oversubscribed, String pmixLibrary) {}
 
-    private final EventLoop loop;
-    private final Site site;
-    private final Consumer<Message.Up> parent;
+    final Site site;
+    final World world;
+
+    private final HostWireup shared;
     private final Listener listener;
-    private final World world;
     private final StartupProgress progress;
-    private final PmixGate pmix;
     private final Map<Integer, PmiSocket> pmiSockets = new HashMap<>();
-    private final Map<String, Consumer<byte[]>> openFences = new HashMap<>();
-    private final Map<Integer, Consumer<byte[]>> openQuestions = new HashMap<>();
     private @Nullable PmiServer pmi;
     private @Nullable Timer progressTimer;
-    private int nextTicket;
-    private boolean closed;
 
-    public Wireup(EventLoop loop, Site site, Consumer<Message.Up> parent, Listener listener) throws Errno {
-        this.loop = loop;
+    public Wireup(HostWireup shared, Site site, Listener listener) {
+        this.shared = shared;
         this.site = site;
-        this.parent = parent;
         this.listener = listener;
-        world = worldOf(site);
+        world = describeWorld();
         progress = new StartupProgress(site.ranks());
-        pmix = new PmixGate(loop, site, world, this);
     }
 
-    private static World worldOf(Site site) {
-        Job job = site.launch().job();
+    private World describeWorld() {
+        Launch launch = site.launch();
+        Job job = launch.job();
         var hostNames = new ArrayList<String>();
         for (Host host : job.hosts()) {
             hostNames.add(host.name());
@@ -93,23 +85,36 @@ public final class Wireup implements StartupListener {
             programSizes.add(program.rankCount());
         }
         return new World(
-                site.files().worldName(),
+                JobFiles.worldName(launch.id(), launch.world()),
                 hostNames,
                 job.placement().hostOfEachRank(),
                 programSizes,
-                job.size(),
-                site.host(),
-                site.ranks().size() > Processes.cpuCount());
+                job.universeSize(),
+                shared.host,
+                site.oversubscribed(),
+                launch.isSpawned()
+                        ? JobFiles.worldName(launch.id(), launch.lineage().parentWorld())
+                        : "",
+                launch.lineage().initialValues());
+    }
+
+    public void open() {
+        shared.pmix.add(this);
+    }
+
+    /** For a spawned world that is over. */
+    public void drop() {
+        shared.pmix.remove(this);
     }
 
     /** Adds what all ranks on this host need to a program's environment. */
     public void addSharedVariables(Map<String, String> environment) {
-        environment.putAll(StartupEnvironment.common(world, pmix.port()));
+        environment.putAll(StartupEnvironment.common(world, shared.pmix.port()));
         StartupEnvironment.defaults().forEach(environment::putIfAbsent);
         if (world.oversubscribed()) {
             StartupEnvironment.yieldHints().forEach(environment::putIfAbsent);
         }
-        site.files().redirectSharedMemory(environment);
+        shared.files.redirectSharedMemory(environment);
     }
 
     public Map<String, String> variablesOf(int rank) {
@@ -119,13 +124,14 @@ public final class Wireup implements StartupListener {
     /** Returns the rank's end of its PMI socket, which the caller closes once the rank has it. */
     public int connect(int rank) throws Errno {
         Descriptors.Pair ends = Sockets.pair();
-        pmiSockets.put(rank, new PmiSocket(rank, new Channel(loop, ends.reader()), this::pmiServer));
+        pmiSockets.put(rank, new PmiSocket(rank, new Channel(shared.loop, ends.reader()), this::pmiServer));
         return ends.writer();
     }
 
     private PmiServer pmiServer() {
         if (pmi == null) {
             pmi = new PmiServer(world, this);
+            shared.notePmiUsed();
         }
         return pmi;
     }
@@ -150,7 +156,7 @@ public final class Wireup implements StartupListener {
     /** Call it once, when the host's last rank has exited. */
     public void retireIfExcused() {
         if (progress.anyExcused()) {
-            send(new Message.Retired());
+            shared.send(new Message.Retired());
         }
     }
 
@@ -162,36 +168,13 @@ public final class Wireup implements StartupListener {
         return progress.owesFinalize(rank);
     }
 
-    /** Whether any rank spoke a protocol, and so may have left files. */
-    public boolean wasUsed() {
-        return pmi != null || pmix.wasUsed();
-    }
-
-    public void release(Message.Release release) {
-        Consumer<byte[]> released = openFences.remove(release.fenceId());
-        if (released != null) {
-            released.accept(release.bytes());
+    /** Sends what has changed without the usual delay. */
+    public void reportProgress() {
+        if (progressTimer != null) {
+            progressTimer.cancel();
+            progressTimer = null;
+            shared.send(progress.summary(site.launch().world(), shared.host));
         }
-    }
-
-    public void receive(Message.Mail mail) {
-        if (!mail.isAnswer()) {
-            pmix.answer(
-                    mail.bytes(),
-                    answer -> send(new Message.Mail(mail.fromHost(), site.host(), mail.ticket(), true, answer)));
-            return;
-        }
-        Consumer<byte[]> answered = openQuestions.remove(mail.ticket());
-        if (answered != null) {
-            answered.accept(mail.bytes());
-        }
-    }
-
-    public void close(Runnable whenQuiet) {
-        pmix.close(() -> {
-            closed = true;
-            whenQuiet.run();
-        });
     }
 
     @Override
@@ -220,7 +203,7 @@ public final class Wireup implements StartupListener {
 
     @Override
     public void printed(int rank, byte[] text) {
-        if (!closed) {
+        if (!shared.isClosed()) {
             listener.printed(rank, text);
         }
     }
@@ -242,29 +225,22 @@ public final class Wireup implements StartupListener {
 
     @Override
     public void fence(String id, int hostCount, byte[] contribution, Consumer<byte[]> released) {
-        openFences.put(id, released);
-        send(new Message.Fence(id, hostCount, 1, contribution));
+        shared.fence(id, hostCount, contribution, released);
     }
 
     @Override
     public void ask(int host, byte[] question, Consumer<byte[]> answered) {
-        int ticket = nextTicket++;
-        openQuestions.put(ticket, answered);
-        send(new Message.Mail(host, site.host(), ticket, false, question));
+        shared.ask(host, question, answered);
+    }
+
+    @Override
+    public void request(int rank, Errand errand, Consumer<@Nullable String> reply) {
+        shared.request(site.launch().world(), rank, errand, reply);
     }
 
     private void progressChanged() {
         if (progressTimer == null) {
-            progressTimer = loop.after(PROGRESS_MILLIS, () -> {
-                progressTimer = null;
-                send(progress.summary(site.host()));
-            });
-        }
-    }
-
-    private void send(Message.Up message) {
-        if (!closed) {
-            parent.accept(message);
+            progressTimer = shared.loop.after(PROGRESS_MILLIS, this::reportProgress);
         }
     }
 }

@@ -75,7 +75,7 @@ class VariableOptionsTest {
 
     @Test
     void noValueIsAcceptedThatTheStartupProtocolsWouldOverwrite() {
-        var world = new World("job", List.of("a"), new int[] {0}, List.of(1), 1, 0, false);
+        var world = new World("job", List.of("a"), new int[] {0}, List.of(1), 1, 0, false, "", Map.of());
         var names = new HashSet<>(StartupEnvironment.common(world, 1).keySet());
         names.addAll(StartupEnvironment.ofRank(0, 3).keySet());
 

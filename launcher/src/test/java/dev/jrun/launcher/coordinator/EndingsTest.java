@@ -35,7 +35,7 @@ class EndingsTest {
         job.leaves.get(1).send(exited(1, 3));
         job.leaves.get(2).send(exited(2, 5));
         assertThat(job.stderr).contains("rank 1 failed");
-        assertThat(job.leaves.get(0).orders).containsExactly(new Message.Go());
+        assertThat(job.leaves.get(0).orders).containsExactly(new Message.Go(0));
 
         job.finishRanks();
         assertThat(job.status).isEqualTo(3);
@@ -51,7 +51,7 @@ class EndingsTest {
         job.timers.advance(Coordinator.SAME_INTERRUPT_MILLIS);
         job.coordinator.signalled(Signal.TERM);
         job.timers.advance(20_000);
-        assertThat(job.leaves.get(0).orders).containsExactly(new Message.Go(), new Message.End(Signal.INT, 30_000));
+        assertThat(job.leaves.get(0).orders).containsExactly(new Message.Go(0), new Message.End(Signal.INT, 30_000));
         assertThat(job.status).isNull();
 
         job.coordinator.signalled(Signal.INT);
@@ -151,18 +151,18 @@ class EndingsTest {
     @Test
     void rankThatLeftIsBlamedOnlyOnceAnotherWaitsBeyondIt() {
         var job = new Simulation(2, "").start();
-        job.leaves.get(1).send(new Message.Progress(1, NOT_JOINED, 1, 2, 0, List.of()));
-        job.leaves.get(0).send(new Message.Progress(0, 2, -1, NONE_LEFT, 0, List.of()));
-        assertThat(job.leaves.get(1).orders).containsExactly(new Message.Go());
+        job.leaves.get(1).send(new Message.Progress(0, 1, NOT_JOINED, 1, 2, 0, List.of()));
+        job.leaves.get(0).send(new Message.Progress(0, 0, 2, -1, NONE_LEFT, 0, List.of()));
+        assertThat(job.leaves.get(1).orders).containsExactly(new Message.Go(0));
 
-        job.leaves.get(0).send(new Message.Progress(0, 3, -1, NONE_LEFT, 0, List.of()));
-        assertThat(job.leaves.get(1).orders).endsWith(new Message.Blame(1));
+        job.leaves.get(0).send(new Message.Progress(0, 0, 3, -1, NONE_LEFT, 0, List.of()));
+        assertThat(job.leaves.get(1).orders).endsWith(new Message.Blame(0, 1));
     }
 
     @Test
     void ranksMayTakeHoursToReachInitUnlessTheUserSetsALimit() {
         var job = new Simulation(2, "").start();
-        job.leaves.get(0).send(new Message.Progress(0, 0, -1, NONE_LEFT, 0, List.of()));
+        job.leaves.get(0).send(new Message.Progress(0, 0, 0, -1, NONE_LEFT, 0, List.of()));
         job.timers.advance(3_600_000);
 
         assertThat(job.stderr).hasToString("jrun: other ranks are waiting for rank 1 on h1 to reach MPI_Init\n");

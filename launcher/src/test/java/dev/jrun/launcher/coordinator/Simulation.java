@@ -37,6 +37,7 @@ final class Simulation implements Streams {
     final Map<Integer, Leaf> leaves = new HashMap<>();
     final Map<Integer, Integer> parents = new HashMap<>();
     final Map<Integer, Link.Listener> linkListeners = new HashMap<>();
+    final List<Launch> spawned = new ArrayList<>();
     final Set<Integer> hangingHosts = new HashSet<>();
     final StringBuilder stdout = new StringBuilder();
     final StringBuilder stderr = new StringBuilder();
@@ -101,7 +102,8 @@ final class Simulation implements Streams {
     }
 
     Simulation start() {
-        coordinator = new Coordinator(launch, timers, this, this::connectOwn, from(LAUNCHER), code -> status = code);
+        coordinator = new Coordinator(
+                launch, Launches.CALLER, timers, this, this::connectOwn, from(LAUNCHER), code -> status = code);
         timers.advance(4_000);
         return this;
     }
@@ -179,6 +181,11 @@ final class Simulation implements Streams {
     @Override
     public void setListener(Listener listener) {
         this.listener = listener;
+    }
+
+    @Override
+    public void addWorld(Launch world) {
+        spawned.add(world);
     }
 
     @Override

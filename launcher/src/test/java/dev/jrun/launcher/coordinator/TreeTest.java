@@ -1,5 +1,6 @@
 package dev.jrun.launcher.coordinator;
 
+import static dev.jrun.pmi.StartupListener.EVERY_HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.launcher.link.Message;
@@ -20,7 +21,7 @@ class TreeTest {
 
         assertThat(job.leaves.values())
                 .hasSize(hosts)
-                .allSatisfy(leaf -> assertThat(leaf.orders).containsExactly(new Message.Go(), new Message.Finish()));
+                .allSatisfy(leaf -> assertThat(leaf.orders).containsExactly(new Message.Go(0), new Message.Finish()));
         assertThat(job.parents.values()).allMatch(node -> Collections.frequency(job.parents.values(), node) <= fanout);
         assertThat(job.status).isZero();
         assertThat(job.stderr).isEmpty();
@@ -45,7 +46,7 @@ class TreeTest {
 
         assertThat(job.status).isEqualTo(125);
         assertThat(job.stderr).startsWith("jrun: cannot log in to h7\n");
-        assertThat(job.leaves.values()).noneMatch(leaf -> leaf.orders.contains(new Message.Go()));
+        assertThat(job.leaves.values()).noneMatch(leaf -> leaf.orders.contains(new Message.Go(0)));
     }
 
     @Test
@@ -53,15 +54,15 @@ class TreeTest {
         var job = new Simulation(9, "--fanout 2").start();
 
         assertThat(fence(job, "f", List.of(1, 2, 8)).chars().sorted()).containsExactly(1, 2, 8);
-        assertThat(job.leaves.get(0).orders).containsExactly(new Message.Go());
+        assertThat(job.leaves.get(0).orders).containsExactly(new Message.Go(0));
     }
 
     @Test
     void fenceOfAllHostsGoesOnWithoutRetiredOnes() {
         var job = new Simulation(4, "--fanout 2").start();
-        job.leaves.get(0).send(new Message.Fence("f", 4, 1, new byte[] {0}));
+        job.leaves.get(0).send(new Message.Fence("f", EVERY_HOST, 1, new byte[] {0}));
         job.leaves.get(0).send(new Message.Retired());
-        job.leaves.get(1).send(new Message.Fence("f", 4, 1, new byte[] {1}));
+        job.leaves.get(1).send(new Message.Fence("f", EVERY_HOST, 1, new byte[] {1}));
         job.leaves.get(2).send(new Message.Retired());
         assertThat(job.leaves.get(1).orders).hasSize(1);
 
@@ -126,9 +127,10 @@ class TreeTest {
 
     /** Each host gives its number as one byte. Returns the result, which all must get. */
     private static String fence(Simulation job, String id, List<Integer> hosts) {
+        int hostCount = hosts.size() == job.leaves.size() ? EVERY_HOST : hosts.size();
         for (int host : hosts) {
             assertThat(job.leaves.get(hosts.getFirst()).orders).noneMatch(Message.Release.class::isInstance);
-            job.leaves.get(host).send(new Message.Fence(id, hosts.size(), 1, new byte[] {(byte) host}));
+            job.leaves.get(host).send(new Message.Fence(id, hostCount, 1, new byte[] {(byte) host}));
         }
         List<String> results = hosts.stream()
                 .map(host -> ByteText.of(

@@ -10,13 +10,14 @@ import java.util.Map;
 
 /** Launches for tests, from command lines whose words are split at spaces. */
 public final class Launches {
+    public static final Caller CALLER = new Caller(Map.of("V", "1"), "/home", "head", 4, (_, _) -> {
+        throw new IOException("no files here");
+    });
+
     private Launches() {}
 
     public static Launch of(String commandLine) {
-        var caller = new Caller(Map.of("V", "1"), "/home", "head", 4, (_, _) -> {
-            throw new IOException("no files here");
-        });
-        var request = (Request.Launch) Arguments.parse(List.of(commandLine.split(" ")), caller);
+        var request = (Request.Launch) Arguments.parse(List.of(commandLine.split(" ")), CALLER);
         return new Launch("id", request.job(), new Inheritance(18, -1, 0, 65_536, new Terminals.Size(24, 80), false));
     }
 }

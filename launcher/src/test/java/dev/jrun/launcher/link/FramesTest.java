@@ -5,15 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
 import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Launches;
+import dev.jrun.launcher.job.Lineage;
 import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.pmi.Errand;
 import java.io.ByteArrayOutputStream;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -29,12 +33,30 @@ class FramesTest {
                     Launches.of("-np 5 -host u@a:2,b:1,c:2 -l --grace 3 --stdin 2 -x A=b -wdir /w p q : -n 2 r"),
                     List.of(1, 2),
                     4096),
-            new Message.Go(),
+            new Message.Go(2),
+            new Message.AddWorld(spawned(Launches.of("-np 1 p"))),
+            new Message.DropWorld(3),
+            new Message.Reply(1, 2, "port"),
+            new Message.Reply(1, 2, null),
+            new Message.WorldReached(1, 2, Stage.READY),
+            new Message.Refused(1, FAILURE),
+            new Message.Request(1, 2, 3, 4, new Errand.Publish("n", "v", true)),
+            new Message.Request(1, 2, 3, 4, new Errand.Lookup("n", 5)),
+            new Message.Request(1, 2, 3, 4, new Errand.Unpublish("n")),
+            new Message.Request(
+                    1,
+                    2,
+                    3,
+                    4,
+                    new Errand.Spawn(
+                            List.of(new Errand.Spawn.Command("p", List.of("a"), 5, Map.of("h", "i"), Map.of("V", "w"))),
+                            Map.of("k", "v"),
+                            true)),
             new Message.Forward(Signal.USR2),
             new Message.Suspend(true),
             new Message.End(Signal.HUP, 1L << 40),
             new Message.Finish(),
-            new Message.Blame(6),
+            new Message.Blame(5, 6),
             new Message.Input(BYTES),
             new Message.Credit(Chunk.Stream.STDERR, 9),
             new Message.Release("f", BYTES),
@@ -44,13 +66,18 @@ class FramesTest {
             new Message.Lost(List.of(4), FAILURE),
             new Message.Notice("n"),
             new Message.Ended(3, 1),
-            new Message.Progress(1, 2, 3, 4, 5, List.of(6)),
+            new Message.Progress(7, 1, 2, 3, 4, 5, List.of(6)),
             new Message.Output(new Chunk(7, Chunk.Stream.STDERR, BYTES, true)),
             new Message.InputTaken(Long.MAX_VALUE),
             new Message.Fence("f", 3, 2, BYTES),
             new Message.Retired(),
             new Message.Bye(),
             new Message.Mail(1, 2, 3, true, BYTES));
+
+    private static Launch spawned(Launch launch) {
+        return new Launch(
+                launch.id(), launch.job(), launch.inheritance(), new Lineage(3, 1, 9, Map.of("k", "v"), true));
+    }
 
     @Test
     void samplesCoverEveryKindOfMessage() {

@@ -1,65 +1,84 @@
 package dev.jrun.pmi.libpmix;
 
-import dev.jrun.pmi.World;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
- * Fetches one rank's data for another host, when no fence carried it there. Owned by the agent's thread.
+ * Fetches one rank's data from its host, when no fence carried it to another. Owned by the agent's thread.
  *
- * <p>A question is the rank, in four bytes. An answer is four bytes of PMIx status, then the data.
+ * <p>A question is the rank, in four bytes, then its world's name. An answer is four bytes of PMIx status, then the data.
  */
 final class DirectModex {
     private final Libpmix library;
-    private final World world;
-    private final Executor agentThread;
+    private final Worlds worlds;
+    private final Threads threads;
     private final long fetchedPointer;
     private final Map<Long, Consumer<byte[]>> replies = new HashMap<>();
     private long nextTicket;
 
-    DirectModex(Libpmix library, World world, Upcalls upcalls, Executor agentThread) {
+    DirectModex(Libpmix library, Worlds worlds, Threads threads) {
         this.library = library;
-        this.world = world;
-        this.agentThread = agentThread;
-        fetchedPointer = upcalls.guarded(this::fetched);
+        this.worlds = worlds;
+        this.threads = threads;
+        fetchedPointer = threads.guarded(this::fetched);
     }
 
-    static byte[] question(int rank) {
-        return ByteBuffer.allocate(Integer.BYTES).putInt(rank).array();
+    /** {@code (proc, infos, infoCount, callback, context)}, on libpmix's thread */
+    int ask(long[] arguments) {
+        Proc proc = Proc.at(arguments[0]);
+        Worlds.Served served = worlds.of(proc);
+        if (served == null) {
+            return Abi.NOT_FOUND;
+        }
+        int host = served.world().hostOfRank()[proc.rank()];
+        var callback = new ModexCallback(arguments[3], arguments[4]);
+        threads.onAgent(() -> served.listener()
+                .ask(host, question(proc), answer -> callback.complete(numberOf(answer), bytesOf(answer))));
+        return Abi.SUCCESS;
     }
 
-    static void deliver(byte[] answer, ModexCallback callback) {
-        callback.complete(ByteBuffer.wrap(answer).getInt(), Arrays.copyOfRange(answer, Integer.BYTES, answer.length));
+    static byte[] question(Proc proc) {
+        return encode(proc.rank(), proc.namespace().getBytes(ISO_8859_1));
     }
 
     void answer(byte[] question, Consumer<byte[]> reply) {
         long ticket = nextTicket++;
-        var rank = new Proc(world.name(), ByteBuffer.wrap(question).getInt());
-        int status = library.requestModex(rank, fetchedPointer, ticket);
+        var proc = new Proc(new String(bytesOf(question), ISO_8859_1), numberOf(question));
+        // libpmix would wait for a world that is over to be registered.
+        int status = worlds.of(proc) == null ? Abi.NOT_FOUND : library.requestModex(proc, fetchedPointer, ticket);
         if (status == Abi.SUCCESS) {
             replies.put(ticket, reply);
         } else {
-            reply.accept(encodeAnswer(status, new byte[0]));
+            reply.accept(encode(status, new byte[0]));
         }
     }
 
     /** {@code (status, data, size, ticket)}, on libpmix's thread */
     private int fetched(long[] arguments) {
-        byte[] answer = encodeAnswer((int) arguments[0], Native.bytesAt(arguments[1], arguments[2]));
+        byte[] answer = encode((int) arguments[0], Native.bytesAt(arguments[1], arguments[2]));
         long ticket = arguments[3];
-        agentThread.execute(() -> Objects.requireNonNull(replies.remove(ticket)).accept(answer));
+        threads.onAgent(() -> Objects.requireNonNull(replies.remove(ticket)).accept(answer));
         return Abi.SUCCESS;
     }
 
-    private static byte[] encodeAnswer(int status, byte[] data) {
-        return ByteBuffer.allocate(Integer.BYTES + data.length)
-                .putInt(status)
-                .put(data)
+    private static byte[] encode(int number, byte[] bytes) {
+        return ByteBuffer.allocate(Integer.BYTES + bytes.length)
+                .putInt(number)
+                .put(bytes)
                 .array();
+    }
+
+    private static int numberOf(byte[] encoded) {
+        return ByteBuffer.wrap(encoded).getInt();
+    }
+
+    private static byte[] bytesOf(byte[] encoded) {
+        return Arrays.copyOfRange(encoded, Integer.BYTES, encoded.length);
     }
 }

@@ -12,7 +12,7 @@ final class InfoArray {
     private final Arena arena;
     private final List<Entry> entries = new ArrayList<>();
 
-    private record Entry(String key, short type, long data) {}
+    private record Entry(String key, short type, long data, long byteCount) {}
 
     InfoArray(Arena arena) {
         this.arena = arena;
@@ -38,17 +38,39 @@ final class InfoArray {
         return add(key, Abi.TYPE_STRING, Native.string(arena, value));
     }
 
+    InfoArray size(String key, long value) {
+        return add(key, Abi.TYPE_SIZE, value);
+    }
+
+    /** For a key whose bytes libpmix frees. */
+    InfoArray bytesToFree(String key, byte[] value) {
+        entries.add(new Entry(key, Abi.TYPE_BYTES, Libc.mallocCopy(value), value.length));
+        return this;
+    }
+
+    InfoArray procs(String key, List<Proc> procs) {
+        long elements = Native.zeroed(arena, (long) Abi.PROC_SIZE * procs.size());
+        for (int i = 0; i < procs.size(); i++) {
+            procs.get(i).writeAt(elements + (long) i * Abi.PROC_SIZE);
+        }
+        return array(key, Abi.TYPE_PROC, procs.size(), elements);
+    }
+
     InfoArray nested(String key, InfoArray value) {
+        return array(key, Abi.TYPE_INFO, value.count(), value.write());
+    }
+
+    private InfoArray array(String key, short elementType, int count, long elements) {
         long array = Native.zeroed(arena, Abi.ARRAY_SIZE);
         Native.view(array, Abi.ARRAY_SIZE)
-                .putShort(0, Abi.TYPE_INFO)
-                .putLong(Abi.ARRAY_COUNT, value.count())
-                .putLong(Abi.ARRAY_ELEMENTS, value.write());
+                .putShort(0, elementType)
+                .putLong(Abi.ARRAY_COUNT, count)
+                .putLong(Abi.ARRAY_ELEMENTS, elements);
         return add(key, Abi.TYPE_ARRAY, array);
     }
 
     private InfoArray add(String key, short type, long data) {
-        entries.add(new Entry(key, type, data));
+        entries.add(new Entry(key, type, data, 0));
         return this;
     }
 
@@ -63,7 +85,7 @@ final class InfoArray {
             ByteBuffer info = Native.view(address, Abi.INFO_SIZE);
             info.put(entry.key().getBytes(ISO_8859_1)).putShort(Abi.INFO_TYPE, entry.type());
             // The data is a union. On a little-endian machine its narrow members are the low bytes of a long.
-            info.putLong(Abi.INFO_DATA, entry.data());
+            info.putLong(Abi.INFO_DATA, entry.data()).putLong(Abi.INFO_DATA + Abi.BYTES_COUNT, entry.byteCount());
             address += Abi.INFO_SIZE;
         }
         return array;

@@ -12,6 +12,7 @@ final class Libpmix {
     private final long errorString;
     private final long init;
     private final long registerNamespace;
+    private final long deregisterNamespace;
     private final long registerClient;
     private final long registerResources;
     private final long setupFork;
@@ -26,6 +27,7 @@ final class Libpmix {
         errorString = Libc.dlsym(library, "PMIx_Error_string");
         init = Libc.dlsym(library, "PMIx_server_init");
         registerNamespace = Libc.dlsym(library, "PMIx_server_register_nspace");
+        deregisterNamespace = Libc.dlsym(library, "PMIx_server_deregister_nspace");
         registerClient = Libc.dlsym(library, "PMIx_server_register_client");
         registerResources = Libc.dlsym(library, "PMIx_server_register_resources");
         setupFork = Libc.dlsym(library, "PMIx_server_setup_fork");
@@ -93,6 +95,13 @@ final class Libpmix {
         }
     }
 
+    /** This blocks too. */
+    void deregisterNamespace(String name) {
+        try (var arena = Arena.ofConfined()) {
+            Native.call(deregisterNamespace, Native.string(arena, name));
+        }
+    }
+
     void registerClient(Proc client) throws PmixUnavailableException {
         try (var arena = Arena.ofConfined()) {
             check("register a rank", Native.call(registerClient, client.write(arena), Libc.geteuid(), Libc.getegid()));
@@ -104,8 +113,7 @@ final class Libpmix {
         try (var arena = Arena.ofConfined()) {
             long environment = Native.zeroed(arena, Long.BYTES);
             check("describe its server", Native.call(setupFork, client.write(arena), environment));
-            for (long entry = Native.pointerAt(environment); Native.pointerAt(entry) != 0; entry += Long.BYTES) {
-                String variable = Native.stringAt(Native.pointerAt(entry));
+            for (String variable : Native.stringsAt(Native.pointerAt(environment))) {
                 if (variable.startsWith(URI_VARIABLE) && variable.contains(";tcp4://127.0.0.1:")) {
                     return Integer.parseInt(variable.substring(variable.lastIndexOf(':') + 1));
                 }

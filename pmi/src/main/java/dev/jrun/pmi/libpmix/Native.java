@@ -12,7 +12,9 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Calls to and from C, and C's memory, with every pointer and integer as a long.
@@ -77,6 +79,15 @@ final class Native {
     /** A null pointer reads as empty. */
     static String stringAt(long address) {
         return address == 0 ? "" : new String(bytesAt(address, call(Libc.STRLEN, address)), ISO_8859_1);
+    }
+
+    /** Of an array that ends with a null pointer, or is one. */
+    static List<String> stringsAt(long array) {
+        var strings = new ArrayList<String>();
+        for (long entry = array; array != 0 && pointerAt(entry) != 0; entry += Long.BYTES) {
+            strings.add(stringAt(pointerAt(entry)));
+        }
+        return strings;
     }
 
     static long string(Arena arena, String text) {

@@ -10,27 +10,59 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
- * Serves PMIx to one world's ranks on this host. libpmix's server is global, so a process can start only one. It needs
- * no stopping: all it leaves behind is in its directory.
+ * Serves PMIx to one job's ranks on this host. libpmix's server is global, so a process can start only one. It needs no
+ * stopping: all it leaves behind is in its directory.
  */
 public final class PmixServer {
+    private final Libpmix library;
+    private final String directory;
+    private final Worlds worlds;
     private final DirectModex directModex;
     private final int port;
 
     private PmixServer(Libpmix library, World world, String directory, StartupListener listener, Executor agentThread)
             throws PmixUnavailableException {
-        var upcalls = new Upcalls(library, world, listener, agentThread);
-        directModex = new DirectModex(library, world, upcalls, agentThread);
+        this.library = library;
+        this.directory = directory;
+        worlds = new Worlds(world, listener);
+        var threads = new Threads(
+                library,
+                agentThread,
+                bug -> listener.failed(
+                        Proc.firstLocal(world).rank(),
+                        "lost its PMIx server to " + bug,
+                        "Please report this as a bug in jrun."));
+        directModex = new DirectModex(library, worlds, threads);
+        try (var arena = Arena.ofConfined()) {
+            long module = new Upcalls(worlds, threads).module(directModex);
+            library.init(module, new Registration(arena, world, directory).server());
+        }
+        add(world, listener);
+        port = library.port(new Proc(world.name(), 0));
+    }
+
+    /** Where a world's ranks keep their files. The caller makes it. */
+    public static String sessionDirectory(String directory, World world) {
+        return directory + "/session" + world.name().substring(world.jobName().length());
+    }
+
+    /** Every host must know a spawned world, also one that has none of its ranks. This waits for libpmix's thread. */
+    public void add(World world, StartupListener listener) throws PmixUnavailableException {
+        worlds.add(world, listener);
         BitSet ranks = world.localRanks();
         try (var arena = Arena.ofConfined()) {
-            var registration = new Registration(arena, world, directory);
-            library.init(upcalls.module(), registration.server());
-            library.registerNamespace(world.name(), ranks.cardinality(), registration.world());
+            library.registerNamespace(
+                    world.name(), ranks.cardinality(), new Registration(arena, world, directory).world());
         }
         for (int rank = ranks.nextSetBit(0); rank >= 0; rank = ranks.nextSetBit(rank + 1)) {
             library.registerClient(new Proc(world.name(), rank));
         }
-        port = library.port(new Proc(world.name(), ranks.nextSetBit(0)));
+    }
+
+    /** For a spawned world whose ranks have all exited. This waits for libpmix's thread. */
+    public void remove(World world) {
+        worlds.remove(world.name());
+        library.deregisterNamespace(world.name());
     }
 
     /**
@@ -38,7 +70,8 @@ public final class PmixServer {
      *
      * @param libraryCandidates names for dlopen
      * @param rankLibraries paths of the libraries that a rank has loaded, to supply any that a candidate lacks
-     * @param directory private to the job, with a subdirectory named session; the caller removes it afterwards
+     * @param world the job's first
+     * @param directory private to the job; the caller removes it afterwards
      * @param agentThread gets every call of the listener, in order, before the rank concerned gets its reply
      */
     public static PmixServer start(

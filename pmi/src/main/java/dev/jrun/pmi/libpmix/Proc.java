@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.jrun.pmi.World;
 import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A {@code pmix_proc_t}. */
 record Proc(String namespace, int rank) {
@@ -12,11 +14,29 @@ record Proc(String namespace, int rank) {
                 Native.stringAt(address), Native.view(address, Abi.PROC_SIZE).getInt(Abi.PROC_RANK));
     }
 
+    static List<Proc> listAt(long array, long count) {
+        var procs = new ArrayList<Proc>();
+        for (long i = 0; i < count; i++) {
+            procs.add(at(array + i * Abi.PROC_SIZE));
+        }
+        return procs;
+    }
+
+    /** Its rank is -1 if the world has none on this host. */
+    static Proc firstLocal(World world) {
+        return new Proc(world.name(), world.localRanks().nextSetBit(0));
+    }
+
     long write(Arena arena) {
         long address = Native.zeroed(arena, Abi.PROC_SIZE);
+        writeAt(address);
+        return address;
+    }
+
+    /** The memory must be zeroed. */
+    void writeAt(long address) {
         Native.view(address, Abi.PROC_RANK - 1).put(namespace.getBytes(ISO_8859_1));
         Native.view(address, Abi.PROC_SIZE).putInt(Abi.PROC_RANK, rank);
-        return address;
     }
 
     boolean isRankOf(World world) {

@@ -41,11 +41,14 @@ final class Registration {
                 .uint32("pmix.max.size", world.universeSize())
                 .string("pmix.tmpdir", directory)
                 // Open MPI 4 deletes this one, so it can't be the server's own.
-                .string("pmix.nsdir", directory + "/session")
+                .string("pmix.nsdir", PmixServer.sessionDirectory(directory, world))
                 .flag("pmix.tdir.rmclean", true);
         if (world.oversubscribed()) {
             // Open MPI 5 yields if the key exists, whatever its value.
             info.flag("pmix.ndosub", true);
+        }
+        if (world.isSpawned()) {
+            info.flag("pmix.spawned", true);
         }
         describePrograms(info);
         describeHosts(info);

@@ -1,0 +1,247 @@
+package dev.jrun.launcher.agent;
+
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.launcher.libc.Processes;
+import dev.jrun.launcher.libc.Processes.Exit;
+import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.link.Stage;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.loop.Lifeline;
+import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.launcher.wireup.Wireup;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One world's ranks on this host, which may be none, from their start to their last output. Owned by the loop's thread. */
+final class WorldRanks implements Wireup.Listener {
+    /** Two outputs, the PMI socket and the lifeline's two ends. */
+    private static final int DESCRIPTORS_PER_RANK = 5;
+
+    /** A running PMIx server takes these at once. */
+    private static final int PMIX_DESCRIPTORS_PER_RANK = 3;
+
+    private final HostRanks owner;
+    private final HostRanks.Site site;
+    private final Launch launch;
+    private final List<Integer> numbers;
+    private final RankStarter starter;
+    private final RankOutput.Setting outputSetting;
+    private final InputFeed input;
+    private final Wireup wireup;
+    private final Map<Integer, Rank> ranks = new LinkedHashMap<>();
+    private @Nullable Stragglers stragglers;
+    private int runningCount;
+    private int openOutputCount;
+
+    /** From when all the ranks have started until they are reported done, or the job ends. */
+    private boolean underWay;
+
+    /** Checks all that can be checked, and starts nothing. {@code otherRankCount} is that of the other worlds here. */
+    WorldRanks(HostRanks owner, HostRanks.Site site, Launch launch, int otherRankCount) throws Errno {
+        this.owner = owner;
+        this.site = site;
+        this.launch = launch;
+        numbers = launch.job().placement().ranksOn(site.host());
+        int eachRank = DESCRIPTORS_PER_RANK + (launch.isSpawned() ? PMIX_DESCRIPTORS_PER_RANK : 0);
+        int inputs = launch.settings().stdinRank() == Settings.STDIN_ALL ? numbers.size() : 1;
+        Descriptors.checkRoomFor(eachRank * numbers.size() + inputs);
+        EventLoop loop = site.machine().loop();
+        starter = new RankStarter(site.machine(), launch, site.host(), numbers, owner.mark, site.uplink());
+        outputSetting = new RankOutput.Setting(loop, launch, site.uplink().lanes(), numbers.size(), () -> {
+            openOutputCount--;
+            changed();
+        });
+        input = new InputFeed(loop, site.uplink()::send);
+        boolean oversubscribed = otherRankCount + numbers.size() > Processes.cpuCount();
+        wireup = new Wireup(
+                owner.wireup(),
+                new Wireup.Site(launch, numbers, oversubscribed, starter.setting(Wireup.PMIX_LIBRARY)),
+                this);
+    }
+
+    int size() {
+        return numbers.size();
+    }
+
+    Collection<Rank> started() {
+        return ranks.values();
+    }
+
+    void open() {
+        wireup.open();
+        report(Stage.READY);
+    }
+
+    void start() throws Errno {
+        starter.passOnInheritance();
+        for (int localRank = 0; localRank < numbers.size(); localRank++) {
+            start(localRank);
+        }
+        underWay = true;
+        changed();
+    }
+
+    private void start(int localRank) throws Errno {
+        int number = numbers.get(localRank);
+        var ranksEnds = new ArrayList<Integer>();
+        try {
+            boolean readsInput = !launch.isSpawned() && launch.settings().feedsStdinTo(number);
+            ranksEnds.add(readsInput ? input.open(number) : FileSystem.openNull());
+            RankOutput stdout = openOutput(number, Chunk.Stream.STDOUT, ranksEnds);
+            RankOutput stderr = openOutput(number, Chunk.Stream.STDERR, ranksEnds);
+            ranksEnds.add(wireup.connect(number));
+            var lifeline = new Lifeline();
+            int pid = starter.start(localRank, wireup, ranksEnds, exit -> exited(rank(number), exit));
+            lifeline.tieTo(pid);
+            ranks.put(number, new Rank(number, pid, stdout, stderr, lifeline));
+            runningCount++;
+        } finally {
+            ranksEnds.forEach(Descriptors::close);
+        }
+    }
+
+    private RankOutput openOutput(int number, Chunk.Stream stream, List<Integer> ranksEnds) throws Errno {
+        var output = new RankOutput(outputSetting, launch.lineage().firstSerial() + number, stream);
+        ranksEnds.add(output.writeEnd());
+        openOutputCount++;
+        return output;
+    }
+
+    private void exited(Rank rank, Exit exit) {
+        if (exit.onlyStopped()) {
+            site.onFailure().accept(obituary(rank.number).touchedTerminal());
+            return;
+        }
+        // What the rank said last, such as an abort, explains its exit and must be heard first.
+        wireup.exited(rank.number);
+        input.rankExited(rank.number);
+        rank.running = false;
+        runningCount--;
+        if (launch.settings().reportsExits()) {
+            int status = exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal());
+            site.uplink().send(new Message.Notice(launch.describeRank(rank.number) + ": exit code " + status));
+        }
+        boolean died = exit.signal() != 0 || exit.status() != 0;
+        rank.failed = died || wireup.owesFinalize(rank.number);
+        if (!owner.isEnding() && rank.failed) {
+            Obituary obituary = obituary(rank.number);
+            site.onFailure().accept(died ? obituary.died(exit, owner.oom) : obituary.didNotFinalize());
+            if (launch.settings().keepGoing() && !launch.isSpawned()) {
+                wireup.excuse(rank.number);
+            }
+        }
+        if (haveExited()) {
+            wireup.retireIfExcused();
+        }
+        changed();
+    }
+
+    private void changed() {
+        if (!haveExited()) {
+            return;
+        }
+        if (underWay && openOutputCount == 0) {
+            stopWatching();
+            if (launch.isSpawned()) {
+                // The spawner may be waiting for a rank that never joined, and nothing is heard of a world that is
+                // done.
+                wireup.reportProgress();
+            }
+            report(Stage.DONE);
+        } else if (underWay && stragglers == null) {
+            stragglers = owner.watchStragglers(ranks.values(), this::finishOutput);
+        }
+        owner.ranksChanged();
+    }
+
+    private void report(Stage stage) {
+        if (!launch.isSpawned()) {
+            site.uplink().send(new Message.Reached(site.host(), stage));
+        } else if (!numbers.isEmpty()) {
+            site.uplink().send(new Message.WorldReached(launch.world(), site.host(), stage));
+        }
+    }
+
+    void stopWatching() {
+        underWay = false;
+        if (stragglers != null) {
+            stragglers.stop();
+        }
+    }
+
+    @Override
+    public void printed(int rank, byte[] text) {
+        rank(rank).stderr.insert(text);
+    }
+
+    @Override
+    public void madeFile(String path) {
+        owner.removeAtEnd(path);
+    }
+
+    @Override
+    public void aborted(int rank, int code, String message) {
+        site.onFailure().accept(obituary(rank).aborted(code, message));
+    }
+
+    @Override
+    public void cannotServe(int rank, String problem, String remedy) {
+        site.onFailure()
+                .accept(
+                        rank < 0
+                                ? Failure.ofJrun("a process on " + owner.hostName() + " " + problem, remedy)
+                                : obituary(rank).cannotBeServed(problem, remedy));
+    }
+
+    void blame(int number) {
+        if (ranks.containsKey(number)) {
+            site.onFailure().accept(obituary(number).deserted(wireup.hasJoined(number)));
+        }
+    }
+
+    void feed(Message.Input message) {
+        input.add(message.bytes());
+    }
+
+    boolean haveExited() {
+        return runningCount == 0;
+    }
+
+    void finishOutput() {
+        for (Rank rank : ranks.values()) {
+            rank.stdout.finish();
+            rank.stderr.finish();
+        }
+    }
+
+    /** Lets whatever the ranks left running outlive the agent. */
+    void releaseLifelines() {
+        for (Rank rank : ranks.values()) {
+            rank.lifeline.release();
+        }
+    }
+
+    void drop() {
+        releaseLifelines();
+        wireup.drop();
+    }
+
+    private Obituary obituary(int number) {
+        return new Obituary(launch, rank(number));
+    }
+
+    private Rank rank(int number) {
+        return Objects.requireNonNull(ranks.get(number));
+    }
+}

@@ -1,0 +1,54 @@
+package dev.jrun.pmi.libpmix;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A {@code pmix_info_t} that libpmix passed to an upcall. It can be read only until that returns. */
+record Info(long address) {
+    /** Where a key repeats, the last counts. */
+    static Map<String, Info> byKey(long array, long count) {
+        var infos = new LinkedHashMap<String, Info>();
+        for (long i = 0; i < count; i++) {
+            long address = array + i * Abi.INFO_SIZE;
+            infos.put(Native.stringAt(address), new Info(address));
+        }
+        return infos;
+    }
+
+    short type() {
+        return view().getShort(Abi.INFO_TYPE);
+    }
+
+    int asByte() {
+        return view().get(Abi.INFO_DATA);
+    }
+
+    int asInt() {
+        return view().getInt(Abi.INFO_DATA);
+    }
+
+    boolean isText() {
+        return type() == Abi.TYPE_STRING || type() == Abi.TYPE_BYTES;
+    }
+
+    /** Of a string or a byte object. Any other type reads as empty. */
+    String text() {
+        return type() == Abi.TYPE_STRING
+                ? Native.stringAt(view().getLong(Abi.INFO_DATA))
+                : new String(bytes(), ISO_8859_1);
+    }
+
+    /** Of a byte object. Any other type reads as empty. */
+    byte[] bytes() {
+        return type() == Abi.TYPE_BYTES
+                ? Native.bytesAt(view().getLong(Abi.INFO_DATA), view().getLong(Abi.INFO_DATA + Abi.BYTES_COUNT))
+                : new byte[0];
+    }
+
+    private ByteBuffer view() {
+        return Native.view(address, Abi.INFO_SIZE);
+    }
+}

@@ -1,0 +1,128 @@
+package dev.jrun.pmi.libpmix;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.jrun.pmi.Errand;
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * The upcalls that publish, look up and withdraw names. Open MPI's spawn and connect run on them too. A value travels as
+ * its type, its publisher's rank and world, and its bytes, with spaces between. On libpmix's thread.
+ */
+final class NameCalls {
+    private final Worlds worlds;
+    private final Threads threads;
+
+    NameCalls(Worlds worlds, Threads threads) {
+        this.worlds = worlds;
+        this.threads = threads;
+    }
+
+    /** {@code (proc, infos, infoCount, callback, context)} */
+    int publish(long[] arguments) {
+        Proc publisher = Proc.at(arguments[0]);
+        Map<String, Info> infos = Info.byKey(arguments[1], arguments[2]);
+        Info persistence = infos.get("pmix.persist");
+        boolean readOnce = persistence != null && persistence.asByte() == Abi.PERSIST_FIRST_READ;
+        var values = new LinkedHashMap<String, String>();
+        for (Map.Entry<String, Info> entry : infos.entrySet()) {
+            Info info = entry.getValue();
+            if (!entry.getKey().startsWith("pmix.")) {
+                if (!info.isText()) {
+                    return Abi.NOT_SUPPORTED;
+                }
+                values.put(
+                        entry.getKey(),
+                        info.type() + " " + publisher.rank() + " " + publisher.namespace() + " " + info.text());
+            }
+        }
+        return runAll(
+                publisher,
+                List.copyOf(values.keySet()),
+                name -> new Errand.Publish(name, values.getOrDefault(name, ""), readOnce),
+                done -> threads.complete(
+                        arguments[3], done.size() == values.size() ? Abi.SUCCESS : Abi.DUPLICATE_KEY, arguments[4]));
+    }
+
+    /** {@code (proc, names, infos, infoCount, callback, context)} */
+    int lookup(long[] arguments) {
+        long waitMillis = waitMillis(Info.byKey(arguments[2], arguments[3]));
+        return runAll(
+                Proc.at(arguments[0]),
+                Native.stringsAt(arguments[1]),
+                name -> new Errand.Lookup(name, waitMillis),
+                found -> threads.onLibpmix(arena -> {
+                    int status = !found.isEmpty() ? Abi.SUCCESS : waitMillis > 0 ? Abi.TIMEOUT : Abi.NOT_FOUND;
+                    Native.call(arguments[4], status, write(arena, found), found.size(), arguments[5]);
+                }));
+    }
+
+    private static long waitMillis(Map<String, Info> infos) {
+        if (!infos.containsKey("pmix.wait")) {
+            return 0;
+        }
+        Info timeout = infos.get("pmix.timeout");
+        return timeout == null || timeout.asInt() <= 0 ? Errand.Lookup.FOREVER : 1000L * timeout.asInt();
+    }
+
+    /** An array of {@code pmix_pdata_t}. */
+    private static long write(Arena arena, Map<String, String> found) {
+        long array = Native.zeroed(arena, (long) Abi.PDATA_SIZE * found.size());
+        long address = array;
+        for (Map.Entry<String, String> entry : found.entrySet()) {
+            String[] parts = entry.getValue().split(" ", 4);
+            // What a rank published through PMI is one word.
+            String text = parts[parts.length - 1];
+            if (parts.length == 4) {
+                new Proc(parts[2], Integer.parseInt(parts[1])).writeAt(address);
+            }
+            Native.view(address, Abi.PDATA_SIZE)
+                    .put(Abi.PDATA_KEY, entry.getKey().getBytes(ISO_8859_1))
+                    .putShort(Abi.PDATA_TYPE, parts.length == 4 ? Short.parseShort(parts[0]) : Abi.TYPE_STRING)
+                    .putLong(Abi.PDATA_DATA, Native.string(arena, text))
+                    .putLong(Abi.PDATA_DATA + Abi.BYTES_COUNT, text.length());
+            address += Abi.PDATA_SIZE;
+        }
+        return array;
+    }
+
+    /** {@code (proc, names, infos, infoCount, callback, context)} */
+    int unpublish(long[] arguments) {
+        List<String> names = Native.stringsAt(arguments[1]);
+        return runAll(
+                Proc.at(arguments[0]),
+                names,
+                Errand.Unpublish::new,
+                done -> threads.complete(
+                        arguments[4], done.size() == names.size() ? Abi.SUCCESS : Abi.NOT_FOUND, arguments[5]));
+    }
+
+    /** Runs an errand for each name, and gives the replies of those that weren't refused. */
+    private int runAll(
+            Proc asker, List<String> names, Function<String, Errand> errandOf, Consumer<Map<String, String>> whenDone) {
+        Worlds.Served served = worlds.of(asker);
+        if (served == null || names.isEmpty()) {
+            return Abi.NOT_SUPPORTED;
+        }
+        var open = new ArrayList<>(names);
+        var replies = new LinkedHashMap<String, String>();
+        for (String name : names) {
+            threads.onAgent(() -> served.listener().request(asker.rank(), errandOf.apply(name), reply -> {
+                if (reply != null) {
+                    replies.put(name, reply);
+                }
+                open.remove(name);
+                if (open.isEmpty()) {
+                    whenDone.accept(replies);
+                }
+            }));
+        }
+        return Abi.SUCCESS;
+    }
+}

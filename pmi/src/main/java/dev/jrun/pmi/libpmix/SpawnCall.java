@@ -1,0 +1,98 @@
+package dev.jrun.pmi.libpmix;
+
+import dev.jrun.pmi.Errand;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The upcall that starts a new world. On libpmix's thread. */
+final class SpawnCall {
+    /** Open MPI turns MPI's info keys into these. */
+    private static final Map<String, String> HINT_OF_KEY = Map.ofEntries(
+            Map.entry("pmix.host", "host"),
+            Map.entry("pmix.hostfile", "hostfile"),
+            Map.entry("pmix.addhost", "add-host"),
+            Map.entry("pmix.addhostfile", "add-hostfile"),
+            Map.entry("pmix.wdir", "wdir"),
+            Map.entry("pmix.mapby", "map_by"),
+            Map.entry("pmix.rankby", "rank_by"),
+            Map.entry("pmix.bindto", "bind_to"),
+            Map.entry("pmix.ppr", "ppr"),
+            Map.entry("pmix.prefix", "ompi_prefix"),
+            Map.entry("pmix.preloadbin", "ompi_preload_binary"),
+            Map.entry("pmix.preloadfiles", "ompi_preload_files"));
+
+    private final Worlds worlds;
+    private final Threads threads;
+
+    SpawnCall(Worlds worlds, Threads threads) {
+        this.worlds = worlds;
+        this.threads = threads;
+    }
+
+    /** {@code (proc, infos, infoCount, apps, appCount, callback, context)} */
+    int spawn(long[] arguments) {
+        Proc spawner = Proc.at(arguments[0]);
+        Worlds.Served served = worlds.of(spawner);
+        if (served == null) {
+            return Abi.NOT_SUPPORTED;
+        }
+        var commands = new ArrayList<Errand.Spawn.Command>();
+        boolean awaited = false;
+        for (long i = 0; i < arguments[4]; i++) {
+            commands.add(command(arguments[3] + i * Abi.APP_SIZE, hints(arguments[1], arguments[2])));
+            awaited |= !commands.getLast()
+                    .variables()
+                    .getOrDefault("OMPI_PARENT_PORT", "")
+                    .isEmpty();
+        }
+        var spawn = new Errand.Spawn(commands, Map.of(), awaited);
+        threads.onAgent(() -> served.listener()
+                .request(
+                        spawner.rank(),
+                        spawn,
+                        name -> threads.onLibpmix(arena -> Native.call(
+                                arguments[5],
+                                name == null ? Abi.FAILED_TO_LAUNCH : Abi.SUCCESS,
+                                Native.string(arena, name == null ? "" : name),
+                                arguments[6]))));
+        return Abi.SUCCESS;
+    }
+
+    /** Reads a {@code pmix_app_t}. */
+    private static Errand.Spawn.Command command(long address, Map<String, String> hints) {
+        ByteBuffer app = Native.view(address, Abi.APP_SIZE);
+        String directory = Native.stringAt(app.getLong(Abi.APP_DIRECTORY));
+        if (!directory.isEmpty()) {
+            hints.putIfAbsent("wdir", directory);
+        }
+        hints.putAll(hints(app.getLong(Abi.APP_INFOS), app.getLong(Abi.APP_INFO_COUNT)));
+        var variables = new LinkedHashMap<String, String>();
+        for (String entry : Native.stringsAt(app.getLong(Abi.APP_VARIABLES))) {
+            int equals = entry.indexOf('=');
+            if (equals > 0) {
+                variables.put(entry.substring(0, equals), entry.substring(equals + 1));
+            }
+        }
+        List<String> words = Native.stringsAt(app.getLong(Abi.APP_WORDS));
+        return new Errand.Spawn.Command(
+                Native.stringAt(app.getLong(Abi.APP_PROGRAM)),
+                words.subList(Math.min(1, words.size()), words.size()),
+                app.getInt(Abi.APP_RANK_COUNT),
+                hints,
+                variables);
+    }
+
+    private static Map<String, String> hints(long infos, long count) {
+        var hints = new LinkedHashMap<String, String>();
+        Info.byKey(infos, count).forEach((key, info) -> {
+            String hint = HINT_OF_KEY.get(key);
+            if (hint != null) {
+                hints.put(hint, info.text());
+            }
+        });
+        return hints;
+    }
+}
