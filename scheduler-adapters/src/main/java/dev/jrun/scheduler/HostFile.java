@@ -14,14 +14,13 @@ public record HostFile(List<HostSlots> mentions, List<String> warnings) {
         if (fault != null) {
             throw new InvalidHostsException("the host file " + path + " " + fault, SavedText.REMEDY);
         }
-        String text = SavedText.plain(content);
+        String text = withoutComments(path, SavedText.plain(content));
         var mentions = new ArrayList<HostSlots>();
         var warnings = new ArrayList<String>();
         int start = 0;
         for (int number = 1; start < text.length(); number++) {
             int end = text.indexOf('\n', start);
-            int comment = text.indexOf('#', start, end);
-            String words = text.substring(start, comment < 0 ? end : comment);
+            String words = text.substring(start, end);
             start = end + 1;
             if (words.isBlank()) {
                 continue;
@@ -41,6 +40,29 @@ public record HostFile(List<HostSlots> mentions, List<String> warnings) {
             throw new InvalidHostsException("the host file " + path + " names no host", "Write one on each line.");
         }
         return new HostFile(mentions, warnings);
+    }
+
+    /** Open MPI takes C's two kinds as well as '#'. Every newline stays, so that lines keep their numbers. */
+    private static String withoutComments(String path, String text) throws InvalidHostsException {
+        var kept = new StringBuilder();
+        int line = 1;
+        int commentEnd = 0;
+        for (int i = 0; i < text.length(); i++) {
+            if (i >= commentEnd && (text.charAt(i) == '#' || text.startsWith("//", i))) {
+                commentEnd = text.indexOf('\n', i);
+            } else if (i >= commentEnd && text.startsWith("/*", i)) {
+                int close = text.indexOf("*/", i + 2);
+                if (close < 0) {
+                    throw new InvalidHostsException(
+                            path + ":" + line + ": the comment is not closed", "End it with */.");
+                }
+                commentEnd = close + 2;
+            }
+            boolean endsLine = text.charAt(i) == '\n';
+            kept.append(endsLine || i >= commentEnd ? text.charAt(i) : ' ');
+            line += endsLine ? 1 : 0;
+        }
+        return kept.toString();
     }
 
     private static HostLine line(String path, int number, String words) throws InvalidHostsException {

@@ -45,9 +45,10 @@ final class HostLine {
         switch (key.toLowerCase(Locale.ROOT).replace('-', '_')) {
             case "slots", "cpu", "count" ->
                 slots = once("slot count", slots, UNSTATED, HostSyntax.slotCount(value, name));
-            case "max_slots" -> maxSlots = once("max_slots", maxSlots, UNSTATED, HostSyntax.slotCount(value, name));
+            case "max_slots", "max_cpu", "max_count", "slots_max", "cpu_max", "count_max" ->
+                maxSlots = once("max_slots", maxSlots, UNSTATED, HostSyntax.slotCount(value, name));
             case "port" -> port = once("port", port, 0, HostSyntax.number("the port of " + name, value, 1, 65_535));
-            case "user", "username" -> user = once("user", user, "", HostSyntax.userName(value));
+            case "user", "username", "user_name" -> user = once("user", user, "", HostSyntax.userName(value));
             case "ifhn" -> namesInterface = true;
             default -> throw new InvalidHostsException("unknown setting " + quoted(key), FORMS);
         }

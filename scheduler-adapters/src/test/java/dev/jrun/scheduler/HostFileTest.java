@@ -26,10 +26,10 @@ class HostFileTest {
         HostFile file = parse("""
                 a
                 ann@b slots=2 max_slots=4 port=2222
-                c:3 user=bob
+                c:3 user-name=bob
                 d cpu=5
                 e count=6 max-slots=6
-                f max_slots=7
+                f slots-max=7
                 fd00::1 slots=8
                 """);
 
@@ -55,6 +55,7 @@ class HostFileTest {
                 "\ta.x\tSlots = 2  \n \n\nb:1\n\n",
                 "a.x\u00a0SLOTS =2\nb slots= 1\n",
                 "# caf\u00e9\na.x slots=2 # first\nb:1#second\n#c\n",
+                "// /* open\na.x slots=2 // first\n/* c # \nd */ b/**/slots=1 # /*\n",
                 "a.x:2 slots=2\nb:01\n"
             })
     void readsFilesAsPeopleSaveThem(String text) throws InvalidHostsException {
@@ -86,6 +87,12 @@ class HostFileTest {
             """)
     void errorGivesFileAndLine(String line, String problem) {
         assertThatThrownBy(() -> parse("# hosts\r\n\r\ngood\r\n" + line)).hasMessage("hosts:4: " + problem);
+    }
+
+    @Test
+    void commentsKeepLineNumbersAndMustBeClosed() {
+        assertThatThrownBy(() -> parse("/* a\nb */\nc d\n")).hasMessageStartingWith("hosts:3: unexpected 'd'");
+        assertThatThrownBy(() -> parse("a\n/*/ b\nc\n")).hasMessage("hosts:2: the comment is not closed");
     }
 
     @Test

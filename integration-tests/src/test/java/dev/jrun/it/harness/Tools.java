@@ -34,7 +34,7 @@ public final class Tools {
         return file;
     }
 
-    static void require(String... commands) {
+    public static void require(String... commands) {
         for (String command : commands) {
             assumeTrue(
                     Stream.of(SYSTEM_PATH.split(":")).anyMatch(bin -> Files.isExecutable(Path.of(bin, command))),

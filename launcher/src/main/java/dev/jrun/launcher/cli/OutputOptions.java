@@ -53,7 +53,8 @@ final class OutputOptions {
             case TIMESTAMP -> timestamps = true;
             case MERGE -> merged = true;
             case OUTPUT_DIRECTORY -> {
-                writeTo(literalPath(given) + "/rank.%r.%s", false);
+                String files = literalPath(given) + "/rank.%r.%s";
+                writeTo(files, files, false);
                 directory = given.absolutePath(caller);
             }
             case STDOUT_PATTERN -> stdoutFile = filePattern(given);
@@ -85,7 +86,7 @@ final class OutputOptions {
             Given value = given.with(item.substring(equals + 1));
             switch (item.substring(0, equals < 0 ? item.length() : equals + 1).toLowerCase(Locale.ROOT)) {
                 case "tag" -> label = OutputStyle.TAG_LABEL;
-                case "rank" -> label = OutputStyle.RANK_LABEL;
+                case "rank" -> label = "[%r]<%s>: ";
                 case "timestamp" -> timestamps = true;
                 case "merge", "merge-stderr-to-stdout" -> merged = true;
                 case "dir=", "directory=" -> openMpiFiles(value, true);
@@ -101,21 +102,18 @@ final class OutputOptions {
         List<String> qualifiers = parts.size() == 1
                 ? List.of()
                 : List.of(parts.getLast().toLowerCase(Locale.ROOT).split("[:,]", -1));
-        if (!List.of("nocopy", "nojobid").containsAll(qualifiers)) {
+        if (!List.of("copy", "nocopy", "nojobid").containsAll(qualifiers)) {
             throw given.invalid("After the path and a colon, give nocopy or nojobid.");
         }
         String path = literalPath(given.with(parts.getFirst()));
         String job = qualifiers.contains("nojobid") ? "" : tree ? "/1" : ".1";
-        writeTo(path + job + (tree ? "/rank.%R/%s" : ".%R.%s"), !qualifiers.contains("nocopy"));
-        if (!tree) {
-            stdoutFile = path + job + ".%R.out";
-            stderrFile = path + job + ".%R.err";
-        }
+        String start = path + job + (tree ? "/rank.%R/std" : ".%R.");
+        writeTo(start + "out", start + "err", !qualifiers.contains("nocopy"));
     }
 
-    private void writeTo(String pattern, boolean shown) {
-        stdoutFile = pattern;
-        stderrFile = pattern;
+    private void writeTo(String stdoutPattern, String stderrPattern, boolean shown) {
+        stdoutFile = stdoutPattern;
+        stderrFile = stderrPattern;
         shownToo = shown;
         directory = "";
     }

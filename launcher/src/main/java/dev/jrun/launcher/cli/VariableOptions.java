@@ -3,6 +3,7 @@ package dev.jrun.launcher.cli;
 import dev.jrun.env.Forwarding;
 import dev.jrun.launcher.process.PathSearch;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +23,9 @@ final class VariableOptions {
     private final Map<String, String> forwardable;
     private final LauncherVariables launcherVariables;
     private final Assignments ofJob;
+    /** Where a bare name finds its value. As in Open MPI, naming a variable doesn't undo -mca. */
+    private final Map<String, String> nameable;
+
     private final boolean narrowed;
 
     VariableOptions(GivenOptions options, List<Segment> segments, Caller caller, Set<String> warnings) {
@@ -42,6 +46,8 @@ final class VariableOptions {
         chooseInterface(stated.values);
         addOpenMpiList();
         ofJob.addAll(stated);
+        nameable = new LinkedHashMap<>(caller.environment());
+        nameable.putAll(ofJob.values);
     }
 
     LauncherVariables launcherVariables() {
@@ -54,7 +60,7 @@ final class VariableOptions {
     }
 
     Assignments of(Segment segment) {
-        var variables = new Assignments(caller.environment(), warnings);
+        var variables = new Assignments(nameable, warnings);
         Given narrowing = narrowing(segment);
         if (narrowed) {
             inherit(variables, narrowing);

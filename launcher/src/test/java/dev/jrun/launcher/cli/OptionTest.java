@@ -42,6 +42,24 @@ class OptionTest {
     }
 
     @Test
+    void refusedOptionsGiveTheirReasonAndWarnedOnesAWarning() {
+        for (Option option : Option.values()) {
+            for (String spelling : option.spellings()) {
+                String line = spelling + " value".repeat(option.valueLabels().size()) + " app";
+                switch (option.topic()) {
+                    case REFUSED -> assertThat(shell.refusal(line).remedy()).isEqualTo(option.description());
+                    case WARNED ->
+                        assertThat(shell.request(line).warnings())
+                                .containsExactly(spelling + " has no effect: " + option.description());
+                    case NEEDLESS ->
+                        assertThat(shell.job(line)).usingRecursiveComparison().isEqualTo(shell.job("app"));
+                    default -> {}
+                }
+            }
+        }
+    }
+
+    @Test
     void versionComesFromTheBuild() {
         assertThat(shell.printed("--version"))
                 .matches("jrun \\d+\\.\\d+\\.\\d+\\S*\n.*accepts Open MPI's command line.*\n");

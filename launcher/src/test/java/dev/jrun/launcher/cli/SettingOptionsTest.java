@@ -4,6 +4,8 @@ import static dev.jrun.launcher.job.Settings.LaunchMethod.REMOTE_SHELL;
 import static dev.jrun.launcher.job.Settings.UNSET;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.OutputPattern;
 import dev.jrun.launcher.job.OutputStyle;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.job.Settings.RankRange;
@@ -143,6 +145,30 @@ class SettingOptionsTest {
     })
     void otherLaunchersKeepGoingInTheirOwnWords(String options, boolean keepGoing) {
         assertThat(settings(options).keepGoing()).isEqualTo(keepGoing);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            -outfile-pattern o.%r -errfile-pattern /e.%h | /home/ann/o.3 | /e.b | false
+            --output-filename o | /home/ann/o/1/rank.03/stdout | /home/ann/o/1/rank.03/stderr | true
+            --output dir=/o%r:nojobid:nocopy | /o%r/rank.03/stdout | /o%r/rank.03/stderr | false
+            --output TAG,file=/o | /o.1.03.out | /o.1.03.err | true
+            """)
+    void filesAreNamedAsByTheirOwnLauncher(String options, String stdout, String stderr, boolean shown) {
+        Job job = shell.job("-host a:3,b:7 " + options + " app");
+        OutputStyle style = job.settings().output();
+
+        assertThat(OutputPattern.expand(style.stdoutFile(), job, 3, "stdout", 0))
+                .isEqualTo(stdout);
+        assertThat(OutputPattern.expand(style.stderrFile(), job, 3, "stderr", 0))
+                .isEqualTo(stderr);
+        assertThat(style.shownToo()).isEqualTo(shown);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-prepend-pattern %x", "-prepend-pattern 100%", "-outfile-pattern %t", "--output xml"})
+    void unknownOutputFormsAreRefused(String option) {
+        assertThat(shell.refusal(option + " app")).hasMessageStartingWith("invalid value");
     }
 
     @Test
