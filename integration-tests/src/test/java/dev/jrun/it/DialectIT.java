@@ -192,15 +192,16 @@ class DialectIT extends ProductTest {
     /** Each host has a /dev/shm of its own. */
     @Test
     void preloadedProgramAndInputReachHostsThatLackThem() {
-        work.script("app", "echo $(hostname) $(cat input)");
+        work.script("app", "echo $(hostname) $(cat input) $(./helper)");
+        work.script("helper", "echo helped");
 
         run("""
                 mkdir /dev/shm/job; trap 'rm -r /dev/shm/job' EXIT
-                cp app /dev/shm/job; cd /dev/shm/job; echo text >input
-                jrun --fanout 1 --preload-binary --preload-files input -host head,n1,n2 ./app
+                cp app helper /dev/shm/job; cd /dev/shm/job; echo text >input
+                jrun --fanout 1 --preload-binary --preload-files input,helper -host head,n1,n2 ./app
                 """)
                 .hasStatus(0)
-                .printsLines("head text", "n1 text", "n2 text")
+                .printsLines("head text helped", "n1 text helped", "n2 text helped")
                 .reports("n2 has no directory /dev/shm/job", "removed when the job ends");
     }
 

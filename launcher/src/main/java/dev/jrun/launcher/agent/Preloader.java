@@ -10,6 +10,7 @@ import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.text.ByteText;
 import dev.jrun.launcher.tree.Uplink;
 import dev.jrun.launcher.wireup.JobFiles;
 import java.util.ArrayList;
@@ -100,7 +101,10 @@ final class Preloader {
         if (!unfinished.contains("\n")) {
             janitor.removeAtEnd(unfinished);
         }
-        int fd = FileSystem.createNew(unfinished, file.isProgram() ? 0700 : 0600);
+        // The original's mode doesn't travel, so a copy is private, and may be run if it looks like a program.
+        String head = ByteText.of(Arrays.copyOf(content, 4));
+        boolean runnable = file.isProgram() || head.startsWith("#!") || head.equals("\177ELF");
+        int fd = FileSystem.createNew(unfinished, runnable ? 0700 : 0600);
         try {
             Descriptors.writeFully(fd, content);
         } finally {

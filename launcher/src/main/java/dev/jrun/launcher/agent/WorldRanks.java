@@ -100,6 +100,9 @@ final class WorldRanks implements Wireup.Listener {
             ranksEnds.add(readsInput ? input.open(number) : FileSystem.openNull());
             RankOutput stdout = openOutput(number, Chunk.Stream.STDOUT, ranksEnds);
             RankOutput stderr = openOutput(number, Chunk.Stream.STDERR, ranksEnds);
+            if (launch.settings().output().merged()) {
+                Descriptors.close(ranksEnds.set(2, Descriptors.duplicate(ranksEnds.get(1), 0)));
+            }
             ranksEnds.add(wireup.connect(number));
             var lifeline = new Lifeline();
             int pid = starter.start(localRank, wireup, ranksEnds, exit -> exited(rank(number), exit));

@@ -42,7 +42,7 @@ final class OutputOptions {
                 style.stdoutFile,
                 style.stderrFile,
                 style.shownToo,
-                style.merged ? "" : style.directory);
+                style.directory);
     }
 
     private void add(Given given) {

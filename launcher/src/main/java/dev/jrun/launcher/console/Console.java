@@ -36,8 +36,7 @@ public final class Console implements Streams {
     private Destination destination(int stdout, int stderr) {
         var labels = new LineLabels(style, roster, Instant::now);
         var standard = new StandardStreams(labels, stdout, stderr, () -> moved.set(true));
-        Destination destination = style.hasFiles() ? new RankFiles(style, roster, labels, standard) : standard;
-        return style.merged() ? new MergedStreams(destination) : destination;
+        return style.hasFiles() ? new RankFiles(style, roster, labels, standard) : standard;
     }
 
     private Listener listener() {

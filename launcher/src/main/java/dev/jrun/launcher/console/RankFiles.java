@@ -37,9 +37,6 @@ final class RankFiles implements Destination {
     /** Makes every file, empty, so that a fault shows before the job starts and nothing old stays. */
     static void create(OutputStyle style, Roster roster, int firstSerial, int rankCount) {
         for (Chunk.Stream stream : Chunk.Stream.values()) {
-            if (stream == Chunk.Stream.STDERR && style.merged()) {
-                continue;
-            }
             String previous = "";
             boolean sharedByWorlds = !OutputPattern.names("rRgG", patternOf(style, stream));
             for (int serial = firstSerial; serial < firstSerial + rankCount; serial++) {

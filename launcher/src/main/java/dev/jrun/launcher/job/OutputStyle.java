@@ -4,7 +4,7 @@ package dev.jrun.launcher.job;
  * How the ranks' output is shown. The label and the files are {@link OutputPattern}s.
  *
  * @param label what each line begins with
- * @param merged whether a rank's standard error counts as its standard output
+ * @param merged whether a rank's standard error is its standard output, as after {@code 2>&1}
  * @param stdoutFile an absolute path, or empty for jrun's own stream
  * @param shownToo whether what goes to a file also goes to jrun's own streams
  * @param directory where the files are if they are all that gets output and each has one writer, so that lines need not
@@ -32,8 +32,7 @@ public record OutputStyle(
 
     /** Whether a rank's two streams may end up in one file. */
     public boolean joinsStreams() {
-        return merged
-                || (!stdoutFile.isEmpty() && stdoutFile.equals(stderrFile) && !OutputPattern.namesStream(stdoutFile));
+        return !stdoutFile.isEmpty() && stdoutFile.equals(stderrFile) && !OutputPattern.namesStream(stdoutFile);
     }
 
     public boolean showsStdout() {

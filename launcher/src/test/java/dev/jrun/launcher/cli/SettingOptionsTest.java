@@ -4,7 +4,6 @@ import static dev.jrun.launcher.job.Settings.LaunchMethod.REMOTE_SHELL;
 import static dev.jrun.launcher.job.Settings.UNSET;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.OutputPattern;
 import dev.jrun.launcher.job.OutputStyle;
 import dev.jrun.launcher.job.Settings;
@@ -155,12 +154,12 @@ class SettingOptionsTest {
             --output TAG,file=/o | /o.1.03.out | /o.1.03.err | true
             """)
     void filesAreNamedAsByTheirOwnLauncher(String options, String stdout, String stderr, boolean shown) {
-        Job job = shell.job("-host a:3,b:7 " + options + " app");
-        OutputStyle style = job.settings().output();
+        OutputStyle style = settings(options).output();
+        var writer = new OutputPattern.Writer(0, 3, 10, 1, "b");
 
-        assertThat(OutputPattern.expand(style.stdoutFile(), job, 3, "stdout", 0))
+        assertThat(OutputPattern.expand(style.stdoutFile(), writer, "stdout", 0))
                 .isEqualTo(stdout);
-        assertThat(OutputPattern.expand(style.stderrFile(), job, 3, "stderr", 0))
+        assertThat(OutputPattern.expand(style.stderrFile(), writer, "stderr", 0))
                 .isEqualTo(stderr);
         assertThat(style.shownToo()).isEqualTo(shown);
     }
