@@ -77,3 +77,7 @@ install_other_mpi_libraries() {
     install_conda_environment mvapich mvapich=4.1
     install_conda_environment impi impi_rt=2021.17
 }
+
+install_applications() {
+    install_debian_packages lammps gromacs python3-mpi4py
+}

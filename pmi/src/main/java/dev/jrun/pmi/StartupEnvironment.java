@@ -31,6 +31,8 @@ public final class StartupEnvironment {
         variables.put("PMIX_SECURITY_MODE", "native");
         // Without it, each Open MPI 4 rank is a world of one.
         variables.put("OMPI_MCA_schizo", "ompi");
+        // Without it, Open MPI 4 binds an unbound rank in MPI_Init, by an MCA policy that --bind-to has overruled.
+        variables.put("OMPI_MCA_orte_bound_at_launch", "1");
         return variables;
     }
 

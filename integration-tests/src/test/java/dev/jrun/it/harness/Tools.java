@@ -29,7 +29,7 @@ public final class Tools {
         return require(Path.of(tools, name).toAbsolutePath());
     }
 
-    static Path require(Path file) {
+    public static Path require(Path file) {
         assumeTrue(Files.exists(file), file + " is not installed");
         return file;
     }

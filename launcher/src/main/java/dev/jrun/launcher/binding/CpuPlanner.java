@@ -189,8 +189,7 @@ final class CpuPlanner {
     }
 
     private BitSet slot(int rank, Slots slots) {
-        // A spawned rank is in no rank file.
-        String text = rank < slots.byRank().size() ? slots.byRank().get(rank) : "*";
+        String text = slots.byRank().get(rank);
         String asker = "slot=" + text + " of rank " + rank + " in the rank file";
         List<BitSet> processors = objects(binding.processor());
         var cpus = new BitSet();

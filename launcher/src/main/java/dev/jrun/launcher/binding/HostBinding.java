@@ -15,9 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** A job's binding, worked out on this host and applied to its ranks. Owned by the thread that starts them. */
 public final class HostBinding {
+    private static final int MAX_PREVIEWED = 10_000;
+
     private final Binding binding;
     private final String hostName;
     private final Topology topology = Sysfs.read(FileSystem::readOrEmpty);
@@ -57,8 +60,14 @@ public final class HostBinding {
         }
     }
 
-    /** The CPUs that each rank on the launcher's own host would get, by its number. */
+    /** The CPUs that each rank on the launcher's own host would get, by its number. None if they are too many to list. */
     public static Map<Integer, String> preview(Job job, Topology own, Consumer<String> notices) {
+        if (IntStream.of(job.placement().hostOfEachRank())
+                        .filter(host -> host == job.launcherHost())
+                        .count()
+                > MAX_PREVIEWED) {
+            return Map.of();
+        }
         List<Integer> ranks = job.placement().ranksOn(job.launcherHost());
         List<BitSet> cpus = CpuPlanner.plan(job, job.launcherHost(), own, notices);
         var lists = new LinkedHashMap<Integer, String>();

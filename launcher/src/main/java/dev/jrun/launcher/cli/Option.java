@@ -92,7 +92,8 @@ enum Option {
     MAP_BY(
             PLACEMENT,
             "--map-by POLICY",
-            "Deal ranks by slot, node, seq, core, numa, socket or ppr:N:OBJECT. Add :PE=N to bind each to N cores."),
+            "Deal ranks by slot, node or seq, or deal and bind them by core, numa, socket or ppr:N:OBJECT. Add"
+                    + " :PE=N to bind each to N cores."),
     RANK_BY(PLACEMENT, "--rank-by ORDER", "Number the placed ranks by slot, node, fill or span."),
     RANK_FILE(PLACEMENT, "--rankfile -rf FILE", "Read each rank's host and cores from FILE: rank 0=a slot=0-1."),
     OVERSUBSCRIBE(

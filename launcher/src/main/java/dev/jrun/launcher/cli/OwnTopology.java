@@ -36,8 +36,8 @@ final class OwnTopology {
 
     /** Where the kernel describes no cores, each CPU counts as one. */
     static int processorCount(Caller caller, boolean hwthreads) {
-        int cores = hwthreads ? 0 : read(caller).usable(Level.CORE).size();
-        return cores > 0 ? cores : caller.cpuCount();
+        int count = read(caller).usable(hwthreads ? Level.HWTHREAD : Level.CORE).size();
+        return count > 0 ? count : caller.cpuCount();
     }
 
     static int count(Caller caller, Level level) {

@@ -13,6 +13,7 @@ import dev.jrun.launcher.placement.Dealing;
 import dev.jrun.launcher.placement.Dealing.Order;
 import dev.jrun.launcher.placement.Layout;
 import dev.jrun.launcher.placement.RankFile;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -57,7 +58,7 @@ final class PlacementChoices {
     void read(GivenOptions options, boolean slotsAreStated) {
         List<Given> settings = variables.asOptions();
         settings.forEach(this::apply);
-        options.inOrder().forEach(this::apply);
+        withoutReplacedMappings(options).forEach(this::apply);
         Given ranking = options.has(Option.RANK_BY)
                 ? options.last(Option.RANK_BY)
                 : new GivenOptions(settings).last(Option.RANK_BY);
@@ -81,6 +82,25 @@ final class PlacementChoices {
         if (ranking != null) {
             rankBy(ranking);
         }
+    }
+
+    /** A later {@code --map-by} replaces all of an earlier one, with its counts and modifiers. */
+    private static List<Given> withoutReplacedMappings(GivenOptions options) {
+        var kept = new ArrayList<Given>();
+        boolean replaced = false;
+        for (Given given : options.inOrder().reversed()) {
+            boolean isMapping = given.option() == Option.MAP_BY && !addsModifiers(given);
+            if (!(isMapping && replaced)) {
+                kept.add(given);
+            }
+            replaced |= isMapping;
+        }
+        return kept.reversed();
+    }
+
+    /** Such as {@code :oversubscribe}, which scripts add to whatever mapping they have. */
+    private static boolean addsModifiers(Given mapBy) {
+        return mapBy.value().startsWith(":");
     }
 
     private void apply(Given given) {
@@ -129,8 +149,7 @@ final class PlacementChoices {
         if (next.rankFile != null) {
             rankFile = next.rankFile;
         }
-        // Such as ":oversubscribe", which scripts add to whatever mapping they have.
-        if (!given.value().startsWith(":")) {
+        if (!addsModifiers(given)) {
             mapping = next;
         }
         mapping.spans |= next.spans;

@@ -58,6 +58,8 @@ final class PlacementVariables {
         if (options.last(MAPPINGS) == null && options.last(COUNTS) == null) {
             value(Option.RANK_FILE, "rmaps_rank_file_path", "orte_rankfile");
         }
+        value(Option.RANK_BY, "rmaps_base_ranking_policy", "rmaps_default_ranking_policy");
+        value(Option.CORES_PER_RANK, "rmaps_base_cpus_per_proc", "rmaps_base_cpus_per_rank");
         flag(Option.BIND_TO_CORE, "hwloc_base_bind_to_core");
         flag(Option.BIND_TO_SOCKET, "hwloc_base_bind_to_socket");
         value(Option.BIND_TO, "hwloc_base_binding_policy", "hwloc_default_binding_policy", "HYDRA_BINDING");
@@ -90,8 +92,6 @@ final class PlacementVariables {
                 "rmaps_base_schedule_policy",
                 "rmaps_default_mapping_policy",
                 "HYDRA_MAPPING");
-        value(Option.RANK_BY, "rmaps_base_ranking_policy", "rmaps_default_ranking_policy");
-        value(Option.CORES_PER_RANK, "rmaps_base_cpus_per_proc", "rmaps_base_cpus_per_rank");
     }
 
     private void value(Option option, String... names) {

@@ -52,6 +52,14 @@ class FramesTest {
                             List.of(new Errand.Spawn.Command("p", List.of("a"), 5, Map.of("h", "i"), Map.of("V", "w"))),
                             Map.of("k", "v"),
                             true)),
+            new Message.Prepare(
+                    Launches.of("-n 2 --map-by l2cache:2:PE=3 --rank-by numa --cpu-set 1-7 --gpus-per-rank 4 p"),
+                    List.of(),
+                    1),
+            new Message.Prepare(
+                    Launches.of("-n 2 -genv I_MPI_PIN_PROCS 1,3 -genv I_MPI_PIN_PROCESSOR_EXCLUDE_LIST 2 p"),
+                    List.of(),
+                    1),
             new Message.Forward(Signal.USR2),
             new Message.Suspend(true),
             new Message.End(Signal.HUP, 1L << 40),
