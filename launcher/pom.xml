@@ -65,7 +65,29 @@
                 <exclude>META-INF/maven/**</exclude>
               </excludes>
             </filter>
+            <filter>
+              <artifact>com.github.mwiede:jsch</artifact>
+              <!-- These are for Windows, or for libraries that jrun lacks. -->
+              <excludes>
+                <exclude>**/windowsapi/**</exclude>
+                <exclude>**/Pageant*</exclude>
+                <exclude>**/OSGI-INF/**</exclude>
+                <exclude>com/jcraft/jsch/bc/**</exclude>
+                <exclude>com/jcraft/jsch/jgss/**</exclude>
+              </excludes>
+            </filter>
           </filters>
+          <transformers>
+            <!-- JSch's ed25519 and its way to the ssh agent are in the part of its jar that is for newer Javas. -->
+            <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+              <manifestEntries>
+                <Multi-Release>true</Multi-Release>
+              </manifestEntries>
+            </transformer>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+              <resource>META-INF/LICENSE.txt</resource>
+            </transformer>
+          </transformers>
         </configuration>
       </plugin>
     </plugins>

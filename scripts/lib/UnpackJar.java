@@ -10,13 +10,13 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.zip.ZipEntry;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import java.util.zip.ZipFile;
 
 /**
- * Unpacks JAR into DIRECTORY, and raises old class files to Java 8's version on the way. Picocli's are Java 5's, which
- * the AOT cache can't link ahead of time.
+ * Unpacks JAR into DIRECTORY as this Java sees it, and raises old class files to Java 8's version on the way. Picocli's
+ * are Java 5's, which the AOT cache can't link ahead of time.
  */
 final class UnpackJar {
     private UnpackJar() {}
@@ -24,12 +24,12 @@ final class UnpackJar {
     static void main(String[] arguments) throws IOException {
         Path jar = Path.of(arguments[0]);
         Path directory = Path.of(arguments[1]);
-        try (var zip = new ZipFile(jar.toFile());
+        try (var zip = new JarFile(jar.toFile(), false, ZipFile.OPEN_READ, Runtime.version());
                 var loader = new URLClassLoader(new URL[] {jar.toUri().toURL()})) {
             var classFile = ClassFile.of(
                     ClassFile.StackMapsOption.GENERATE_STACK_MAPS,
                     ClassFile.ClassHierarchyResolverOption.of(ClassHierarchyResolver.ofResourceParsing(loader)));
-            for (ZipEntry entry : Collections.list(zip.entries())) {
+            for (JarEntry entry : zip.versionedStream().toList()) {
                 if (entry.isDirectory()) {
                     continue;
                 }

@@ -38,6 +38,7 @@ class ArchitectureTest {
     void librariesStayAtTheirEdge() {
         confine("picocli..", "dev.jrun.launcher.cli");
         confine("com.google.gson..", "dev.jrun.launcher.dryrun");
+        confine("com.jcraft.jsch..", "dev.jrun.scheduler.ssh.jsch");
         confine("org.apache.commons.exec..", "dev.jrun.scheduler..");
     }
 

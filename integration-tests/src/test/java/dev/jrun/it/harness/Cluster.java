@@ -130,6 +130,22 @@ public final class Cluster {
         Tools.execute("chmod", "-R", "a-w", home);
     }
 
+    /** Mounts something at the target on one host alone. */
+    public void mount(String host, String target, String... optionsAndSource) {
+        var command = new ArrayList<>(List.of("on", host, "mount"));
+        command.addAll(List.of(optionsAndSource));
+        command.add(target);
+        control(command.toArray(String[]::new));
+        undo.push(() -> control("on", host, "umount", "--lazy", target));
+    }
+
+    /** Lets a test change root's ~/.ssh as it likes. */
+    public void restoreSshFilesAfterwards() {
+        String files = state.resolve("home/.ssh").toString();
+        Tools.execute("cp", "-a", files, files + ".saved");
+        undo.push(() -> Tools.execute("sh", "-c", "rm -r \"$0\" && mv \"$0.saved\" \"$0\"", files));
+    }
+
     /** Undoes every cut and change. */
     void restore() {
         while (!undo.isEmpty()) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the options and variables that say how agents start on other hosts. */
 record LoginOptions(LaunchMethod method, List<List<String>> remoteShells) {
-    private static final List<String> OWN_METHODS = List.of("ssh", "rsh", "fork", "local");
+    private static final List<String> OWN_METHODS = List.of("ssh", "jsch", "rsh", "fork", "local");
     /** Slurm 23.11 puts this in Hydra's variables, for srun. */
     private static final String SLURM_ARGUMENT = "--external-launcher";
 
@@ -28,7 +28,7 @@ record LoginOptions(LaunchMethod method, List<List<String>> remoteShells) {
         } else if (!isOwn(method) && !method.value().contains("/")) {
             throw new LaunchException(
                     method.spelling() + " " + method.value() + ": jrun cannot start its agents that way",
-                    "It has no adapter for a scheduler's launcher. Give ssh, rsh, fork, or the path of a program that"
+                    "It has no adapter for a scheduler's launcher. Give ssh, jsch, rsh, fork, or the path of a program that"
                             + " is used like rsh.");
         }
         String name = method == null ? SshCommand.PROGRAM : method.value();
@@ -102,6 +102,9 @@ record LoginOptions(LaunchMethod method, List<List<String>> remoteShells) {
                             "I_MPI_HYDRA_BOOTSTRAP_EXEC")
                     : variables.orOption(
                             options, Option.REMOTE_SHELL, "plm_rsh_agent", "plm_ssh_agent", "orte_rsh_agent");
+            if (program == null && byMethod.equals(SshCommand.PROGRAM)) {
+                return List.of(new ArrayList<>(List.of(byMethod)), new ArrayList<>(List.of(SshCommand.BUILT_IN)));
+            }
             if (program == null) {
                 return List.of(new ArrayList<>(List.of(byMethod)));
             }

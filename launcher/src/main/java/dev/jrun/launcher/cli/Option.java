@@ -73,7 +73,7 @@ enum Option {
     LAUNCH_METHOD(
             HOSTS,
             "-r -rsh -launcher -bootstrap METHOD",
-            "Reach other hosts by ssh (the default), rsh, or the program at a path. With fork or local, run every"
+            "Reach other hosts by ssh (the default), jsch (built in, the default where there is no ssh), rsh, or the program at a path. With fork or local, run every"
                     + " host's ranks on this machine."),
     REMOTE_SHELL(HOSTS, "-launcher-exec -bootstrap-exec PROGRAM", "Run PROGRAM in place of ssh."),
     REMOTE_SHELL_ARGUMENTS(HOSTS, "-bootstrap-exec-args WORDS", "Give ssh these arguments too, split at spaces."),

@@ -4,6 +4,7 @@ import dev.jrun.env.RankEnvironment;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.libc.Descriptors;
 import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.link.Link;
 import dev.jrun.launcher.link.Message;
@@ -51,7 +52,7 @@ final class Login implements Link {
         environment.put(RankEnvironment.AGENT_MARK, Descendants.HELPER_MARK);
         List<String> shell = forks ? List.of(machine.jrunPath()) : firstInstalled(settings.remoteShells());
         if (shell != null) {
-            attempt(shell);
+            start(shell);
             return;
         }
         String program = settings.remoteShells().getFirst().getFirst();
@@ -60,13 +61,16 @@ final class Login implements Link {
                         ? program + " is missing or can't be run"
                         : "there is no " + program + " on the PATH",
                 program.equals(SshCommand.PROGRAM)
-                        ? "Install the OpenSSH client."
+                        ? "Install the OpenSSH client, or use the built-in one: --launcher jsch."
                         : "Install it, or log in with -r ssh.");
     }
 
     private @Nullable List<String> firstInstalled(List<List<String>> shells) {
         for (List<String> shell : shells) {
             String program = shell.getFirst();
+            if (program.equals(SshCommand.BUILT_IN)) {
+                return shell;
+            }
             String path = program.startsWith("/") ? program : PathSearch.find(program, environment);
             if (path != null && PathSearch.isRunnable(path)) {
                 var found = new ArrayList<>(shell);
@@ -75,6 +79,27 @@ final class Login implements Link {
             }
         }
         return null;
+    }
+
+    private void start(List<String> shell) {
+        String preferred = forks
+                ? ""
+                : connector.launch().settings().remoteShells().getFirst().getFirst();
+        String why = preferred.equals(SshCommand.BUILT_IN) ? "as asked" : "as there is no " + preferred + " here";
+        if (isBuiltIn(shell) && shell.size() > 1) {
+            fail(
+                    "the built-in ssh client, used " + why + ", takes no arguments such as " + shell.get(1),
+                    "Put what they say in ~/.ssh/config, or use OpenSSH's client.");
+            return;
+        }
+        if (isBuiltIn(shell) && connector.launch().settings().verbose()) {
+            say("logging in to " + host.name() + " with the built-in ssh client (JSch), " + why);
+        }
+        attempt(shell);
+    }
+
+    private static boolean isBuiltIn(List<String> shell) {
+        return shell.getFirst().equals(SshCommand.BUILT_IN);
     }
 
     @Override
@@ -95,23 +120,33 @@ final class Login implements Link {
             return;
         }
         attempts++;
-        List<String> command = forks
-                ? List.of(shell.getFirst(), SshCommand.AGENT_FLAG)
-                : SshCommand.startAgent(shell, host, machine.jrunPath(), !connector.fromLauncher());
-        var target = new SshLink.Target(
-                host.name(),
-                command,
-                Machine.entries(environment),
-                connector.launch().settings().lostAfterMillis());
         try {
-            link = new SshLink(machine, target, listener, (status, lastLines) -> refused(shell, status, lastLines));
+            Descriptors.checkRoomFor(SshLink.DESCRIPTORS);
+            Carrier carrier = carrier(shell);
+            var target = new SshLink.Target(
+                    host.name(), carrier, connector.launch().settings().lostAfterMillis());
+            link = new SshLink(
+                    machine, target, listener, (status, lastLines) -> refused(shell, carrier, status, lastLines));
         } catch (Errno e) {
             fail("cannot run " + shell.getFirst() + ": " + e.getMessage(), Machine.remedyFor(e));
         }
     }
 
-    private void refused(List<String> shell, int status, List<String> lastLines) {
-        SshFailure why = SshFailure.explain(host.name(), machine.jrunPath(), status, lastLines);
+    private Carrier carrier(List<String> shell) throws Errno {
+        String remoteCommand = SshCommand.remoteCommand(machine.jrunPath());
+        if (isBuiltIn(shell)) {
+            return new JschCarrier(machine, host, remoteCommand, !connector.fromLauncher());
+        }
+        List<String> command = forks
+                ? List.of(shell.getFirst(), SshCommand.AGENT_FLAG)
+                : SshCommand.startAgent(shell, host, remoteCommand, !connector.fromLauncher());
+        return new ProcessCarrier(machine.children(), command, Machine.entries(environment));
+    }
+
+    private void refused(List<String> shell, Carrier carrier, int status, List<String> lastLines) {
+        SshFailure why = Objects.requireNonNullElseGet(
+                carrier instanceof JschCarrier builtIn ? builtIn.failure() : null,
+                () -> SshFailure.explain(host.name(), machine.jrunPath(), status, lastLines));
         if (why.kind() == SshFailure.Kind.BUSY && attempts < MAX_ATTEMPTS) {
             // At random, or logins that were turned away together would come back together.
             long pauseMillis = FIRST_PAUSE_MILLIS << (attempts - 1);
@@ -127,6 +162,14 @@ final class Login implements Link {
         } else {
             report(new Failure(ExitStatus.JRUN_FAILED, why.problem(), lastLines, why.remedy(), false));
         }
+    }
+
+    private void say(String text) {
+        machine.loop().execute(() -> {
+            if (!aborted) {
+                listener.received(new Message.Notice(text));
+            }
+        });
     }
 
     private void fail(String reason, String remedy) {

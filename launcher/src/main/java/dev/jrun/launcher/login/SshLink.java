@@ -4,7 +4,6 @@ import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.libc.Descriptors;
 import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Processes.Exit;
 import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.FrameException;
 import dev.jrun.launcher.link.Greeting;
@@ -13,19 +12,18 @@ import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Wire;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
-import dev.jrun.launcher.loop.Lifeline;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.text.Tail;
 import dev.jrun.launcher.text.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A link over the standard input and output of one ssh process. Owned by the loop's thread. */
+/** A link over the standard input and output of one login. Owned by the loop's thread. */
 final class SshLink implements Link, Wire.Listener {
     /** How long ssh gets to exit once its output has ended. A login script's daemon can hold its session open. */
     private static final long EXIT_WAIT_MILLIS = 500;
-    /** Three pipes and the lifeline. */
-    private static final int DESCRIPTORS = 8;
+    /** Three pipes, and the carrier's own. */
+    static final int DESCRIPTORS = 8;
 
     private final EventLoop loop;
     private final String hostName;
@@ -33,19 +31,21 @@ final class SshLink implements Link, Wire.Listener {
     private final long lostAfterMillis;
     private final Link.Listener listener;
     private final Refusal refusal;
-    private final Lifeline lifeline;
+    private final Carrier carrier;
     private final Channel toAgent;
     private final Channel fromAgent;
     private final Channel errors;
     private final Greeting greeting = new Greeting();
     private final Tail lastErrors = new Tail();
     private @Nullable Wire wire;
-    private @Nullable Exit exit;
+    private boolean exited;
+    private int exitStatus = -1;
+    private int exitSignal;
     private boolean outputEnded;
     private boolean saidBye;
     private boolean over;
 
-    record Target(String hostName, List<String> command, List<String> environment, long lostAfterMillis) {}
+    record Target(String hostName, Carrier carrier, long lostAfterMillis) {}
 
     /** Takes the place of the listener's {@code broken} if ssh ends before the agent has said a word. */
     interface Refusal {
@@ -60,18 +60,11 @@ final class SshLink implements Link, Wire.Listener {
         this.lostAfterMillis = target.lostAfterMillis();
         this.listener = listener;
         this.refusal = refusal;
-        Descriptors.checkRoomFor(DESCRIPTORS);
-        lifeline = new Lifeline();
+        carrier = target.carrier();
         Descriptors.Pair stdin = Descriptors.pipe();
         Descriptors.Pair stdout = Descriptors.pipe();
         Descriptors.Pair stderr = Descriptors.pipe();
-        List<Integer> sshEnds = List.of(stdin.reader(), stdout.writer(), stderr.writer());
-        try {
-            lifeline.tieTo(
-                    machine.children().startHelper(target.command(), target.environment(), sshEnds, this::exited));
-        } finally {
-            sshEnds.forEach(Descriptors::close);
-        }
+        carrier.start(List.of(stdin.reader(), stdout.writer(), stderr.writer()), this::exited);
         toAgent = new Channel(loop, stdin.writer());
         fromAgent = new Channel(loop, stdout.reader());
         errors = new Channel(loop, stderr.reader());
@@ -96,12 +89,7 @@ final class SshLink implements Link, Wire.Listener {
             toAgent.close();
             fromAgent.close();
             errors.close();
-            if (exit == null) {
-                lifeline.cut();
-            } else {
-                // What is left of its group serves a shared connection, such as that one's ProxyCommand.
-                lifeline.release();
-            }
+            carrier.stop();
         }
     }
 
@@ -156,15 +144,17 @@ final class SshLink implements Link, Wire.Listener {
     @Override
     public void hungUp() {
         outputEnded = true;
-        if (exit != null) {
+        if (exited) {
             conclude();
         } else {
             loop.after(EXIT_WAIT_MILLIS, this::conclude);
         }
     }
 
-    private void exited(Exit how) {
-        exit = how;
+    private void exited(int status, int signal) {
+        exited = true;
+        exitStatus = signal == 0 ? status : ExitStatus.ofSignal(signal);
+        exitSignal = signal;
         if (outputEnded) {
             conclude();
         } else {
@@ -197,12 +187,11 @@ final class SshLink implements Link, Wire.Listener {
             return;
         }
         readErrors();
-        int status = exit == null ? -1 : exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal());
         if (wire == null) {
             abort();
-            refusal.refused(status, lastErrors.lines());
-        } else if (exit != null && exit.signal() != 0) {
-            fail("lost " + hostName + ": the ssh to it was killed by " + Signal.describe(exit.signal()), "");
+            refusal.refused(exitStatus, lastErrors.lines());
+        } else if (exitSignal != 0) {
+            fail("lost " + hostName + ": the ssh to it was killed by " + Signal.describe(exitSignal), "");
         } else {
             fail(
                     "lost " + hostName + ": its agent died, or the connection to it broke",

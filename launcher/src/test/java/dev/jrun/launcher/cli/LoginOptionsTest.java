@@ -29,7 +29,14 @@ class LoginOptionsTest {
             -genv I_MPI_HYDRA_BOOTSTRAP rsh          | rsh
             """)
     void eachLaunchersWordsChooseTheRemoteShell(String options, String command) {
-        assertThat(remoteShells((options + " app").split(" "))).containsExactly(List.of(command.split(" ")));
+        assertThat(remoteShells((options + " app").split(" "))).startsWith(List.of(command.split(" ")));
+    }
+
+    @Test
+    void builtInClientStandsInForSshUnlessOneOfThemIsAskedFor() {
+        assertThat(remoteShells("app")).containsExactly(List.of("ssh"), List.of("jsch"));
+        assertThat(remoteShells("--launcher", "ssh", "app")).containsExactly(List.of("ssh"));
+        assertThat(remoteShells("--launcher", "JSch", "app")).containsExactly(List.of("jsch"));
     }
 
     @Test
@@ -55,7 +62,7 @@ class LoginOptionsTest {
                 "HYDRA_LAUNCHER_EXTRA_ARGS", "--external-launcher",
                 "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS", "--external-launcher"));
 
-        assertThat(remoteShells("app")).containsExactly(List.of("ssh"));
+        assertThat(remoteShells("app")).containsExactly(List.of("ssh"), List.of("jsch"));
         assertThat(remoteShells("-r", "ssh", "app")).containsExactly(List.of("ssh"));
     }
 

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingOptionsTest {
-    private static final List<List<String>> SSH = List.of(List.of("ssh"));
+    private static final List<List<String>> SSH = List.of(List.of("ssh"), List.of("jsch"));
 
     private final Shell shell = new Shell();
 

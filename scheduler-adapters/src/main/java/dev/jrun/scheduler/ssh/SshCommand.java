@@ -9,6 +9,8 @@ import java.util.Map;
 /** The command line and environment of the ssh that starts an agent. Nothing of the job is in either. */
 public final class SshCommand {
     public static final String PROGRAM = "ssh";
+    /** Stands for the built-in client wherever a remote shell is named. */
+    public static final String BUILT_IN = "jsch";
     /** The argument that makes jrun an agent. */
     public static final String AGENT_FLAG = "--agent";
 
@@ -25,12 +27,12 @@ public final class SshCommand {
             "-oForkAfterAuthentication=no");
 
     /** Where a firewall drops logins between hosts, the launcher should soon get to try its own. */
-    private static final String BETWEEN_HOSTS_TIMEOUT = "-oConnectTimeout=10";
+    public static final int BETWEEN_HOSTS_TIMEOUT_SECONDS = 10;
 
     private SshCommand() {}
 
     /** {@code shell} is a program and the user's arguments for it. */
-    public static List<String> startAgent(List<String> shell, Host host, String jrunPath, boolean betweenHosts) {
+    public static List<String> startAgent(List<String> shell, Host host, String remoteCommand, boolean betweenHosts) {
         var command = new ArrayList<String>();
         command.add(shell.getFirst());
         if (isSsh(shell)) {
@@ -39,14 +41,19 @@ public final class SshCommand {
         command.addAll(loginAndArguments(shell, host));
         if (isSsh(shell)) {
             if (betweenHosts) {
-                command.add(BETWEEN_HOSTS_TIMEOUT);
+                command.add("-oConnectTimeout=" + BETWEEN_HOSTS_TIMEOUT_SECONDS);
             }
             // A terminal would change the link's bytes. Of -t and -T, the last wins.
             command.addAll(List.of("-T", "--"));
         }
         command.add(host.name());
-        command.add("exec " + quote(jrunPath) + " " + AGENT_FLAG);
+        command.add(remoteCommand);
         return command;
+    }
+
+    /** What the login shell is to run. */
+    public static String remoteCommand(String jrunPath) {
+        return "exec " + quote(jrunPath) + " " + AGENT_FLAG;
     }
 
     /** Any other program is used like rsh, since a site's script takes the first word for the host. */
