@@ -1,5 +1,6 @@
 package dev.jrun.launcher.agent;
 
+import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.LaunchException;
@@ -10,6 +11,7 @@ import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.process.PathSearch;
 import dev.jrun.launcher.text.ByteText;
 import dev.jrun.launcher.tree.Uplink;
 import dev.jrun.launcher.wireup.JobFiles;
@@ -64,6 +66,7 @@ final class Preloader {
                 path = (file.isProgram() ? temporary : ranksDirectory) + "/" + file.name();
                 copy(file, path);
                 if (file.isProgram()) {
+                    checkRunnable(path);
                     command.set(0, path);
                 }
             }
@@ -84,6 +87,15 @@ final class Preloader {
                 program.searchPath(),
                 program.origins(),
                 List.of());
+    }
+
+    private void checkRunnable(String path) {
+        if (!PathSearch.isRunnable(path)) {
+            throw new LaunchException(
+                    ExitStatus.CANNOT_RUN,
+                    "cannot run the preloaded " + path + " on " + hostName + ": its file system is mounted noexec",
+                    "Set TMPDIR to another directory in that host's login script, or send the program with --preload.");
+        }
     }
 
     /** Hosts that share the directory copy at the same time, so none may see half a file. */

@@ -55,8 +55,8 @@ final class JobReader {
                     origins.get(i),
                     List.of()));
         }
-        boolean preloads =
-                options.last(Option.PRELOAD_PROGRAM, Option.PRELOAD_FILES) != null && !options.has(Option.DRY_RUN);
+        boolean preloads = options.last(Option.PRELOAD_PROGRAM, Option.PRELOAD_FILE, Option.PRELOAD_FILES) != null
+                && !options.has(Option.DRY_RUN);
         int widestFanout = preloads ? PreloadOptions.addTo(programs, options, caller) : Layout.MAX_HOSTS;
         return new Job(
                 layout.hosts(),

@@ -58,8 +58,8 @@ enum Option {
             "Read -x and --mca options from these files, or give Intel MPI its binary tuning file."),
     PREFIX(ALL_PROGRAMS, "--prefix DIR", "Put DIR/bin first in PATH, and DIR/lib in LD_LIBRARY_PATH."),
     PRELOAD_PROGRAM(ALL_PROGRAMS, "--preload-binary", "Run a temporary copy of the program on each host."),
-    PRELOAD_FILES(
-            ALL_PROGRAMS, "--preload-files FILES", "Copy these files into the ranks' directory on each host: a,b."),
+    PRELOAD_FILE(ALL_PROGRAMS, "--preload FILE", "Copy FILE into the ranks' directory on each host."),
+    PRELOAD_FILES(ALL_PROGRAMS, "--preload-files FILES", "The same for several: a,b."),
     INTERFACE(ALL_PROGRAMS, "-iface NAME", "Have MPI libraries use this network interface for TCP."),
     UMASK(ALL_PROGRAMS, "-umask -gumask OCTAL", "Set the ranks' umask. The default is yours."),
 
@@ -210,7 +210,7 @@ enum Option {
             REFUSED,
             "-memory-alloc-kinds --initial-errhandler --pset",
             "jrun passes no such request to the MPI library. Make it in the program."),
-    OTHER_PATHS(REFUSED, "-hybrid-hosts", "Every host must have jrun at the same path."),
+    OTHER_PATHS(REFUSED, "-hybrid-hosts", "Build jrun for each kind of host, and install it at the same path."),
     RECOVERY(
             REFUSED,
             "--enable-recovery --continuous --max-restarts --with-ft",

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads the files that {@code --preload-binary} and {@code --preload-files} send to the hosts. */
+/** Reads the files that {@code --preload} and its kin send to the hosts. */
 final class PreloadOptions {
     /** They travel in one frame, with the rest of the job. */
     static final int MAX_BYTES = 100 << 20;
@@ -40,8 +40,8 @@ final class PreloadOptions {
             files.add(binaryOf(program));
         }
         Map<String, String> pathByName = new HashMap<>();
-        for (Given list : options.all(Option.PRELOAD_FILES)) {
-            for (String item : list.value().split(",", -1)) {
+        for (Given list : options.inOrder()) {
+            for (String item : namesIn(list)) {
                 String path = list.with(item).absolutePath(caller);
                 String earlier = pathByName.putIfAbsent(baseName(path), path);
                 if (earlier == null) {
@@ -54,6 +54,13 @@ final class PreloadOptions {
             }
         }
         return files;
+    }
+
+    private static List<String> namesIn(Given given) {
+        if (given.option() == Option.PRELOAD_FILES) {
+            return List.of(given.value().split(",", -1));
+        }
+        return given.option() == Option.PRELOAD_FILE ? List.of(given.value()) : List.of();
     }
 
     private PreloadedFile dataFile(String path, Given list) {

@@ -123,17 +123,19 @@ final class Login implements Link {
         try {
             Descriptors.checkRoomFor(SshLink.DESCRIPTORS);
             Carrier carrier = carrier(shell);
-            var target = new SshLink.Target(
-                    host.name(), carrier, connector.launch().settings().lostAfterMillis());
             link = new SshLink(
-                    machine, target, listener, (status, lastLines) -> refused(shell, carrier, status, lastLines));
+                    connector,
+                    host.name(),
+                    carrier,
+                    listener,
+                    (status, lastLines) -> refused(shell, carrier, status, lastLines));
         } catch (Errno e) {
             fail("cannot run " + shell.getFirst() + ": " + e.getMessage(), Machine.remedyFor(e));
         }
     }
 
     private Carrier carrier(List<String> shell) throws Errno {
-        String remoteCommand = SshCommand.remoteCommand(machine.jrunPath());
+        String remoteCommand = connector.bootstrap().command();
         if (isBuiltIn(shell)) {
             return new JschCarrier(machine, host, remoteCommand, !connector.fromLauncher());
         }
@@ -146,7 +148,7 @@ final class Login implements Link {
     private void refused(List<String> shell, Carrier carrier, int status, List<String> lastLines) {
         SshFailure why = Objects.requireNonNullElseGet(
                 carrier instanceof JschCarrier builtIn ? builtIn.failure() : null,
-                () -> SshFailure.explain(host.name(), machine.jrunPath(), status, lastLines));
+                () -> SshFailure.explain(host.name(), status, lastLines));
         if (why.kind() == SshFailure.Kind.BUSY && attempts < MAX_ATTEMPTS) {
             // At random, or logins that were turned away together would come back together.
             long pauseMillis = FIRST_PAUSE_MILLIS << (attempts - 1);
@@ -160,7 +162,7 @@ final class Login implements Link {
                 report(new Failure(ExitStatus.JRUN_FAILED, problem, lastLines, why.remedy(), false));
             });
         } else {
-            report(new Failure(ExitStatus.JRUN_FAILED, why.problem(), lastLines, why.remedy(), false));
+            report(new Failure(ExitStatus.JRUN_FAILED, why.problem(), why.unexplained(lastLines), why.remedy(), false));
         }
     }
 

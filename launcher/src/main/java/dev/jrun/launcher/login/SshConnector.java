@@ -2,14 +2,62 @@ package dev.jrun.launcher.login;
 
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.link.Link;
+import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.tree.Connector;
 import dev.jrun.scheduler.Host;
+import dev.jrun.scheduler.ssh.Bootstrap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Starts agents with the system's ssh or the job's other launch method, as the same jrun at the same path. */
-public record SshConnector(Launch launch, Machine machine, boolean fromLauncher) implements Connector {
+/** Starts agents with the system's ssh, the built-in one, or the job's other launch method. Owned by the loop's thread. */
+public final class SshConnector implements Connector {
+    private final Launch launch;
+    private final Machine machine;
+    private final boolean fromLauncher;
+    private @Nullable Bootstrap bootstrap;
+    private @Nullable CopyProgress copyProgress;
+
+    public SshConnector(Launch launch, Machine machine, boolean fromLauncher) {
+        this.launch = launch;
+        this.machine = machine;
+        this.fromLauncher = fromLauncher;
+    }
+
     @Override
     public Link connect(Host host, Link.Listener listener) {
         return new Login(this, host, listener);
+    }
+
+    Launch launch() {
+        return launch;
+    }
+
+    Machine machine() {
+        return machine;
+    }
+
+    boolean fromLauncher() {
+        return fromLauncher;
+    }
+
+    /** An agent that runs from a cache still has other hosts look first at the launcher's path. */
+    Bootstrap bootstrap() {
+        if (bootstrap == null) {
+            Map<String, String> own = Invocation.startScriptVariables();
+            bootstrap = new Bootstrap(
+                    Invocation.fromStartScript(own, "JRUN_ORIGIN"),
+                    Invocation.fromStartScript(own, "JRUN_SOURCES"),
+                    Invocation.fromStartScript(own, "JRUN_BUILD"),
+                    Invocation.fromStartScript(own, "JRUN_CACHE_DIR"));
+        }
+        return bootstrap;
+    }
+
+    CopyProgress copyProgress() {
+        if (copyProgress == null) {
+            copyProgress = new CopyProgress(machine.loop());
+        }
+        return copyProgress;
     }
 }

@@ -12,10 +12,12 @@ import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Wire;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
-import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.text.ByteText;
 import dev.jrun.launcher.text.Tail;
 import dev.jrun.launcher.text.Words;
+import dev.jrun.scheduler.ssh.Bootstrap;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A link over the standard input and output of one login. Owned by the loop's thread. */
@@ -25,9 +27,9 @@ final class SshLink implements Link, Wire.Listener {
     /** Three pipes, and the carrier's own. */
     static final int DESCRIPTORS = 8;
 
+    private final SshConnector connector;
     private final EventLoop loop;
     private final String hostName;
-    private final String agentPath;
     private final long lostAfterMillis;
     private final Link.Listener listener;
     private final Refusal refusal;
@@ -36,7 +38,9 @@ final class SshLink implements Link, Wire.Listener {
     private final Channel fromAgent;
     private final Channel errors;
     private final Greeting greeting = new Greeting();
+    private final Requests requests = new Requests(this::supply);
     private final Tail lastErrors = new Tail();
+    private @Nullable SelfCopy copy;
     private @Nullable Wire wire;
     private boolean exited;
     private int exitStatus = -1;
@@ -45,22 +49,21 @@ final class SshLink implements Link, Wire.Listener {
     private boolean saidBye;
     private boolean over;
 
-    record Target(String hostName, Carrier carrier, long lostAfterMillis) {}
-
     /** Takes the place of the listener's {@code broken} if ssh ends before the agent has said a word. */
     interface Refusal {
         /** {@code status} is -1 if ssh closed its output and stayed. */
         void refused(int status, List<String> lastErrorLines);
     }
 
-    SshLink(Machine machine, Target target, Link.Listener listener, Refusal refusal) throws Errno {
-        this.loop = machine.loop();
-        this.hostName = target.hostName();
-        this.agentPath = machine.jrunPath();
-        this.lostAfterMillis = target.lostAfterMillis();
+    SshLink(SshConnector connector, String hostName, Carrier carrier, Link.Listener listener, Refusal refusal)
+            throws Errno {
+        this.connector = connector;
+        this.loop = connector.machine().loop();
+        this.hostName = hostName;
+        this.lostAfterMillis = connector.launch().settings().lostAfterMillis();
         this.listener = listener;
         this.refusal = refusal;
-        carrier = target.carrier();
+        this.carrier = carrier;
         Descriptors.Pair stdin = Descriptors.pipe();
         Descriptors.Pair stdout = Descriptors.pipe();
         Descriptors.Pair stderr = Descriptors.pipe();
@@ -83,6 +86,7 @@ final class SshLink implements Link, Wire.Listener {
     public void abort() {
         if (!over) {
             over = true;
+            stopCopy();
             if (wire != null) {
                 wire.close();
             }
@@ -103,16 +107,44 @@ final class SshLink implements Link, Wire.Listener {
                 byte[] rest = greeting.skipThrough(bytes);
                 if (rest != null) {
                     establish(rest);
+                } else {
+                    requests.scan(bytes);
                 }
             } catch (FrameException otherVersion) {
                 fail(
                         "cannot use " + hostName + ": " + otherVersion.getMessage(),
-                        "Install the same jrun at " + agentPath + " on every host.");
+                        "Install the same jrun at " + connector.bootstrap().jrunPath() + " on every host.");
             }
         }
     }
 
+    private void supply(int wanted) {
+        if (wanted == Bootstrap.WANTS_SCRIPT) {
+            toAgent.write(ByteText.bytes(connector.bootstrap().script()));
+        } else if (wanted == Bootstrap.WANTS_FILES && copy == null) {
+            copy = new SelfCopy(
+                    loop,
+                    toAgent,
+                    () -> connector
+                            .copyProgress()
+                            .add(
+                                    hostName,
+                                    Objects.requireNonNull(copy),
+                                    text -> listener.received(new Message.Notice(text))),
+                    reason -> fail(
+                            "cannot read jrun's own files to copy them to " + hostName + ": " + reason,
+                            "Install jrun again."));
+        }
+    }
+
+    private void stopCopy() {
+        if (copy != null) {
+            copy.stop();
+        }
+    }
+
     private void establish(byte[] firstBytes) {
+        stopCopy();
         var established = new Wire(fromAgent, toAgent, this);
         wire = established;
         established.startHeartbeat(loop, lostAfterMillis);

@@ -20,7 +20,7 @@ import java.util.Objects;
 public record Invocation(List<String> arguments, Map<String, String> environment, String jrunPath) {
     /** Closes the start script's descriptor, so it works once. */
     public static Invocation read() throws Errno {
-        Map<String, String> own = parseEnvironment(FileSystem.readOrEmpty("/proc/self/environ"));
+        Map<String, String> own = startScriptVariables();
         List<String> words = split(FileSystem.readOrEmpty("/proc/self/cmdline"));
         int argumentCount = Integer.parseInt(fromStartScript(own, "JRUN_ARGUMENT_COUNT"));
         int fd = Integer.parseInt(fromStartScript(own, "JRUN_ENVIRONMENT_FD"));
@@ -32,7 +32,12 @@ public record Invocation(List<String> arguments, Map<String, String> environment
                 fromStartScript(own, "JRUN_SELF"));
     }
 
-    private static String fromStartScript(Map<String, String> own, String name) {
+    /** The JVM's own environment. */
+    public static Map<String, String> startScriptVariables() {
+        return parseEnvironment(FileSystem.readOrEmpty("/proc/self/environ"));
+    }
+
+    public static String fromStartScript(Map<String, String> own, String name) {
         return Objects.requireNonNull(own.get(name), "jrun must be started by its script, bin/jrun");
     }
 

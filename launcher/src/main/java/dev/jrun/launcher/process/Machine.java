@@ -13,7 +13,7 @@ import java.util.Map;
  * What a jrun process has for running things on its host.
  *
  * @param environment the caller's, or for an agent the login's
- * @param jrunPath where the other hosts are expected to have jrun too
+ * @param jrunPath this process's start script
  */
 public record Machine(EventLoop loop, Children children, Map<String, String> environment, String jrunPath) {
     /** Enough for a few hundred ranks, each of which takes about five. */

@@ -51,11 +51,6 @@ public final class SshCommand {
         return command;
     }
 
-    /** What the login shell is to run. */
-    public static String remoteCommand(String jrunPath) {
-        return "exec " + quote(jrunPath) + " " + AGENT_FLAG;
-    }
-
     /** Any other program is used like rsh, since a site's script takes the first word for the host. */
     public static boolean isSsh(List<String> shell) {
         return shell.getFirst().equals(PROGRAM) || shell.getFirst().endsWith("/" + PROGRAM);

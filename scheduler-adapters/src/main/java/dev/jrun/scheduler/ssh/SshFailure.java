@@ -13,8 +13,8 @@ public record SshFailure(Kind kind, String problem, String remedy) {
     }
 
     private static final int SSH_ERROR = 255;
-    private static final int CANNOT_RUN = 126;
-    private static final int NOT_FOUND = 127;
+    private static final int JRUN_FAILED = 125;
+    private static final String OWN_PREFIX = "jrun: ";
 
     private record Known(Kind kind, String message, String reason, String remedy) {}
 
@@ -52,21 +52,31 @@ public record SshFailure(Kind kind, String problem, String remedy) {
             new Known(Kind.BUSY, "Connection reset by", TURNED_AWAY, CHECK_LOAD),
             new Known(Kind.BUSY, "Connection closed by", TURNED_AWAY, CHECK_LOAD));
 
+    /** The lines that say more than this does. */
+    public List<String> unexplained(List<String> errorLines) {
+        return errorLines.stream()
+                .filter(line -> !line.startsWith(OWN_PREFIX)
+                        || !(problem + remedy).contains(line.substring(OWN_PREFIX.length())))
+                .toList();
+    }
+
     /** {@code status} is ssh's, or -1 if it closed its output and stayed. */
-    public static SshFailure explain(String host, String jrunPath, int status, List<String> errorLines) {
-        if (status == NOT_FOUND || status == CANNOT_RUN) {
+    public static SshFailure explain(String host, int status, List<String> errorLines) {
+        // jrun's own scripts end with a problem and a remedy.
+        List<String> own = errorLines.stream()
+                .filter(line -> line.startsWith(OWN_PREFIX))
+                .map(line -> line.substring(OWN_PREFIX.length()))
+                .toList();
+        if (status == JRUN_FAILED && own.size() == 2) {
             return new SshFailure(
-                    Kind.NO_AGENT,
-                    "cannot start an agent on " + host + ": " + jrunPath
-                            + (status == NOT_FOUND ? " is not there" : " can't be run there"),
-                    "Install jrun at that path on every host, or on a file system that they share.");
+                    Kind.NO_AGENT, "cannot start an agent on " + host + ": " + own.getFirst(), own.getLast());
         }
         if (status != SSH_ERROR) {
             return new SshFailure(
                     Kind.NO_AGENT,
                     "cannot start an agent on " + host + ": the login ended early"
                             + (status < 0 ? "" : ", with status " + status),
-                    "Check that the login scripts there let a command run, and that " + jrunPath + " works there.");
+                    "Check that the login scripts there let a command run, and that jrun works on that host.");
         }
         String problem = "cannot log in to " + host + ": ";
         for (Known known : KNOWN) {

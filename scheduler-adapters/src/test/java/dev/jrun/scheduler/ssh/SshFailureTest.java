@@ -11,12 +11,12 @@ class SshFailureTest {
 
     @Test
     void connectionClosedBeforeTheLoginIsWorthAnotherTry() {
-        assertThat(SshFailure.explain("a", "/j", 255, List.of(CLOSED)).kind()).isEqualTo(SshFailure.Kind.BUSY);
+        assertThat(SshFailure.explain("a", 255, List.of(CLOSED)).kind()).isEqualTo(SshFailure.Kind.BUSY);
     }
 
     @Test
     void jumpHostsRefusalIsTheCauseOfTheClosedConnection() {
-        var failure = SshFailure.explain("a", "/j", 255, List.of("u@gate: Permission denied (publickey).", CLOSED));
+        var failure = SshFailure.explain("a", 255, List.of("u@gate: Permission denied (publickey).", CLOSED));
 
         assertThat(failure.kind()).isEqualTo(SshFailure.Kind.NO_LOGIN);
         assertThat(failure.problem()).isEqualTo("cannot log in to a: the login was refused");

@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** One login that runs one command. It belongs to the thread that calls {@link #connect}; any may {@link #cut} it. */
 public final class JschLogin {
     private static final int BLOCK_BYTES = 64 << 10;
+    private static final String CIPHERS =
+            "aes128-ctr,aes256-ctr,aes192-ctr,aes128-gcm@openssh.com,aes256-gcm@openssh.com";
     private static final String CHECK_HOST = "Check that the host is up, and that sshd runs there.";
 
     private final Deque<Session> sessions = new ArrayDeque<>();
@@ -84,6 +86,9 @@ public final class JschLogin {
         session.setConfig("PreferredAuthentications", "publickey");
         // The host's own limit ends the tries.
         session.setConfig("MaxAuthTries", Integer.toString(Integer.MAX_VALUE));
+        // Without the JVM's optimizing compiler, GCM is several times slower than CTR.
+        session.setConfig("cipher.c2s", CIPHERS);
+        session.setConfig("cipher.s2c", CIPHERS);
         // JSch would try out each algorithm at each login. jrun's runtime has them all.
         for (String check : List.of("CheckCiphers", "CheckKexes", "CheckSignatures")) {
             session.setConfig(check, "");

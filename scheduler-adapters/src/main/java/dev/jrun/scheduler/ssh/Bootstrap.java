@@ -1,0 +1,59 @@
+package dev.jrun.scheduler.ssh;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+
+/**
+ * The shell code that finds or makes a jrun on another host, and starts it as an agent.
+ *
+ * <p>The login runs {@link #command}. If the host has a jrun of the same sources at the same path, that is all.
+ * Otherwise it writes {@link #REQUEST} and {@link #WANTS_SCRIPT}, and runs the {@link #script} that it is sent. That
+ * looks in the user's cache, and may ask in the same way for the files.
+ *
+ * @param jrunPath where the launcher's own start script is
+ * @param sources the hash of what this jrun was built from
+ * @param build the hash of its files
+ * @param cacheDirectory the user's choice, or empty
+ */
+public record Bootstrap(String jrunPath, String sources, String build, String cacheDirectory) {
+    /** Only its first byte is a NUL. */
+    public static final String REQUEST = "\0jrun wants ";
+
+    public static final byte WANTS_SCRIPT = 's';
+    public static final byte WANTS_FILES = 'f';
+    /** Follows the last file. */
+    public static final String END_OF_FILES = "end\n";
+
+    /** One line, for csh's sake. It forks nothing, and it becomes the start script, so it costs a launch nothing. */
+    private static final String FIRST_STEP = "set +aeu; self=$1 jrun_origin=$1 jrun_cache=$3 sourced_by=$$;"
+            + " if [ -x \"$1\" ] && { read -r line; read -r line; } <\"$1\" && [ \"$line\" = \"jrun_sources=$2\" ];"
+            + " then set -- " + SshCommand.AGENT_FLAG + "; . \"$self\"; fi;"
+            + " printf \"\\000jrun %s s\" wants; read -r line && eval \"$(printf %b \"$line\")\"";
+
+    /** For the login shell, which may be sh, csh or fish. */
+    public String command() {
+        return "exec /bin/sh -c " + SshCommand.quote(FIRST_STEP) + " jrun " + SshCommand.quote(jrunPath) + " "
+                + SshCommand.quote(sources) + " " + SshCommand.quote(cacheDirectory);
+    }
+
+    /** As one line, since a shell can read that much of its input and leave the rest. */
+    public String script() {
+        String architecture = System.getProperty("os.arch").replace("amd64", "x86_64");
+        try (InputStream resource = Objects.requireNonNull(Bootstrap.class.getResourceAsStream("from-cache.sh"))) {
+            String text = "build=" + SshCommand.quote(build) + " machine=" + SshCommand.quote(architecture) + "\n"
+                    + new String(resource.readAllBytes(), ISO_8859_1);
+            return text.replace("\\", "\\\\").replace("\n", "\\n") + "\n";
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Comes before a file's bytes. The path begins with the name of the image's directory. */
+    public static String fileHeader(long size, boolean executable, String path) {
+        return size + (executable ? " x " : " - ") + path + "\n";
+    }
+}
