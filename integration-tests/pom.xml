@@ -35,6 +35,10 @@
             <version>3.5.4</version>
             <configuration>
               <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+              <systemPropertyVariables>
+                <maven.home>${maven.home}</maven.home>
+                <maven.repository>${settings.localRepository}</maven.repository>
+              </systemPropertyVariables>
               <excludeJUnit5Engines>
                 <engine>jqwik</engine>
               </excludeJUnit5Engines>

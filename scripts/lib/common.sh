@@ -12,6 +12,9 @@ fail() {
 
 have() { command -v "$1" >/dev/null; }
 
+# Prints the name of the image that a start script runs, or nothing.
+image_named_by() { grep -aos -m 1 'image-[[:alnum:]]\{6\}' "$1" || true; }
+
 is_usable_jdk() {
     local version
     [[ -x $1/bin/javac && -x $1/bin/jlink && -r $1/release ]] || return 1

@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Completion of jrun's command line in bash. It needs no other package.
+
+# Sets "pending" to what the values of an option are: file, directory, command, host, text, or a list of choices.
+_jrun_values() {
+    case $1 in
+        # @VALUES@
+        *) pending=() ;;
+    esac
+}
+
+# Sets "words" to those up to the cursor. bash splits them at ':' and '=' too, and this undoes that.
+_jrun_words() {
+    local line=$COMP_LINE i
+    words=()
+    for ((i = 0; i <= COMP_CWORD; i++)); do
+        if [[ $i -eq 0 || $line == [[:space:]]* ]]; then words+=(""); fi
+        words[${#words[@]} - 1]+=${COMP_WORDS[i]}
+        line=${line#*"${COMP_WORDS[i]}"}
+    done
+}
+
+_jrun() {
+    local current=$2 words word name pending=() part=options kind
+    _jrun_words
+    for word in "${words[@]:1:${#words[@]}-2}"; do
+        if ((${#pending[@]})); then
+            # NAME=VALUE is both values of -env.
+            if [[ $word == *=* && $name =~ ^g?env$ ]]; then pending=(); else pending=("${pending[@]:1}"); fi
+        elif [[ $word == : ]]; then
+            part=options
+        elif [[ $part == options && $word == -- ]]; then
+            part=program
+        elif [[ $part == options && $word == -* ]]; then
+            name=${word#-} && name=${name#-} && name=${name%%=*}
+            _jrun_values "$name"
+            if [[ $word == *=* ]]; then pending=("${pending[@]:1}"); fi
+        else
+            part=arguments
+        fi
+    done
+
+    word=${words[${#words[@]} - 1]}
+    if ((${#pending[@]})); then
+        kind=${pending[0]}
+    elif [[ $part == options && $word == -*=* ]]; then
+        name=${word#-} && name=${name#-}
+        _jrun_values "${name%%=*}"
+        kind=${pending[0]-text}
+    elif [[ $part == options && $word == -* ]]; then
+        kind="@SPELLINGS@"
+    elif [[ $part == arguments ]]; then
+        kind="file"
+    else
+        kind="command"
+    fi
+
+    COMPREPLY=()
+    case $kind in
+        text) ;;
+        file | directory | command)
+            compopt -o filenames
+            mapfile -t COMPREPLY < <(compgen -A "$kind" -- "$current")
+            ;;
+        host)
+            mapfile -t COMPREPLY < <(compgen -A hostname -P "${current%"${current##*,}"}" -- "${current##*,}")
+            ;;
+        *) mapfile -t COMPREPLY < <(compgen -W "$kind" -- "$current") ;;
+    esac
+}
+
+complete -F _jrun jrun
