@@ -16,7 +16,7 @@ install_debian_packages() (
     fi
 
     say "installing ${missing[*]}"
-    # The tests start their own sshd. The machine's must not start, now or at the next boot.
+    # The tests start their own sshd and Slurm. The machine's must not start, now or at the next boot.
     if [[ ! -e $policy ]]; then
         trap 'rm -f /usr/sbin/policy-rc.d' EXIT
         printf '#!/bin/sh\nexit 101\n' >"$policy"
@@ -29,6 +29,9 @@ install_debian_packages() (
     if [[ " ${missing[*]} " == *" openssh-server "* ]] && have systemctl; then
         systemctl -q disable ssh.service ssh.socket || true
     fi
+    for package in munge slurmctld slurmd; do
+        if [[ " ${missing[*]} " == *" $package "* ]] && have systemctl; then systemctl -q disable "$package" || true; fi
+    done
 )
 
 # Makes the environment NAME from SPEC, which is PACKAGE=VERSION[=BUILD].
@@ -66,7 +69,7 @@ install_check_tools() {
 
 install_cluster_tools() {
     install_debian_packages openssh-server openssh-client iproute2 nftables procps util-linux gcc libc6-dev \
-        openmpi-bin libopenmpi-dev libpmix-dev libpmi2-0-dev cmake make numactl
+        openmpi-bin libopenmpi-dev libpmix-dev libpmi2-0-dev munge slurmctld slurmd slurm-client cmake make numactl
     # Login shells, and what reads the manual page and the completions.
     install_debian_packages tcsh fish zsh mandoc git
     install_conda_environment openmpi5 openmpi=5.0.11

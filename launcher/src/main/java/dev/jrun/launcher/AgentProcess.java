@@ -16,7 +16,9 @@ import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.loop.Signals;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.tcp.Connection;
 import dev.jrun.launcher.tree.Relay;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,24 +27,42 @@ final class AgentProcess implements Wire.Listener {
     /** An orphan waits this long for the agents below it, which may be cut off too. */
     private static final long ORPHAN_LIMIT_MILLIS = 2_500;
 
-    private final Machine machine;
+    /** Makes the relay, once the job is known. */
+    interface Joiner {
+        Relay join(Message.Prepare order, Consumer<Message.Up> parent);
+    }
+
     private final EventLoop loop;
-    private final Channel toParent;
     private final Wire wire;
+    private final Joiner joiner;
     private final IntConsumer exit;
+
+    /** Null for a socket. Closing one with unread input would drop what it hasn't sent, so the parent hangs up first. */
+    private final @Nullable Channel pipeToParent;
+
     private @Nullable Relay relay;
     private String hostName = "";
     private boolean saidBye;
     private boolean orphaned;
 
+    /** For an agent that a login started. */
     AgentProcess(Machine machine, int input, int output, IntConsumer exit) {
         this.exit = exit;
-        this.machine = machine;
-        this.loop = machine.loop();
-        toParent = new Channel(loop, output);
-        toParent.write(Greeting.bytes());
-        toParent.onSent(this::stopIfDone);
-        wire = new Wire(new Channel(loop, input), toParent, this);
+        loop = machine.loop();
+        joiner = (order, parent) -> new Relay(
+                order, loop, parent, new LocalConnector(machine), new SshConnector(order.launch(), machine, false));
+        pipeToParent = new Channel(loop, output);
+        pipeToParent.write(Greeting.bytes());
+        pipeToParent.onSent(this::stopIfDone);
+        wire = new Wire(new Channel(loop, input), pipeToParent, null, this);
+    }
+
+    AgentProcess(EventLoop loop, Connection parent, Joiner joiner) {
+        this.loop = loop;
+        this.joiner = joiner;
+        exit = loop::stop;
+        pipeToParent = null;
+        wire = parent.wire(this);
     }
 
     /** Returns the exit status. */
@@ -65,8 +85,7 @@ final class AgentProcess implements Wire.Listener {
         if (message instanceof Message.Prepare order && relay == null) {
             hostName = order.launch().job().hostName(order.hosts().getFirst());
             wire.startHeartbeat(loop, order.launch().settings().lostAfterMillis());
-            var remote = new SshConnector(order.launch(), machine, false);
-            relay = new Relay(order, loop, this::send, new LocalConnector(machine), remote);
+            relay = joiner.join(order, this::send);
         } else if (message instanceof Message.Down order && relay != null) {
             if (order instanceof Message.Suspend suspend) {
                 wire.excuseSilence(suspend.suspended());
@@ -82,7 +101,7 @@ final class AgentProcess implements Wire.Listener {
     }
 
     private void stopIfDone() {
-        if (saidBye && toParent.unsentBytes() == 0) {
+        if (saidBye && pipeToParent != null && pipeToParent.unsentBytes() == 0) {
             stop();
         }
     }
@@ -102,7 +121,7 @@ final class AgentProcess implements Wire.Listener {
 
     @Override
     public void hungUp() {
-        orphaned = true;
+        orphaned |= !saidBye;
         if (relay == null || saidBye) {
             stop();
         } else {

@@ -1,5 +1,6 @@
 package dev.jrun.launcher;
 
+import dev.jrun.launcher.batch.CheckIn;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.libc.Processes;
@@ -31,6 +32,10 @@ public final class Main {
         // The JVM would answer it with a thread dump on the job's output.
         Signal.QUIT.restoreDefault();
         Machine machine = Machine.takeOver(invocation);
+        if (invocation.arguments().size() > 1
+                && invocation.arguments().getFirst().equals(CheckIn.FLAG)) {
+            return new ScheduledAgent(machine).run(invocation.arguments());
+        }
         return invocation.arguments().equals(List.of(SshCommand.AGENT_FLAG))
                 ? AgentProcess.runOnStandardStreams(machine)
                 : new UserCommand(machine, invocation).run();

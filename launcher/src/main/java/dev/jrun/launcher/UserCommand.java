@@ -6,10 +6,12 @@ import static dev.jrun.launcher.libc.Descriptors.STDOUT;
 
 import dev.jrun.env.Forwarding;
 import dev.jrun.launcher.agent.LocalConnector;
+import dev.jrun.launcher.batch.Batch;
 import dev.jrun.launcher.cli.Arguments;
 import dev.jrun.launcher.cli.Caller;
 import dev.jrun.launcher.cli.Request;
 import dev.jrun.launcher.console.Console;
+import dev.jrun.launcher.coordinator.Connectors;
 import dev.jrun.launcher.coordinator.Coordinator;
 import dev.jrun.launcher.coordinator.Report;
 import dev.jrun.launcher.job.ExitStatus;
@@ -90,16 +92,19 @@ final class UserCommand {
                 machine.children(),
                 Forwarding.keptOnOwnHost(machine.environment(), job.forwarded()),
                 machine.jrunPath());
-        boolean forks = job.settings().launchMethod() == Settings.LaunchMethod.FORK;
-        jobControl.control(new Coordinator(
-                launch,
-                caller,
-                loop,
-                console,
-                new LocalConnector(ownHost),
-                new SshConnector(launch, forks ? ownHost : machine, true),
-                loop::stop));
+        jobControl.control(
+                new Coordinator(launch, caller, loop, console, connectors(launch, caller, ownHost), loop::stop));
         return loop.run();
+    }
+
+    private Connectors connectors(Launch launch, Caller caller, Machine ownHost) {
+        var own = new LocalConnector(ownHost);
+        if (!launch.settings().scheduler().isEmpty()) {
+            var batch = new Batch(machine, launch.settings(), caller);
+            return new Connectors(own, batch.connector(), batch);
+        }
+        boolean forks = launch.settings().launchMethod() == Settings.LaunchMethod.FORK;
+        return new Connectors(own, new SshConnector(launch, forks ? ownHost : machine, true), null);
     }
 
     private static Inheritance inheritance(Settings settings) {
@@ -114,7 +119,7 @@ final class UserCommand {
                 settings.output().joinsStreams() || FileSystem.nameOf(STDOUT).equals(FileSystem.nameOf(STDERR)));
     }
 
-    private static void say(List<String> lines) {
+    static void say(List<String> lines) {
         try {
             Descriptors.writeFully(STDERR, Report.of(lines));
         } catch (Errno unwritable) {

@@ -50,6 +50,15 @@ public final class StartupEnvironment {
         return Map.of("MPIR_CVAR_PMI_VERSION", "1");
     }
 
+    /**
+     * For ranks that see Slurm's variables. Intel MPI 2021 would take those for its placement, and fail in MPI_Init
+     * wherever jrun's differs.
+     */
+    public static Map<String, String> defaultsUnderSlurm(World world) {
+        boolean mappingFits = ProcessMapping.of(world.hostOfRank()) != null;
+        return Map.of("I_MPI_NODEMAP_ALGORITHM", mappingFits ? "pmi_process_mapping" : "pmi_alltoall");
+    }
+
     /** Makes waiting ranks give up the CPU. For hosts with more ranks than CPUs, unless the user has set them. */
     public static Map<String, String> yieldHints() {
         var variables = new LinkedHashMap<String, String>();

@@ -4,6 +4,9 @@ import static dev.jrun.scheduler.InvalidHostsException.quoted;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads a list with ranges, such as {@code n[08-10,15],r[1-2]x[1-2]}, as Slurm and Intel MPI write it. */
 public final class HostRanges {
@@ -29,6 +32,33 @@ public final class HostRanges {
             throw new InvalidHostsException("a '[' in " + quoted(list) + " is not closed", FORMS);
         }
         return HostList.parse(String.join(",", names));
+    }
+
+    /** Joins runs of numbered names, such as n08 to n11, since one argument holds at most 128 KiB. */
+    static String shorten(List<String> names) {
+        var list = new StringJoiner(",");
+        var numbered = Pattern.compile("(.*[^0-9]|)([0-9]{1,9})");
+        for (int start = 0, end = 1; start < names.size(); start = end++) {
+            Matcher first = numbered.matcher(names.get(start));
+            String last = "";
+            while (first.matches() && end < names.size()) {
+                String next = padded(
+                        Integer.parseInt(first.group(2)) + end - start,
+                        first.group(2).length());
+                if (!names.get(end).equals(first.group(1) + next)) {
+                    break;
+                }
+                last = next;
+                end++;
+            }
+            list.add(last.isEmpty() ? names.get(start) : first.group(1) + "[" + first.group(2) + "-" + last + "]");
+        }
+        return list.toString();
+    }
+
+    private static String padded(int number, int width) {
+        String digits = Integer.toString(number);
+        return "0".repeat(Math.max(0, width - digits.length())) + digits;
     }
 
     /** Several brackets multiply, and the last varies fastest. */
@@ -68,8 +98,7 @@ public final class HostRanges {
                         "the list names more than " + maxHosts + " hosts, which is jrun's limit", "Name fewer hosts.");
             }
             for (int number = first; number <= last; number++) {
-                String digits = Integer.toString(number);
-                numbers.add("0".repeat(Math.max(0, ends[0].length() - digits.length())) + digits);
+                numbers.add(padded(number, ends[0].length()));
             }
         }
         return numbers;

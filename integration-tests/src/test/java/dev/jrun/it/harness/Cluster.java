@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The hosts head and n1 to n6, made by the testbed script. They last as long as this JVM. */
@@ -20,6 +21,7 @@ public final class Cluster {
     private static final int NODES = 6;
     private static final String HEAD_ADDRESS = "10.77.0.254";
     private static @Nullable Cluster shared;
+    private static @Nullable Cluster sharedWithSlurm;
 
     private final Path state;
     private final List<String> testbed;
@@ -28,6 +30,10 @@ public final class Cluster {
 
     /** Starts a cluster beside the shared one. */
     public Cluster() {
+        this(NODES);
+    }
+
+    private Cluster(int nodeCount, String... options) {
         assumeTrue(Files.isWritable(Path.of("/run")), "a cluster needs root");
         Tools.require("ip", "nsenter", "unshare", "ssh", "sshd");
         Path directory = Disk.newDirectory("jrun");
@@ -40,9 +46,10 @@ public final class Cluster {
         Janitor.afterExit(testbed("down").stream()
                 .map(word -> "'" + word.replace("'", "'\\''") + "'")
                 .collect(Collectors.joining(" ")));
-        control("up", Integer.toString(NODES));
+        control(Stream.concat(Stream.of("up", Integer.toString(nodeCount)), Stream.of(options))
+                .toArray(String[]::new));
         hosts.put("head", discover("head", "head"));
-        for (int node = 1; node <= NODES; node++) {
+        for (int node = 1; node <= nodeCount; node++) {
             hosts.put("n" + node, discover("n" + node, "n" + node));
         }
     }
@@ -52,6 +59,15 @@ public final class Cluster {
             shared = new Cluster();
         }
         return shared;
+    }
+
+    /** A head with slurmctld, and n1 to n3 with 2, 1 and 4 CPUs and two GPUs each. */
+    public static synchronized Cluster withSlurm() {
+        if (sharedWithSlurm == null) {
+            Tools.require("munged", "slurmctld", "slurmd", "srun");
+            sharedWithSlurm = new Cluster(3, "--slurm");
+        }
+        return sharedWithSlurm;
     }
 
     private Host discover(String name, String login) {
@@ -118,10 +134,24 @@ public final class Cluster {
     }
 
     public void acceptLoginsOnlyFromHead() {
+        acceptLoginsOnlyFrom(HEAD_ADDRESS);
+    }
+
+    public void refuseAllLogins() {
+        acceptLoginsOnlyFrom("!*");
+    }
+
+    /** Runs a script on a host now, and another when the test is over. */
+    public void change(String host, String script, String undoScript) {
+        undo.push(() -> control("on", host, "sh", "-ec", undoScript));
+        control("on", host, "sh", "-ec", script);
+    }
+
+    private void acceptLoginsOnlyFrom(String addresses) {
         Path keys = state.resolve("home/.ssh/authorized_keys");
         String original = Disk.read(keys);
         undo.push(() -> Disk.write(keys, original));
-        Disk.write(keys, "from=\"" + HEAD_ADDRESS + "\" " + original);
+        Disk.write(keys, "from=\"" + addresses + "\" " + original);
     }
 
     public void makeGuestHomeReadOnly() {

@@ -15,7 +15,7 @@ import java.util.List;
  * A small shell that removes the job's files on this host. It is a process of its own so that it can do so after the
  * agent was killed. Then it first ends all that carries the agent's mark, which finds processes that left their group.
  */
-final class Janitor {
+public final class Janitor {
     /** Its arguments are the mark, then how the paths to remove begin. It reads more such paths, until an order comes or its pipe closes. */
     private static final String SCRIPT = """
             trap '' HUP INT TERM USR1 USR2
@@ -44,7 +44,7 @@ final class Janitor {
     private Runnable onExit = () -> {};
     private boolean exited;
 
-    Janitor(Machine machine, String mark, List<String> pathPrefixes) throws Errno {
+    public Janitor(Machine machine, String mark, List<String> pathPrefixes) throws Errno {
         var command = new ArrayList<>(List.of("/bin/sh", "-c", SCRIPT, "janitor"));
         command.add(RankEnvironment.AGENT_MARK + "=" + mark);
         command.addAll(pathPrefixes);
@@ -73,7 +73,7 @@ final class Janitor {
         orders.write(ByteText.bytes(path + "\n"));
     }
 
-    void dismiss(boolean filesMayExist, Runnable whenDone) {
+    public void dismiss(boolean filesMayExist, Runnable whenDone) {
         orders.write(ByteText.bytes(filesMayExist ? "tidy\n" : "leave\n"));
         orders.closeWhenSent();
         onExit = whenDone;

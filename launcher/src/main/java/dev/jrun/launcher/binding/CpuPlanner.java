@@ -47,6 +47,10 @@ final class CpuPlanner {
             case Policy policy -> planner.byPolicy(policy);
             case Slots slots ->
                 planner.ranks.stream().map(rank -> planner.slot(rank, slots)).toList();
+            case Binding.Granted granted ->
+                planner.ranks.stream()
+                        .map(rank -> NumberList.set(granted.byRank().get(rank)))
+                        .toList();
             case CpuLists lists -> planner.byLists(lists.inTurn());
         };
     }

@@ -5,7 +5,6 @@ import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.placement.Demand;
 import dev.jrun.launcher.placement.Layout;
-import dev.jrun.scheduler.HostSlots;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -36,9 +35,9 @@ final class JobReader {
             variables.add(Collections.unmodifiableMap(assignments.values));
             origins.add(options.has(Option.DRY_RUN) ? assignments.origins : Map.of());
         }
-        List<HostSlots> hostFile = HostOptions.file(
-                options, launcherVariables, !demands.getFirst().hosts().isEmpty(), caller, warnings);
-        PlacementOptions.Plan plan = PlacementOptions.read(options, variables, demands, hostFile, caller, warnings);
+        LoginOptions login = LoginOptions.read(options, launcherVariables, caller);
+        SchedulerOptions scheduler = SchedulerOptions.read(options, launcherVariables, login, caller, warnings);
+        PlacementOptions.Plan plan = scheduler.place(options, launcherVariables, variables, demands, caller, warnings);
         Layout layout = plan.layout();
         int size = layout.placement().size();
 
@@ -68,7 +67,7 @@ final class JobReader {
                 plan.binding(),
                 List.copyOf(programs),
                 variableOptions.forwarded(),
-                SettingOptions.read(options, launcherVariables, size, widestFanout, caller));
+                SettingOptions.read(options, launcherVariables, login, scheduler, size, widestFanout, caller));
     }
 
     private static @Nullable Given ownOrJobs(Segment segment, Option own, GivenOptions options, Option ofJob) {

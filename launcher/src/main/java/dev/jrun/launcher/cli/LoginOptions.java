@@ -9,8 +9,15 @@ import java.util.Locale;
 import java.util.StringTokenizer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the options and variables that say how agents start on other hosts. */
-record LoginOptions(LaunchMethod method, List<List<String>> remoteShells) {
+/**
+ * Reads the options and variables that say how agents start on other hosts, where no scheduler starts them.
+ *
+ * @param choice what chose this way, even inside a scheduler's job; null if nothing did
+ */
+record LoginOptions(
+        LaunchMethod method,
+        List<List<String>> remoteShells,
+        @Nullable Given choice) {
     private static final List<String> OWN_METHODS = List.of("ssh", "jsch", "rsh", "fork", "local");
     /** Slurm 23.11 puts this in Hydra's variables, for srun. */
     private static final String SLURM_ARGUMENT = "--external-launcher";
@@ -25,18 +32,23 @@ record LoginOptions(LaunchMethod method, List<List<String>> remoteShells) {
             method = firstUsable(named, variables);
             // Otherwise they name a scheduler's command and its arguments.
             hydraVariablesApply = method != null || named.isEmpty();
+        } else if (SchedulerOptions.isMeantFor(method)) {
+            method = null;
+            hydraVariablesApply = false;
         } else if (!isOwn(method) && !method.value().contains("/")) {
             throw new LaunchException(
                     method.spelling() + " " + method.value() + ": jrun cannot start its agents that way",
-                    "It has no adapter for a scheduler's launcher. Give ssh, jsch, rsh, fork, or the path of a program that"
-                            + " is used like rsh.");
+                    "Give auto, ssh, jsch, rsh, slurm, lsf, pbs, sge, local, or the path of a program that is used like rsh.");
         }
         String name = method == null ? SshCommand.PROGRAM : method.value();
         if (name.equalsIgnoreCase("fork") || name.equalsIgnoreCase("local")) {
-            return new LoginOptions(LaunchMethod.FORK, List.of());
+            return new LoginOptions(LaunchMethod.FORK, List.of(), method);
         }
         var reader = new Shells(options, variables, caller, hydraVariablesApply);
-        return new LoginOptions(LaunchMethod.REMOTE_SHELL, reader.commands(name));
+        return new LoginOptions(
+                LaunchMethod.REMOTE_SHELL,
+                reader.commands(name),
+                method == null ? options.last(Option.REMOTE_SHELL) : method);
     }
 
     /** Slurm sets these variables in every job, so one that jrun can't follow is no error. */
@@ -49,7 +61,7 @@ record LoginOptions(LaunchMethod method, List<List<String>> remoteShells) {
             }
         }
         if (!methods.isEmpty()) {
-            variables.note(methods.getFirst(), "names a way to start agents that jrun lacks, so it uses ssh");
+            variables.note(methods.getFirst(), "is left aside, since jrun finds a scheduler by itself");
         }
         return null;
     }
@@ -64,10 +76,6 @@ record LoginOptions(LaunchMethod method, List<List<String>> remoteShells) {
             throw new LaunchException(
                     wrapper.spelling() + " is refused: jrun starts the program that the command line names",
                     "Unset it, and put '" + wrapper.value() + "' before the program.");
-        }
-        for (Given unused :
-                variables.all(Option.INTERFACE, "oob_tcp_if_include", "MPIEXEC_PORT_RANGE", "I_MPI_PORT_RANGE")) {
-            variables.note(unused, "does not concern jrun, whose agents talk through their logins");
         }
     }
 
@@ -87,7 +95,7 @@ record LoginOptions(LaunchMethod method, List<List<String>> remoteShells) {
 
         private List<List<String>> programs(String method) {
             String byMethod = method.contains("/") ? method : method.toLowerCase(Locale.ROOT);
-            if (options.has(Option.LAUNCH_METHOD) && !options.has(Option.REMOTE_SHELL)) {
+            if (hydraApplies && options.has(Option.LAUNCH_METHOD) && !options.has(Option.REMOTE_SHELL)) {
                 return List.of(new ArrayList<>(List.of(byMethod)));
             }
             Given program = hydraApplies

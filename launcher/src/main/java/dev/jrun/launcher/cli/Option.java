@@ -60,7 +60,7 @@ enum Option {
     PRELOAD_PROGRAM(ALL_PROGRAMS, "--preload-binary", "Run a temporary copy of the program on each host."),
     PRELOAD_FILE(ALL_PROGRAMS, "--preload FILE", "Copy FILE into the ranks' directory on each host."),
     PRELOAD_FILES(ALL_PROGRAMS, "--preload-files FILES", "The same for several: a,b."),
-    INTERFACE(ALL_PROGRAMS, "-iface NAME", "Have MPI libraries use this network interface for TCP."),
+    INTERFACE(ALL_PROGRAMS, "-iface NAME", "Use this network interface for TCP, in MPI libraries and between agents."),
     UMASK(ALL_PROGRAMS, "-umask -gumask OCTAL", "Set the ranks' umask. The default is yours."),
 
     HOST_FILE(HOSTS, "-hostfile -f -machinefile FILE", "Read hosts from FILE, one on each line: a, a:2 or a slots=2."),
@@ -73,8 +73,10 @@ enum Option {
     LAUNCH_METHOD(
             HOSTS,
             "-r -rsh -launcher -bootstrap METHOD",
-            "Reach other hosts by ssh (the default), jsch (built in, the default where there is no ssh), rsh, or the program at a path. With fork or local, run every"
+            "Start agents by ssh, jsch (built in), rsh, the program at a path, or through slurm, lsf, pbs or sge. The default,"
+                    + " auto, takes the scheduler whose job this is, or else ssh, or jsch if there is none. With local or fork, run every"
                     + " host's ranks on this machine."),
+    PORT_RANGE(HOSTS, "--port-range LOW:HIGH", "Under a scheduler, listen only on these TCP ports."),
     REMOTE_SHELL(HOSTS, "-launcher-exec -bootstrap-exec PROGRAM", "Run PROGRAM in place of ssh."),
     REMOTE_SHELL_ARGUMENTS(HOSTS, "-bootstrap-exec-args WORDS", "Give ssh these arguments too, split at spaces."),
     FANOUT(

@@ -12,15 +12,22 @@ final class SettingOptions {
     private SettingOptions() {}
 
     static Settings read(
-            GivenOptions options, LauncherVariables variables, int jobSize, int widestFanout, Caller caller) {
-        LoginOptions login = LoginOptions.read(options, variables, caller);
+            GivenOptions options,
+            LauncherVariables variables,
+            LoginOptions login,
+            SchedulerOptions scheduler,
+            int jobSize,
+            int widestFanout,
+            Caller caller) {
         Given fanout = options.last(Option.FANOUT);
         Given grace = options.last(Option.GRACE);
         Given timeout = variables.orOption(options, Option.TIMEOUT, "MPIEXEC_TIMEOUT", "I_MPI_JOB_TIMEOUT");
         Given lostAfter = options.last(Option.LOST_AFTER);
         return new Settings(
                 login.method(),
-                login.remoteShells(),
+                scheduler.key(),
+                scheduler.key().isEmpty() ? login.remoteShells() : List.of(List.of(scheduler.starter())),
+                scheduler.ports(),
                 Math.min(
                         widestFanout,
                         fanout == null ? Settings.DEFAULT_FANOUT : fanout.wholeNumber(1, Layout.MAX_HOSTS)),

@@ -136,7 +136,7 @@ final class VariableOptions {
         }
     }
 
-    /** jrun's links need no interface, so the choice goes to the libraries. */
+    /** The choice goes to the libraries, as well as to jrun's own links. */
     private void chooseInterface(Map<String, String> stated) {
         Given chosen = launcherVariables.orOption(options, Option.INTERFACE, "HYDRA_IFACE", "I_MPI_HYDRA_IFACE");
         if (chosen == null) {

@@ -3,7 +3,6 @@ package dev.jrun.launcher.coordinator;
 import dev.jrun.launcher.cli.Caller;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
-import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.libc.Signal;
@@ -16,7 +15,6 @@ import dev.jrun.launcher.stream.Lanes;
 import dev.jrun.launcher.stream.LineMerger;
 import dev.jrun.launcher.text.Words;
 import dev.jrun.launcher.tree.Branch;
-import dev.jrun.launcher.tree.Connector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -29,6 +27,9 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     static final long SAME_INTERRUPT_MILLIS = 100;
 
     private static final long LAST_WORDS_MILLIS = 300;
+
+    /** What jrun keeps of the time until a scheduler's KILL, to remove the job's files and report. */
+    private static final long CLEAN_UP_MILLIS = 3_000;
 
     private enum State {
         /** Hosts log in and get ready. No rank runs. */
@@ -43,7 +44,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     private final Launch launch;
     private final Caller caller;
-    private final Connector own;
+    private final @Nullable Summoner summoner;
     private final JobClock timers;
     private final Streams streams;
     private final IntConsumer exit;
@@ -51,12 +52,11 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private final LineMerger.Source messages;
     private final Branch branch;
     private final HostStages stages;
+    private final Recruiter recruiter;
     private final StartWatch startWatch;
     private final EndWatch endWatch;
     private final Outcome outcome = new Outcome();
     private final long startMillis;
-    /** Its list of hosts grows when a spawn adds some. */
-    private Job job;
 
     /** Made when a rank first asks for one. */
     private @Nullable Errands errands;
@@ -69,54 +69,30 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     /** Starts the job. {@code exit} is given its status, once. */
     public Coordinator(
-            Launch launch,
-            Caller caller,
-            Timers realTime,
-            Streams streams,
-            Connector own,
-            Connector remote,
-            IntConsumer exit) {
+            Launch launch, Caller caller, Timers realTime, Streams streams, Connectors connectors, IntConsumer exit) {
         this.launch = launch;
         this.caller = caller;
-        this.own = own;
-        this.job = launch.job();
+        this.summoner = connectors.summoner();
         this.timers = new JobClock(realTime);
         this.streams = streams;
         this.exit = exit;
         startMillis = timers.nowMillis();
         lanes = new Lanes(launch, timers, streams::sink);
         messages = lanes.of(Chunk.Stream.STDERR).addSource(Integer.MAX_VALUE, _ -> {});
-        stages = new HostStages(job);
+        stages = new HostStages(launch.job());
         startWatch = watchStart(launch);
         endWatch = new EndWatch(timers, stages, streams, this::stillEnding, this::abandon);
-        branch = new Branch(launch, true, lanes, remote, this);
+        branch = new Branch(launch, true, lanes, connectors.remote(), this);
+        recruiter = new Recruiter(branch, stages, connectors, this::fail);
         streams.setListener(this);
-        start();
+        recruiter.recruit(launch);
+        if (launch.settings().timeoutMillis() != Settings.UNSET) {
+            timers.after(launch.settings().timeoutMillis(), this::timeOut);
+        }
     }
 
     private StartWatch watchStart(Launch world) {
         return new StartWatch(world, timers, stages, this::say, this::fail);
-    }
-
-    private void start() {
-        var remoteHosts = new ArrayList<Integer>();
-        for (int host = 0; host < job.hosts().size(); host++) {
-            if (host != job.launcherHost()) {
-                remoteHosts.add(host);
-            }
-        }
-        branch.startTree(remoteHosts);
-        if (job.launcherHost() >= 0) {
-            startOwnHost();
-        }
-        if (job.settings().timeoutMillis() != Settings.UNSET) {
-            timers.after(job.settings().timeoutMillis(), this::timeOut);
-        }
-    }
-
-    private void startOwnHost() {
-        stages.set(job.launcherHost(), Stage.PREPARING);
-        branch.startOwnHost(job.launcherHost(), own);
     }
 
     @Override
@@ -128,6 +104,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             case Message.Refused refusal -> ifRunning(() -> errands().refused(refusal));
             case Message.Unreachable unreachable -> goFlat(unreachable);
             case Message.Failed failed -> fail(failed.failure());
+            case Message.Signalled signalled -> signalledByScheduler(signalled);
             case Message.Lost lost -> lose(lost.hosts(), lost.failure());
             case Message.Notice notice -> say(notice.text());
             case Message.Ended ended -> outcome.countEnded(ended.rankCount(), ended.killedCount());
@@ -145,13 +122,13 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     private void reached(int host, Stage stage) {
         stages.set(host, stage);
-        if (job.settings().verbose()) {
-            explain(job.hostName(host) + ": " + stage.description());
+        if (launch.settings().verbose()) {
+            explain(stages.nameOf(host) + ": " + stage.description());
         }
         if (state == State.STARTING && stages.allAt(Stage.READY)) {
             state = State.RUNNING;
             branch.send(new Message.Go(0));
-            if (job.settings().stdinRank() != Settings.STDIN_NONE) {
+            if (launch.settings().stdinRank() != Settings.STDIN_NONE) {
                 streams.allowInput(INPUT_WINDOW);
             }
         } else {
@@ -171,7 +148,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             if (outcome.failed()) {
                 endAfterFailure();
             } else {
-                end(new Message.Finish(), 0);
+                stopWatching();
+                sendLast(new Message.Finish(), 0);
             }
         }
     }
@@ -191,17 +169,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
         @Override
         public void addHosts(Launch firstWorld) {
-            int known = job.hosts().size();
-            job = firstWorld.job();
-            stages.extend(job);
-            branch.extend(firstWorld);
-            for (int host = known; host < job.hosts().size(); host++) {
-                if (host == job.launcherHost()) {
-                    startOwnHost();
-                } else {
-                    branch.startFlat(List.of(host));
-                }
-            }
+            recruiter.recruit(firstWorld);
         }
 
         @Override
@@ -222,7 +190,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     private void goFlat(Message.Unreachable message) {
         if (state == State.STARTING) {
-            if (!flat && job.settings().verbose()) {
+            if (!flat && launch.settings().verbose()) {
                 explain("the launch goes flat, as an agent " + message.failure().problem());
             }
             flat = true;
@@ -248,7 +216,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         if (!isUnderWay()) {
             return;
         }
-        if (!job.settings().keepGoing() || !failure.survivable()) {
+        if (!launch.settings().keepGoing() || !failure.survivable()) {
             outcome.offerOrMention(failure);
             endAfterFailure();
         } else if (outcome.offer(failure)) {
@@ -261,7 +229,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     private void lose(List<Integer> hosts, Failure failure) {
         hosts.forEach(host -> stages.set(host, Stage.CLEAN));
-        outcome.offerOrMention(failure);
+        outcome.offerLoss(failure);
         endAfterFailure();
     }
 
@@ -271,7 +239,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private Failure timeout() {
-        String limit = Words.seconds(job.settings().timeoutMillis());
+        String limit = Words.seconds(launch.settings().timeoutMillis());
         return new Failure(ExitStatus.TIMEOUT, "the job reached its --timeout of " + limit, "");
     }
 
@@ -285,9 +253,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
                 new Failure(ExitStatus.ofSignal(signal.number()), "got SIG" + signal + ", and ended the job", ""));
         boolean echo = interrupted && timers.nowMillis() - interruptedAtMillis < SAME_INTERRUPT_MILLIS;
         if (isUnderWay()) {
-            long graceMillis = job.settings().graceMillisOr(Settings.DEFAULT_SIGNAL_GRACE_MILLIS);
-            end(new Message.End(signal, graceMillis), graceMillis);
-            endWatch.announceGrace(signal, graceMillis, this::say);
+            endBy(signal);
         } else if (signal == Signal.INT && !echo) {
             branch.send(new Message.End(Signal.KILL, 0));
             endWatch.hurry();
@@ -295,6 +261,20 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         interrupted = true;
         interruptedAtMillis = timers.nowMillis();
         endWatch.stopBeingPatient();
+    }
+
+    private void signalledByScheduler(Message.Signalled message) {
+        if (isUnderWay()) {
+            String problem = "the job's processes on " + stages.nameOf(message.host()) + " got SIG" + message.signal();
+            outcome.offer(new Failure(ExitStatus.ofSignal(message.signal().number()), problem, ""));
+            endBy(message.signal());
+        }
+    }
+
+    private void endBy(Signal signal) {
+        long graceMillis = launch.settings().graceMillisOr(Settings.DEFAULT_SIGNAL_GRACE_MILLIS);
+        end(new Message.End(signal, graceMillis));
+        endWatch.announceGrace(signal, this::say);
     }
 
     public void suspend(boolean suspended) {
@@ -331,17 +311,40 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     private void endAfterFailure() {
         if (isUnderWay()) {
-            long graceMillis = job.settings().graceMillisOr(Settings.DEFAULT_FAILURE_GRACE_MILLIS);
-            end(new Message.End(Signal.TERM, graceMillis), graceMillis);
+            long graceMillis = launch.settings().graceMillisOr(Settings.DEFAULT_FAILURE_GRACE_MILLIS);
+            end(new Message.End(Signal.TERM, graceMillis));
         }
     }
 
-    private void end(Message.Down order, long graceMillis) {
+    /** Under a scheduler, any first cause may be only the first sign that it is ending the job. */
+    private void end(Message.End order) {
+        stopWatching();
+        if (summoner == null) {
+            sendLast(order, order.graceMillis());
+            return;
+        }
+        summoner.askWhyEnding(ending -> {
+            Message.End last = order;
+            if (ending != null) {
+                outcome.overrule(
+                        new Failure(ExitStatus.ofSignal(Signal.TERM.number()), ending.problem(), ending.remedy()));
+                long graceMillis =
+                        launch.settings().graceMillisOr(Math.max(0, ending.killAfterMillis() - CLEAN_UP_MILLIS));
+                last = new Message.End(Message.End.NO_SIGNAL, graceMillis);
+            }
+            sendLast(last, last.graceMillis());
+        });
+    }
+
+    private void stopWatching() {
         state = State.ENDING;
         startWatch.stop();
         if (errands != null) {
             errands.stop();
         }
+    }
+
+    private void sendLast(Message.Down order, long graceMillis) {
         endWatch.start(graceMillis);
         branch.send(order);
     }
@@ -356,7 +359,18 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     @Override
     public void closed() {
-        state = State.REPORTING;
+        if (summoner == null) {
+            report();
+        } else {
+            summoner.close(() -> {
+                outcome.mentionIfHostWasLost(summoner.starterName(), summoner.lastLines());
+                report();
+            });
+        }
+    }
+
+    private void report() {
+        state = state == State.OVER ? state : State.REPORTING;
         lanes.whenEmpty(this::exitIfWritten);
     }
 

@@ -20,7 +20,10 @@ final class EndWatch {
     private final Streams streams;
     private final Runnable onSlow;
     private final Runnable onGiveUp;
-    private long killAtMillis;
+    /** Never, until the order to end has gone out. */
+    private long killAtMillis = Long.MAX_VALUE;
+
+    private long graceMillis;
     private boolean impatient;
     private boolean hurried;
     private int idleTicks;
@@ -34,14 +37,15 @@ final class EndWatch {
     }
 
     void start(long graceMillis) {
-        killAtMillis = timers.nowMillis() + graceMillis;
+        this.graceMillis = graceMillis;
+        killAtMillis = Math.min(killAtMillis, timers.nowMillis() + graceMillis);
         timers.after(graceMillis + SLOW_MILLIS, onSlow);
     }
 
     /** Says why jrun is still there, if the ranks don't end at once. */
-    void announceGrace(Signal signal, long graceMillis, Consumer<String> say) {
+    void announceGrace(Signal signal, Consumer<String> say) {
         timers.after(TICK_MILLIS, () -> {
-            if (stages.anyUnclean() && timers.nowMillis() < killAtMillis) {
+            if (graceMillis > 0 && stages.anyUnclean() && timers.nowMillis() < killAtMillis) {
                 say.accept("passed SIG" + signal + " on; the ranks have " + Words.seconds(graceMillis)
                         + " to end, or press Ctrl-C to kill them now");
             }
@@ -71,7 +75,8 @@ final class EndWatch {
         if (streams.hasMoved()) {
             outputMoved();
         }
-        boolean ranksHadTheirTime = timers.nowMillis() >= killAtMillis || !stages.anyUnclean();
+        boolean ranksHadTheirTime =
+                timers.nowMillis() >= killAtMillis || (killAtMillis != Long.MAX_VALUE && !stages.anyUnclean());
         if (ranksHadTheirTime && ++idleTicks > IDLE_TICKS) {
             onGiveUp.run();
         } else {

@@ -35,6 +35,10 @@ final class HostStages {
         stages[host] = stage;
     }
 
+    String nameOf(int host) {
+        return job.hostName(host);
+    }
+
     boolean allAt(Stage stage) {
         return count(stage) == stages.length;
     }
@@ -44,10 +48,10 @@ final class HostStages {
         return count(Stage.READY) + count(Stage.DONE) > 0;
     }
 
-    /** Such as "a, b (ssh login); c (not yet contacted)", the furthest first. */
+    /** Such as "a, b (ssh login); c (not yet contacted)". Those that are queued come last, as they wait for the others. */
     String describeUnready() {
         var groups = new ArrayList<String>();
-        for (Stage stage : List.of(Stage.PREPARING, Stage.LOGGING_IN, Stage.QUEUED)) {
+        for (Stage stage : List.of(Stage.SUMMONED, Stage.PREPARING, Stage.DIALING, Stage.LOGGING_IN, Stage.QUEUED)) {
             if (count(stage) > 0) {
                 groups.add(namesAt(List.of(stage)) + " (" + stage.description() + ")");
             }

@@ -17,6 +17,7 @@ final class Outcome {
     private int endedRanks;
     private int killedRanks;
     private boolean causeReported;
+    private boolean hostWasLost;
 
     /** Returns whether this is the first cause. */
     boolean offer(Failure failure) {
@@ -31,6 +32,29 @@ final class Outcome {
     void offerOrMention(Failure failure) {
         if (!offer(failure) && asides.size() < MAX_ASIDES && !failure.problem().isEmpty()) {
             asides.add("also: " + failure.problem());
+        }
+    }
+
+    void offerLoss(Failure failure) {
+        hostWasLost |= cause == null;
+        offerOrMention(failure);
+    }
+
+    /** A scheduler's starter often knows why an agent died. */
+    void mentionIfHostWasLost(String starter, List<String> lastLines) {
+        if (hostWasLost) {
+            lastLines.forEach(line -> asides.add("  " + starter + ": " + line.replace(starter + ": ", "")));
+        }
+    }
+
+    /** What seemed the cause was a consequence of this one, unless the job had already gone on without it. */
+    void overrule(Failure realCause) {
+        if (causeReported) {
+            offerOrMention(realCause);
+        } else {
+            cause = realCause;
+            hostWasLost = false;
+            asides.clear();
         }
     }
 

@@ -20,6 +20,7 @@ final class StartWatch {
     private final JoinWatch joins;
     private final Consumer<String> say;
     private final Consumer<Failure> giveUp;
+    private final String hostRemedy;
     private final long startMillis;
     /** Unless the user sets one, ranks have no limit: one may work for hours before its MPI_Init. */
     private final long rankLimitMillis;
@@ -33,6 +34,9 @@ final class StartWatch {
         this.joins = new JoinWatch(launch);
         this.say = say;
         this.giveUp = giveUp;
+        hostRemedy = launch.settings().scheduler().isEmpty()
+                ? "Check that `ssh HOST true` returns promptly"
+                : "Check that the scheduler can start a command there";
         startMillis = timers.nowMillis();
         rankLimitMillis = launch.settings().startTimeoutMillis();
         long hostLimitMillis = rankLimitMillis == Settings.UNSET ? Settings.DEFAULT_HOST_START_MILLIS : rankLimitMillis;
@@ -75,7 +79,7 @@ final class StartWatch {
         if (!unready.isEmpty()) {
             giveUp.accept(Failure.ofJrun(
                     "after " + Words.seconds(limitMillis) + ", gave up waiting for " + unready,
-                    "Check that `ssh HOST true` returns promptly, or allow more time with --start-timeout."));
+                    hostRemedy + ", or allow more time with --start-timeout."));
         }
     }
 

@@ -20,6 +20,7 @@ final class BindingWords {
                     case Policy policy ->
                         "each rank is bound to " + target(policy, binding.processor()) + dealing(policy);
                     case Slots _ -> "each rank is bound to its slot in the rank file";
+                    case Binding.Granted _ -> "the CPUs that the scheduler set aside for each rank";
                     case CpuLists lists ->
                         "each host's ranks are bound in turn to "
                                 + (lists.inTurn().isEmpty()

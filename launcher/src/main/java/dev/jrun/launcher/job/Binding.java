@@ -96,6 +96,23 @@ public record Binding(
     /** Lists of CPUs, given to each host's ranks in turn. With no lists, each CPU is one. */
     public record CpuLists(List<String> inTurn) implements Rule {}
 
+    /** The CPUs that a scheduler set aside for each rank of the job. They may lie outside the agent's own mask. */
+    public record Granted(List<String> byRank) implements Rule {}
+
+    /** No lists change nothing. */
+    public Binding withGranted(List<String> cpusByRank) {
+        return cpusByRank.isEmpty()
+                ? this
+                : new Binding(
+                        new Granted(cpusByRank),
+                        processorSet,
+                        excludedCpus,
+                        countHwthreads,
+                        overload,
+                        report,
+                        gpusPerRank);
+    }
+
     public Level processor() {
         return countHwthreads ? Level.HWTHREAD : Level.CORE;
     }

@@ -5,6 +5,7 @@ import java.util.List;
 /**
  * How a job is launched, watched and ended.
  *
+ * @param scheduler the key of the one that starts the agents, or empty; {@code remoteShells} then holds its starter
  * @param remoteShells commands that log in to a host, each a program and its first arguments; the first whose program
  *     exists is used
  * @param fanout how many agents one process starts, and how many logins it has under way at once
@@ -18,7 +19,9 @@ import java.util.List;
  */
 public record Settings(
         LaunchMethod launchMethod,
+        String scheduler,
         List<List<String>> remoteShells,
+        Ports ports,
         int fanout,
         boolean verbose,
         boolean reportsExits,
@@ -49,6 +52,16 @@ public record Settings(
         REMOTE_SHELL,
         /** On this machine, whatever the host's name. */
         FORK
+    }
+
+    /**
+     * Where TCP links listen.
+     *
+     * @param device the network interface, or empty for any
+     * @param first 0 for any port
+     */
+    public record Ports(String device, int first, int last) {
+        public static final Ports ANY = new Ports("", 0, 0);
     }
 
     /** Both ends belong to it. */

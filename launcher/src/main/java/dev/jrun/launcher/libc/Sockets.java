@@ -3,20 +3,20 @@ package dev.jrun.launcher.libc;
 /** Socket pairs, and TCP on the loopback address. */
 public final class Sockets {
     private static final int AF_UNIX = 1;
-    private static final int AF_INET = 2;
-    private static final int STREAM = 1 | Descriptors.O_CLOEXEC;
+    static final int AF_INET = 2;
+    static final int STREAM = 1 | Descriptors.O_CLOEXEC;
     private static final int IPPROTO_TCP = 6;
     private static final int TCP_NODELAY = 1;
     private static final int ADDRESS_SIZE = 16;
     private static final int SHUT_WR = 1;
-    private static final int BACKLOG = 4096;
+    static final int BACKLOG = 4096;
 
     private static final Call SOCKETPAIR = new Call("socketpair");
-    private static final Call SOCKET = new Call("socket");
-    private static final Call BIND = new Call("bind");
-    private static final Call LISTEN = new Call("listen");
+    static final Call SOCKET = new Call("socket");
+    static final Call BIND = new Call("bind");
+    static final Call LISTEN = new Call("listen");
     private static final Call ACCEPT = new Call("accept4");
-    private static final Call CONNECT = new Call("connect");
+    static final Call CONNECT = new Call("connect");
     private static final Call SHUTDOWN = new Call("shutdown");
     private static final Call SETSOCKOPT = new Call("setsockopt");
     private static final Call GETSOCKNAME = new Call("getsockname");
@@ -91,11 +91,15 @@ public final class Sockets {
         return Scratch.fresh().copy(address, 0, ADDRESS_SIZE);
     }
 
-    private static int withoutDelay(int fd) {
-        var scratch = Scratch.fresh();
-        long on = scratch.reserve(4);
-        scratch.putInt(on, 1);
-        SETSOCKOPT.raw(fd, IPPROTO_TCP, TCP_NODELAY, on, 4);
+    static int withoutDelay(int fd) {
+        setOption(fd, IPPROTO_TCP, TCP_NODELAY, 1);
         return fd;
+    }
+
+    static void setOption(int fd, int level, int option, int value) {
+        var scratch = Scratch.fresh();
+        long address = scratch.reserve(4);
+        scratch.putInt(address, value);
+        SETSOCKOPT.raw(fd, level, option, address, 4);
     }
 }

@@ -16,6 +16,7 @@ final class BindingCodec {
     private static final int POLICY = 1;
     private static final int SLOTS = 2;
     private static final int CPU_LISTS = 3;
+    private static final int GRANTED = 4;
 
     private BindingCodec() {}
 
@@ -41,6 +42,7 @@ final class BindingCodec {
                 out.number(policy.processorsPerRank()).constant(policy.rankBy()).flag(policy.optional());
             }
             case Slots slots -> out.number(SLOTS).texts(slots.byRank());
+            case Binding.Granted granted -> out.number(GRANTED).texts(granted.byRank());
             case CpuLists lists -> out.number(CPU_LISTS).texts(lists.inTurn());
         }
     }
@@ -63,6 +65,7 @@ final class BindingCodec {
                         in.constant(Level.values()),
                         in.flag());
             case SLOTS -> new Slots(in.texts());
+            case GRANTED -> new Binding.Granted(in.texts());
             case CPU_LISTS -> new CpuLists(in.texts());
             default -> throw new FrameException("a frame holds an unknown kind of binding");
         };

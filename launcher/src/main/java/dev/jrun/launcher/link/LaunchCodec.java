@@ -132,10 +132,15 @@ final class LaunchCodec {
     }
 
     private static void write(FrameWriter out, Settings settings) {
-        out.constant(settings.launchMethod()).number(settings.remoteShells().size());
+        out.constant(settings.launchMethod())
+                .text(settings.scheduler())
+                .number(settings.remoteShells().size());
         for (List<String> shell : settings.remoteShells()) {
             out.texts(shell);
         }
+        out.text(settings.ports().device())
+                .number(settings.ports().first())
+                .number(settings.ports().last());
         out.number(settings.fanout()).flag(settings.verbose()).flag(settings.reportsExits());
         out.flag(settings.keepGoing()).number(settings.umask());
         out.number(settings.stdinRanks().size());
@@ -153,7 +158,9 @@ final class LaunchCodec {
     private static Settings readSettings(FrameReader in) throws FrameException {
         return new Settings(
                 in.constant(LaunchMethod.values()),
+                in.text(),
                 readRemoteShells(in),
+                new Settings.Ports(in.text(), in.number(), in.number()),
                 in.number(),
                 in.flag(),
                 in.flag(),

@@ -22,9 +22,10 @@ public sealed interface Message {
      * The first message on a link.
      *
      * @param hosts the receiver's own, then those that it is to start agents on
+     * @param contacts for each of those further hosts, how to reach an agent that already runs there; or empty
      * @param window the credit that each lane of output starts with
      */
-    record Prepare(Launch launch, List<Integer> hosts, int window) implements Down {}
+    record Prepare(Launch launch, List<Integer> hosts, List<String> contacts, int window) implements Down {}
 
     /** Get ready for a spawned world. Hosts without its ranks hear of it too, since theirs may connect to it. */
     record AddWorld(Launch launch) implements Down {}
@@ -45,7 +46,10 @@ public sealed interface Message {
     record Suspend(boolean suspended) implements Down {}
 
     /** End every process of the job. A second one can only shorten the grace. */
-    record End(Signal signal, long graceMillis) implements Down {}
+    record End(Signal signal, long graceMillis) implements Down {
+        /** For ranks that have had their signal from a scheduler. It does nothing to a process that runs. */
+        public static final Signal NO_SIGNAL = Signal.CONT;
+    }
 
     /** Every rank succeeded: clean up, and leave detached processes alone. */
     record Finish() implements Down {}
@@ -75,6 +79,9 @@ public sealed interface Message {
     record Unreachable(List<Integer> hosts, Failure failure) implements Up {}
 
     record Failed(Failure failure) implements Up {}
+
+    /** A scheduler, it seems, sent this signal to every process of the job on that host. */
+    record Signalled(int host, Signal signal) implements Up {}
 
     /** A host's link broke. Those that were reached through it end their own ranks. */
     record Lost(List<Integer> hosts, Failure failure) implements Up {}

@@ -28,6 +28,7 @@ import dev.jrun.launcher.link.Message.Release;
 import dev.jrun.launcher.link.Message.Reply;
 import dev.jrun.launcher.link.Message.Request;
 import dev.jrun.launcher.link.Message.Retired;
+import dev.jrun.launcher.link.Message.Signalled;
 import dev.jrun.launcher.link.Message.Suspend;
 import dev.jrun.launcher.link.Message.Unreachable;
 import dev.jrun.launcher.link.Message.WorldReached;
@@ -64,6 +65,7 @@ final class MessageCodec {
     private static final int WORLD_REACHED = 44;
     private static final int REFUSED = 45;
     private static final int REQUEST = 46;
+    private static final int SIGNALLED = 47;
     private static final int MAIL = 64;
 
     private MessageCodec() {}
@@ -76,6 +78,7 @@ final class MessageCodec {
                     case Prepare m ->
                         LaunchCodec.write(new FrameWriter(PREPARE), m.launch())
                                 .numbers(m.hosts())
+                                .texts(m.contacts())
                                 .number(m.window());
                     case AddWorld m -> LaunchCodec.write(new FrameWriter(ADD_WORLD), m.launch());
                     case Go m -> new FrameWriter(GO).number(m.world());
@@ -109,6 +112,8 @@ final class MessageCodec {
                                 m.errand());
                     case Unreachable m -> write(new FrameWriter(UNREACHABLE).numbers(m.hosts()), m.failure());
                     case Failed m -> write(new FrameWriter(FAILED), m.failure());
+                    case Signalled m ->
+                        new FrameWriter(SIGNALLED).number(m.host()).constant(m.signal());
                     case Lost m -> write(new FrameWriter(LOST).numbers(m.hosts()), m.failure());
                     case Notice m -> new FrameWriter(NOTICE).text(m.text());
                     case Ended m -> new FrameWriter(ENDED).number(m.rankCount()).number(m.killedCount());
@@ -145,7 +150,7 @@ final class MessageCodec {
         int tag = in.tag();
         Message message =
                 switch (tag) {
-                    case PREPARE -> new Prepare(LaunchCodec.read(in), in.numbers(), in.number());
+                    case PREPARE -> new Prepare(LaunchCodec.read(in), in.numbers(), in.texts(), in.number());
                     case ADD_WORLD -> new AddWorld(LaunchCodec.read(in));
                     case GO -> new Go(in.number());
                     case DROP_WORLD -> new DropWorld(in.number());
@@ -165,6 +170,7 @@ final class MessageCodec {
                         new Request(in.number(), in.number(), in.number(), in.number(), ErrandCodec.read(in));
                     case UNREACHABLE -> new Unreachable(in.numbers(), readFailure(in));
                     case FAILED -> new Failed(readFailure(in));
+                    case SIGNALLED -> new Signalled(in.number(), in.constant(Signal.values()));
                     case LOST -> new Lost(in.numbers(), readFailure(in));
                     case NOTICE -> new Notice(in.text());
                     case ENDED -> new Ended(in.number(), in.number());

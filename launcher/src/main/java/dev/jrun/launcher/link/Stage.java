@@ -2,8 +2,10 @@ package dev.jrun.launcher.link;
 
 /** How far a host has come, in order. */
 public enum Stage {
+    SUMMONED("the scheduler has not started its agent"),
     QUEUED("not yet contacted"),
     LOGGING_IN("ssh login"),
+    DIALING("connecting to its agent"),
     PREPARING("logged in, looking for the directory and the program"),
     /** Its ranks can start as soon as every host is this far. */
     READY("ready"),

@@ -23,10 +23,13 @@ public final class Wire {
     private final Channel output;
     private final Listener listener;
     private final FrameDecoder decoder = new FrameDecoder();
+    private final @Nullable Seal seal;
     private @Nullable Heartbeat heartbeat;
     private boolean closed;
 
-    public Wire(Channel input, Channel output, Listener listener) {
+    /** The seal is null where the carrier vouches for the bytes, as ssh does. */
+    public Wire(Channel input, Channel output, @Nullable Seal seal, Listener listener) {
+        this.seal = seal;
         this.input = input;
         this.output = output;
         this.listener = listener;
@@ -44,16 +47,17 @@ public final class Wire {
     }
 
     public void send(Message message) {
-        output.write(MessageCodec.encode(message));
+        write(MessageCodec.encode(message));
     }
 
     /** For bytes that were read along with the greeting. */
     public void received(byte[] bytes) {
-        if (heartbeat != null) {
-            heartbeat.heard();
-        }
-        decoder.add(bytes);
         try {
+            byte[] plain = seal == null ? bytes : seal.open(bytes);
+            if (heartbeat != null && plain.length > 0) {
+                heartbeat.heard();
+            }
+            decoder.add(plain);
             Message message;
             while (!closed && (message = decoder.next()) != null) {
                 listener.received(message);
@@ -83,9 +87,13 @@ public final class Wire {
         }
     }
 
+    private void write(byte[] frame) {
+        output.write(seal == null ? frame : seal.close(frame));
+    }
+
     private void beat() {
         if (output.unsentBytes() == 0) {
-            output.write(FrameDecoder.HEARTBEAT);
+            write(FrameDecoder.HEARTBEAT);
         }
     }
 }

@@ -8,13 +8,13 @@ import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.FrameException;
 import dev.jrun.launcher.link.Greeting;
 import dev.jrun.launcher.link.Link;
+import dev.jrun.launcher.link.Losses;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Wire;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.text.ByteText;
 import dev.jrun.launcher.text.Tail;
-import dev.jrun.launcher.text.Words;
 import dev.jrun.scheduler.ssh.Bootstrap;
 import java.util.List;
 import java.util.Objects;
@@ -145,7 +145,7 @@ final class SshLink implements Link, Wire.Listener {
 
     private void establish(byte[] firstBytes) {
         stopCopy();
-        var established = new Wire(fromAgent, toAgent, this);
+        var established = new Wire(fromAgent, toAgent, null, this);
         wire = established;
         established.startHeartbeat(loop, lostAfterMillis);
         listener.established();
@@ -197,9 +197,7 @@ final class SshLink implements Link, Wire.Listener {
 
     @Override
     public void silent() {
-        fail(
-                "lost " + hostName + ": nothing heard from it for " + Words.seconds(lostAfterMillis),
-                "Check that host and its network. --lost-after sets how long jrun waits.");
+        fail(Losses.silent(hostName, lostAfterMillis));
     }
 
     @Override
@@ -225,10 +223,12 @@ final class SshLink implements Link, Wire.Listener {
         } else if (exitSignal != 0) {
             fail("lost " + hostName + ": the ssh to it was killed by " + Signal.describe(exitSignal), "");
         } else {
-            fail(
-                    "lost " + hostName + ": its agent died, or the connection to it broke",
-                    "Check whether that host restarted, ran out of memory, or had the agent killed.");
+            fail(Losses.hungUp(hostName));
         }
+    }
+
+    private void fail(Failure loss) {
+        fail(loss.problem(), loss.remedy());
     }
 
     private void fail(String problem, String remedy) {

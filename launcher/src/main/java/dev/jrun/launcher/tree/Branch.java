@@ -100,7 +100,7 @@ public final class Branch {
             int window = Math.clamp(OUTPUT_BUDGET / (children.size() + awaitingLogin.size()), MIN_WINDOW, MAX_WINDOW);
             List<Integer> hosts = awaitingLogin.remove();
             loggingIn.add(add(hosts, window, remote));
-            listener.received(new Message.Reached(hosts.getFirst(), Stage.LOGGING_IN));
+            listener.received(new Message.Reached(hosts.getFirst(), remote.connecting()));
         }
     }
 
@@ -206,7 +206,11 @@ public final class Branch {
     }
 
     void established(Child child) {
-        child.link.send(new Message.Prepare(launch, List.copyOf(child.hosts), child.window));
+        var contacts = new ArrayList<String>();
+        for (int host : child.hosts.subList(1, child.hosts.size())) {
+            contacts.add(remote.contactOf(host(host)));
+        }
+        child.link.send(new Message.Prepare(launch, List.copyOf(child.hosts), contacts, child.window));
         if (suspended) {
             child.link.send(new Message.Suspend(true));
         }
@@ -238,6 +242,7 @@ public final class Branch {
             }
             case Message.Bye _ -> {}
             case Message.Reached _,
+                    Message.Signalled _,
                     Message.WorldReached _,
                     Message.Refused _,
                     Message.Request _,

@@ -111,6 +111,9 @@ public final class Wireup implements StartupListener {
     public void addSharedVariables(Map<String, String> environment) {
         environment.putAll(StartupEnvironment.common(world, shared.pmix.port()));
         StartupEnvironment.defaults().forEach(environment::putIfAbsent);
+        if (environment.containsKey("SLURM_NNODES")) {
+            StartupEnvironment.defaultsUnderSlurm(world).forEach(environment::putIfAbsent);
+        }
         if (world.oversubscribed()) {
             StartupEnvironment.yieldHints().forEach(environment::putIfAbsent);
         }

@@ -30,7 +30,9 @@ class SettingOptionsTest {
         assertThat(settings("-np 1"))
                 .isEqualTo(new Settings(
                         REMOTE_SHELL,
+                        "",
                         SSH,
+                        Settings.Ports.ANY,
                         32,
                         false,
                         false,
@@ -54,7 +56,9 @@ class SettingOptionsTest {
                                 + " -umask 027 --lost-after 4 -l --timestamp-output -wdir /elsewhere --output-dir out"))
                 .isEqualTo(new Settings(
                         REMOTE_SHELL,
+                        "",
                         SSH,
+                        Settings.Ports.ANY,
                         4,
                         true,
                         true,
@@ -125,7 +129,7 @@ class SettingOptionsTest {
         shell.environment.put(name, "7");
         assertThat(settings("-np 1").timeoutMillis()).isEqualTo(7000);
         assertThat(settings("-timeout 0").timeoutMillis()).isEqualTo(UNSET);
-        assertThat(shell.request("-v app").warnings()).containsExactly(name + "=7 is read as --timeout");
+        assertThat(shell.request("-v app").warnings()).contains(name + "=7 is read as --timeout");
 
         shell.environment.put(name, "-1");
         assertThat(settings("-np 1").timeoutMillis()).isEqualTo(UNSET);

@@ -42,6 +42,7 @@ final class Simulation implements Streams {
     final StringBuilder stdout = new StringBuilder();
     final StringBuilder stderr = new StringBuilder();
     BiPredicate<Integer, Integer> canLogIn = (_, _) -> true;
+    Summoner summoner;
     Coordinator coordinator;
     Integer status;
     boolean readerTrickles;
@@ -103,7 +104,12 @@ final class Simulation implements Streams {
 
     Simulation start() {
         coordinator = new Coordinator(
-                launch, Launches.CALLER, timers, this, this::connectOwn, from(LAUNCHER), code -> status = code);
+                launch,
+                Launches.CALLER,
+                timers,
+                this,
+                new Connectors(this::connectOwn, from(LAUNCHER), summoner),
+                code -> status = code);
         timers.advance(4_000);
         return this;
     }

@@ -32,7 +32,9 @@ class FramesTest {
             new Message.Prepare(
                     Launches.of("-np 5 -host u@a:2,b:1,c:2 -l --grace 3 --stdin 2 -x A=b -wdir /w p q : -n 2 r"),
                     List.of(1, 2),
+                    List.of("a,1"),
                     4096),
+            new Message.Signalled(1, Signal.TERM),
             new Message.Go(2),
             new Message.AddWorld(spawned(Launches.of("-np 1 p"))),
             new Message.DropWorld(3),
@@ -55,9 +57,11 @@ class FramesTest {
             new Message.Prepare(
                     Launches.of("-n 2 --map-by l2cache:2:PE=3 --rank-by numa --cpu-set 1-7 --gpus-per-rank 4 p"),
                     List.of(),
+                    List.of(),
                     1),
             new Message.Prepare(
                     Launches.of("-n 2 -genv I_MPI_PIN_PROCS 1,3 -genv I_MPI_PIN_PROCESSOR_EXCLUDE_LIST 2 p"),
+                    List.of(),
                     List.of(),
                     1),
             new Message.Forward(Signal.USR2),

@@ -85,7 +85,7 @@ public final class SshCommand {
     }
 
     /** One word for sh, csh or fish, any of which may be the login shell. */
-    static String quote(String word) {
+    public static String quote(String word) {
         var quoted = new StringBuilder("'");
         for (int i = 0; i < word.length(); i++) {
             char c = word.charAt(i);

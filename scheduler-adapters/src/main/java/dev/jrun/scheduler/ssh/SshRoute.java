@@ -1,20 +1,13 @@
 package dev.jrun.scheduler.ssh;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import dev.jrun.scheduler.Commands;
 import dev.jrun.scheduler.Host;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.exec.CommandLine;
-import org.apache.commons.exec.DefaultExecutor;
-import org.apache.commons.exec.ExecuteWatchdog;
-import org.apache.commons.exec.PumpStreamHandler;
 
 /** Asks ssh where its configuration sends a host's name. A failed login often went somewhere the user didn't expect. */
 public final class SshRoute {
@@ -24,20 +17,14 @@ public final class SshRoute {
 
     /** Such as "10.0.0.7, port 2222, through gate". Empty if the name is taken as it is. Blocks, and contacts no host. */
     public static String describe(List<String> ssh, Host host, Map<String, String> environment) {
-        var command = new CommandLine(ssh.getFirst()).addArgument("-G");
-        SshCommand.loginAndArguments(ssh, host).forEach(word -> command.addArgument(word, false));
-        command.addArgument("--").addArgument(host.name(), false);
-        var output = new ByteArrayOutputStream();
-        DefaultExecutor executor = DefaultExecutor.builder()
-                .setExecuteStreamHandler(new PumpStreamHandler(output, OutputStream.nullOutputStream()))
-                .get();
-        executor.setWatchdog(ExecuteWatchdog.builder().setTimeout(LIMIT).get());
+        var command = new ArrayList<>(List.of(ssh.getFirst(), "-G"));
+        command.addAll(SshCommand.loginAndArguments(ssh, host));
+        command.addAll(List.of("--", host.name()));
         try {
-            executor.execute(command, environment);
+            return describe(host, Commands.outputOf(command, environment, LIMIT));
         } catch (IOException tooOldOrStuck) {
             return "";
         }
-        return describe(host, output.toString(ISO_8859_1));
     }
 
     static String describe(Host host, String configuration) {

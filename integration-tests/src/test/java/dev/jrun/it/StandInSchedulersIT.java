@@ -1,0 +1,109 @@
+package dev.jrun.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.jrun.it.harness.Mpi;
+import dev.jrun.it.harness.ProductTest;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** LSF, PBS and Grid Engine can't be had, so the scripts in src/test/stand-ins play their starters. */
+class StandInSchedulersIT extends ProductTest {
+    static final Path STAND_INS = Path.of("src/test/stand-ins").toAbsolutePath();
+    static final String LSF =
+            "export PATH=" + STAND_INS + ":$PATH LS_SUBCWD=$PWD LSB_JOBID=7 LSB_MCPU_HOSTS='head 1 n1 2 n2 1 '; ";
+    private static final String PBS = "export PBS_O_WORKDIR=$PWD PBS_JOBID=7.head PBS_NODEFILE=$PWD/nodes; ";
+    private static final String SGE =
+            "export PATH=" + STAND_INS + ":$PATH SGE_O_WORKDIR=$PWD JOB_ID=7 PE_HOSTFILE=$PWD/pe; ";
+
+    @BeforeEach
+    void writeTheSchedulersFiles() {
+        work.write("nodes", "head\nn1\nn1\nn2\n");
+        work.write(
+                "pe",
+                "head 1 all.q@head UNDEFINED\nn1 1 a.q@n1 UNDEFINED\nn2 1 a.q@n2 UNDEFINED\nn1 1 b.q@n1 UNDEFINED\n");
+    }
+
+    private List<String> runsTheMainJob(String setUp) {
+        work.add(Mpi.MPICH_5.program("allreduce"));
+        run(setUp + "jrun --fanout 1 ./allreduce && ! ls ~/.jrun-ticket* 2>/dev/null")
+                .succeedsQuietly()
+                .printsLines(
+                        "0 of 4, one of 1 on head, program 0, sum 6",
+                        "1 of 4, one of 2 on n1, program 0, sum 6",
+                        "2 of 4, one of 2 on n1, program 0, sum 6",
+                        "3 of 4, one of 1 on n2, program 0, sum 6");
+        return work.read("starts")
+                .lines()
+                .map(line -> line.split(" '?/", 2)[0])
+                .sorted()
+                .toList();
+    }
+
+    @Test
+    void lsfStartsEachOtherHostWithABlaunch() {
+        assertThat(runsTheMainJob(LSF)).containsExactly("blaunch -no-shell n1", "blaunch -no-shell n2");
+    }
+
+    @Test
+    void lsfStartsThemAllWithOneOnRequest() {
+        assertThat(runsTheMainJob(LSF + "JRUN_ONE_BLAUNCH=1 ")).containsExactly("blaunch -n -z n1 n2 -no-shell");
+    }
+
+    @Test
+    void lsfsAffinityFileBindsTheRanks() {
+        work.write("affinity", "n1 1 0 2\nn2 0\nn1 0\n");
+
+        run(LSF
+                        + "LSB_AFFINITY_HOSTFILE=affinity jrun -l sh -c 'echo $(hostname) $(grep Cpus_allowed_list /proc/self/status)'")
+                .succeedsQuietly()
+                .printsLines(
+                        "[0] n1 Cpus_allowed_list: 1", "[1] n2 Cpus_allowed_list: 0", "[2] n1 Cpus_allowed_list: 0");
+    }
+
+    @Test
+    void pbsGetsTheSecretThroughTheHome() {
+        assertThat(runsTheMainJob(PBS + "PATH=" + STAND_INS + ":$PATH "))
+                .containsExactly("pbs_tmrsh n1", "pbs_tmrsh n2");
+    }
+
+    @Test
+    void torqueUsesPbsdsh() {
+        assertThat(runsTheMainJob(PBS + "ln -s " + STAND_INS + "/pbs_tmrsh pbsdsh; PATH=$PWD:$PATH "))
+                .containsExactly("pbsdsh -h n1", "pbsdsh -h n2");
+    }
+
+    @Test
+    void pbsWithoutASharedHomeSaysSo() {
+        run(PBS + "HOME=/run PATH=" + STAND_INS + ":$PATH jrun true")
+                .isRefused(125, "pbs_tmrsh started no agent on n", "share your home");
+    }
+
+    @Test
+    void gridEngineInheritsTheJob() {
+        assertThat(runsTheMainJob(SGE)).containsExactly("qrsh -inherit -V n1", "qrsh -inherit -V n2");
+    }
+
+    @Test
+    void starterThatRefusesIsQuoted() {
+        run(LSF + "printf 'n1\\nn3\\n' >ranks; LSB_DJOB_RANKFILE=ranks jrun true")
+                .isRefused(125, "blaunch started no agent on n3, and ended with status 255", "n3 is not in the job");
+    }
+
+    @Test
+    void launcherOptionKeepsTheHostsAndLeavesTheStarter() {
+        run(LSF + "jrun --launcher ssh hostname").succeedsQuietly().printsLines("head", "n1", "n1", "n2");
+
+        assertThat(work.has("starts")).isFalse();
+    }
+
+    @Test
+    void missingStarterIsNotPassedOverInSilence() {
+        run(PBS + "jrun hostname")
+                .hasStatus(0)
+                .reports("pbs_tmrsh is not installed", "by ssh")
+                .printsLines("head", "n1", "n1", "n2");
+    }
+}

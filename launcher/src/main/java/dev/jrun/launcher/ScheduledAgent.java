@@ -1,0 +1,79 @@
+package dev.jrun.launcher;
+
+import dev.jrun.launcher.agent.LocalConnector;
+import dev.jrun.launcher.batch.CheckIn;
+import dev.jrun.launcher.batch.SignalEchoes;
+import dev.jrun.launcher.coordinator.Report;
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.loop.Signals;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.tcp.Connection;
+import dev.jrun.launcher.tcp.Network;
+import dev.jrun.launcher.tcp.TcpConnector;
+import dev.jrun.launcher.tree.Relay;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** jrun as an agent that a scheduler started: it checks in, and runs a relay for the parent that then connects. */
+final class ScheduledAgent implements CheckIn.Listener {
+    private final Machine machine;
+    private final EventLoop loop;
+    private @Nullable SignalEchoes echoes;
+
+    ScheduledAgent(Machine machine) {
+        this.machine = machine;
+        this.loop = machine.loop();
+    }
+
+    /** Returns the exit status. */
+    int run(List<String> arguments) {
+        Signals.deliver(loop, this::signalled, Signal.INT, Signal.TERM, Signal.HUP, Signal.USR1, Signal.USR2);
+        try {
+            var _ = new CheckIn(machine, arguments, this);
+        } catch (LaunchException fault) {
+            loop.execute(() -> failed(fault));
+        }
+        return loop.run();
+    }
+
+    @Override
+    public void linked(Network network, Connection parent) {
+        var _ = new AgentProcess(loop, parent, (order, up) -> {
+            Job job = order.launch().job();
+            var remote = new TcpConnector(network, job.settings().lostAfterMillis());
+            for (int i = 0; i < order.contacts().size(); i++) {
+                remote.learn(
+                        job.hosts().get(order.hosts().get(i + 1)),
+                        order.contacts().get(i));
+            }
+            echoes = new SignalEchoes(
+                    loop, new LocalConnector(machine), order.hosts().getFirst());
+            return new Relay(order, loop, up, echoes, remote);
+        });
+    }
+
+    /** LSF may end a whole job for one task that fails, so leaving early is no failure. */
+    @Override
+    public void dismissed() {
+        loop.stop(ExitStatus.SUCCESS);
+    }
+
+    @Override
+    public void failed(LaunchException fault) {
+        UserCommand.say(Report.lines(Failure.of(fault)));
+        loop.stop(fault.status());
+    }
+
+    private void signalled(Signal signal) {
+        if (echoes != null) {
+            echoes.heard(signal);
+        } else if (signal != Signal.USR1 && signal != Signal.USR2) {
+            loop.stop(ExitStatus.ofSignal(signal.number()));
+        }
+    }
+}

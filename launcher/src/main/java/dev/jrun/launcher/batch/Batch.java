@@ -1,0 +1,147 @@
+package dev.jrun.launcher.batch;
+
+import dev.jrun.env.RankEnvironment;
+import dev.jrun.launcher.agent.Janitor;
+import dev.jrun.launcher.cli.AllocatedHosts;
+import dev.jrun.launcher.cli.Caller;
+import dev.jrun.launcher.coordinator.Summoner;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.process.Descendants;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.tcp.Network;
+import dev.jrun.launcher.tcp.TcpConnector;
+import dev.jrun.launcher.tree.Connector;
+import dev.jrun.scheduler.Host;
+import dev.jrun.scheduler.Scheduler;
+import dev.jrun.scheduler.Schedulers;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A job's dealings with the scheduler that it runs under. Owned by the loop's thread. */
+public final class Batch implements Summoner {
+    /** A starter that gets to exit by itself leaves a clean record with the scheduler. */
+    private static final long EXIT_WAIT_MILLIS = 2_000;
+
+    private static final long TERMINATE_WAIT_MILLIS = 500;
+
+    final Machine machine;
+    final Settings settings;
+    final Scheduler scheduler;
+    final String starter;
+    final String hostName;
+    final List<String> starterEnvironment;
+    final byte[] secret = Network.newSecret();
+    final Network network;
+    final TcpConnector connector;
+
+    private final Caller caller;
+    private final List<Summons> rounds = new ArrayList<>();
+    private final List<Starter> starters = new ArrayList<>();
+    private @Nullable AllocatedHosts allocated;
+    private @Nullable Runnable onClosed;
+    private int removalCount;
+
+    public Batch(Machine machine, Settings settings, Caller caller) {
+        this.machine = machine;
+        this.settings = settings;
+        this.caller = caller;
+        scheduler = Schedulers.of(settings.scheduler());
+        starter = settings.remoteShells().getFirst().getFirst();
+        hostName = caller.hostName();
+        network = new Network(machine.loop(), secret, settings.ports(), hostName);
+        connector = new TcpConnector(network, settings.lostAfterMillis());
+        var environment = new LinkedHashMap<>(machine.environment());
+        environment.keySet().removeIf(scheduler::withholds);
+        environment.putAll(scheduler.addedVariables());
+        environment.put(RankEnvironment.AGENT_MARK, Descendants.HELPER_MARK);
+        starterEnvironment = Machine.entries(environment);
+    }
+
+    public Connector connector() {
+        return connector;
+    }
+
+    @Override
+    public boolean startsOwnHost() {
+        return scheduler.startsOwnHost();
+    }
+
+    @Override
+    public void summon(List<Host> hosts, Listener listener) {
+        try {
+            if (allocated == null) {
+                allocated = new AllocatedHosts(scheduler, caller);
+            }
+            List<String> names =
+                    hosts.stream().map(allocated::spelled).map(Host::name).toList();
+            rounds.add(new Summons(this, hosts, names, listener));
+            rounds.getLast().begin();
+        } catch (LaunchException fault) {
+            machine.loop().execute(() -> listener.failed(Failure.of(fault)));
+        }
+    }
+
+    @Override
+    public void askWhyEnding(Consumer<Scheduler.@Nullable Ending> answer) {
+        machine.loop().startSideThread("scheduler", () -> {
+            Scheduler.Ending ending = scheduler.ending(starter, machine.environment());
+            machine.loop().execute(() -> answer.accept(ending));
+        });
+    }
+
+    @Override
+    public void close(Runnable whenClosed) {
+        onClosed = whenClosed;
+        rounds.forEach(Summons::close);
+        long waitMillis = rounds.stream().allMatch(Summons::isComplete) ? EXIT_WAIT_MILLIS : 0;
+        machine.loop().after(waitMillis, () -> starters.forEach(Starter::terminate));
+        machine.loop().after(waitMillis + TERMINATE_WAIT_MILLIS, this::becomeClosed);
+        starterExited();
+    }
+
+    @Override
+    public String starterName() {
+        return starter.substring(starter.lastIndexOf('/') + 1);
+    }
+
+    /** Those of the first starter that has printed any. */
+    @Override
+    public List<String> lastLines() {
+        return starters.stream()
+                .map(Starter::lastLines)
+                .filter(lines -> !lines.isEmpty())
+                .findFirst()
+                .orElse(List.of());
+    }
+
+    void add(Starter started) {
+        starters.add(started);
+    }
+
+    void awaitRemoval(Janitor janitor) {
+        removalCount++;
+        janitor.dismiss(true, () -> {
+            removalCount--;
+            starterExited();
+        });
+    }
+
+    void starterExited() {
+        if (onClosed != null && removalCount == 0 && starters.stream().noneMatch(Starter::isRunning)) {
+            becomeClosed();
+        }
+    }
+
+    private void becomeClosed() {
+        Runnable action = onClosed;
+        onClosed = null;
+        if (action != null) {
+            action.run();
+        }
+    }
+}

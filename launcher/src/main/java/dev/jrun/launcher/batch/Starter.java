@@ -1,0 +1,94 @@
+package dev.jrun.launcher.batch;
+
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.libc.Descriptors;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.loop.Channel;
+import dev.jrun.launcher.loop.Lifeline;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.text.Tail;
+import java.util.List;
+
+/** One running srun, blaunch or the like. Owned by the loop's thread. */
+final class Starter {
+    private static final int READ_BYTES = 8192;
+
+    /** Three descriptors while it runs, and two more to start it. */
+    private static final int DESCRIPTORS = 6;
+
+    interface Listener {
+        /** These are the latest lines that it or its agents printed. */
+        void printed(List<String> lastLines);
+
+        void exited(int status, List<String> lastLines);
+    }
+
+    private final Lifeline lifeline;
+    private final Channel output;
+    private final Tail tail = new Tail();
+    private final int pid;
+    private boolean running = true;
+
+    Starter(Machine machine, List<String> command, List<String> environment, byte[] input, Listener listener)
+            throws Errno {
+        Descriptors.checkRoomFor(DESCRIPTORS);
+        lifeline = new Lifeline();
+        Descriptors.Pair stdin = Descriptors.pipe();
+        Descriptors.Pair stdout = Descriptors.pipe();
+        output = new Channel(machine.loop(), stdout.reader());
+        try {
+            // It fits the pipe.
+            Descriptors.writeFully(stdin.writer(), input);
+            pid = machine.children()
+                    .startHelper(
+                            command, environment, List.of(stdin.reader(), stdout.writer(), stdout.writer()), exit -> {
+                                running = false;
+                                read();
+                                output.close();
+                                lifeline.release();
+                                listener.exited(
+                                        exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal()),
+                                        tail.lines());
+                            });
+        } finally {
+            stdin.close();
+            Descriptors.close(stdout.writer());
+        }
+        lifeline.tieTo(pid);
+        output.onReadable(() -> {
+            if (read()) {
+                listener.printed(tail.lines());
+            }
+        });
+    }
+
+    boolean isRunning() {
+        return running;
+    }
+
+    List<String> lastLines() {
+        return tail.lines();
+    }
+
+    /** Gives it the chance to withdraw its request. If it stays, it is killed when jrun exits. */
+    void terminate() {
+        if (running) {
+            Signal.TERM.sendTo(pid);
+        }
+    }
+
+    /** Returns whether a line has ended. */
+    private boolean read() {
+        byte[] bytes = output.read(READ_BYTES);
+        if (bytes == null) {
+            return false;
+        }
+        if (bytes.length == 0) {
+            output.close();
+            return false;
+        }
+        tail.add(bytes);
+        return bytes[bytes.length - 1] == '\n';
+    }
+}

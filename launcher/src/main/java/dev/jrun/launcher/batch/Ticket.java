@@ -1,0 +1,47 @@
+package dev.jrun.launcher.batch;
+
+import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.link.Greeting;
+import dev.jrun.launcher.tcp.Contact;
+import dev.jrun.launcher.text.ByteText;
+import java.util.HexFormat;
+
+/** What an agent needs to find its launcher. It holds the secret, so it travels on stdin or in a private file. */
+@SuppressWarnings("ArrayRecordComponent")
+record Ticket(byte[] secret, Contact launcher, Settings.Ports ports) {
+    static final int MAX_BYTES = 8192;
+
+    private static final String MARK = "jrun-ticket-" + Greeting.VERSION;
+
+    /** One line, since srun passes input on by lines. */
+    byte[] bytes() {
+        String device = HexFormat.of().formatHex(ByteText.bytes(ports.device()));
+        return ByteText.bytes(String.join(
+                        " ",
+                        MARK,
+                        HexFormat.of().formatHex(secret),
+                        launcher.text(),
+                        "" + ports.first(),
+                        "" + ports.last(),
+                        device)
+                + "\n");
+    }
+
+    static Ticket parse(String line, String hostName) {
+        String[] words = line.replace("\n", "").split(" ", -1);
+        if (!line.endsWith("\n") || !words[0].equals(MARK)) {
+            throw line.startsWith("jrun-ticket-") && line.endsWith("\n")
+                    ? new LaunchException(
+                            "the jrun on " + hostName + " is another version", "Install the same one on every host.")
+                    : new LaunchException(
+                            "the agent on " + hostName + " got no input from the scheduler's starter",
+                            "Try --launcher ssh.");
+        }
+        String device = ByteText.of(HexFormat.of().parseHex(words[5]));
+        return new Ticket(
+                HexFormat.of().parseHex(words[1]),
+                Contact.parse(words[2]),
+                new Settings.Ports(device, Integer.parseInt(words[3]), Integer.parseInt(words[4])));
+    }
+}

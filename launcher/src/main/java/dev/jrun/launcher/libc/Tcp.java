@@ -1,0 +1,60 @@
+package dev.jrun.launcher.libc;
+
+import java.nio.ByteBuffer;
+
+/** TCP between hosts, over IPv4 and IPv6. An address is its 4 or 16 bytes. */
+public final class Tcp {
+    private static final int AF_INET6 = 10;
+    private static final int SOL_SOCKET = 1;
+    private static final int SO_REUSEADDR = 2;
+    private static final int IPPROTO_IPV6 = 41;
+    private static final int IPV6_V6ONLY = 26;
+    private static final int EINPROGRESS = 115;
+
+    private Tcp() {}
+
+    /** Listens on every interface, and on a free port if this is 0. */
+    public static int listen(int port) throws Errno {
+        int fd = Sockets.SOCKET.attempt(AF_INET6, Sockets.STREAM, 0);
+        boolean hasIpv6 = fd >= 0;
+        if (hasIpv6) {
+            Sockets.setOption(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+        } else {
+            fd = Sockets.SOCKET.checked(Sockets.AF_INET, Sockets.STREAM, 0);
+        }
+        try {
+            // Or a port of a small range would be taken for a minute after each job.
+            Sockets.setOption(fd, SOL_SOCKET, SO_REUSEADDR, 1);
+            byte[] any = socketAddress(new byte[hasIpv6 ? 16 : 4], port);
+            Sockets.BIND.checked(fd, Scratch.fresh().copy(any, 0, any.length), any.length);
+            Sockets.LISTEN.checked(fd, Sockets.BACKLOG);
+            return fd;
+        } catch (Errno e) {
+            Descriptors.close(fd);
+            throw e;
+        }
+    }
+
+    /** Doesn't wait. A connection that fails later reads as one that has ended. */
+    public static int beginConnecting(byte[] address, int port) throws Errno {
+        int fd = Sockets.SOCKET.checked(address.length == 4 ? Sockets.AF_INET : AF_INET6, Sockets.STREAM, 0);
+        Descriptors.makeNonBlocking(fd);
+        byte[] peer = socketAddress(address, port);
+        int result = Sockets.CONNECT.attempt(fd, Scratch.fresh().copy(peer, 0, peer.length), peer.length);
+        if (result < 0 && result != -EINPROGRESS) {
+            Descriptors.close(fd);
+            throw new Errno(-result);
+        }
+        return Sockets.withoutDelay(fd);
+    }
+
+    /** A {@code sockaddr_in} or a {@code sockaddr_in6}. */
+    private static byte[] socketAddress(byte[] address, int port) {
+        boolean ipv4 = address.length == 4;
+        return ByteBuffer.allocate(ipv4 ? 16 : 28)
+                .put(0, (byte) (ipv4 ? Sockets.AF_INET : AF_INET6))
+                .putShort(2, (short) port)
+                .put(ipv4 ? 4 : 8, address)
+                .array();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.jrun.launcher.tcp;
+
+import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.text.Words;
+import java.io.IOException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** This process's means of making and taking connections for one job. */
+public final class Network {
+    private static final int SECRET_BYTES = 32;
+    private static final int MAX_ADDRESSES = 32;
+
+    final EventLoop loop;
+    final byte[] secret;
+    final Settings.Ports ports;
+
+    /** All of this host's, whatever the interface. */
+    final List<InetAddress> ownAddresses = new ArrayList<>();
+
+    /** Those that other hosts are told. */
+    final List<InetAddress> offeredAddresses = new ArrayList<>();
+
+    /** Throws a {@link LaunchException} if this host lacks the interface that {@code ports} names. */
+    public Network(EventLoop loop, byte[] secret, Settings.Ports ports, String hostName) {
+        this.loop = loop;
+        this.secret = secret;
+        this.ports = ports;
+        var names = new ArrayList<String>();
+        try {
+            for (NetworkInterface device : Collections.list(NetworkInterface.getNetworkInterfaces())) {
+                List<InetAddress> addresses = usableAddresses(device);
+                ownAddresses.addAll(addresses);
+                if (!addresses.isEmpty()) {
+                    names.add(device.getName());
+                }
+                if (ports.device().isEmpty()
+                        ? !device.isLoopback()
+                        : ports.device().equals(device.getName())) {
+                    addresses.stream()
+                            .limit(MAX_ADDRESSES - offeredAddresses.size())
+                            .forEach(offeredAddresses::add);
+                }
+            }
+        } catch (IOException e) {
+            throw new LaunchException("cannot list the network interfaces of " + hostName + ": " + e.getMessage(), "");
+        }
+        if (!ports.device().isEmpty() && offeredAddresses.isEmpty()) {
+            throw new LaunchException(
+                    hostName + " has no interface " + ports.device() + " that is up and has an address",
+                    "It has " + Words.some(names, names.size()) + ". Without --iface, jrun finds one that works.");
+        }
+    }
+
+    public static byte[] newSecret() {
+        return Handshake.random(SECRET_BYTES);
+    }
+
+    /** A link-local address means nothing without an interface of the caller's. */
+    private static List<InetAddress> usableAddresses(NetworkInterface device) throws IOException {
+        var usable = new ArrayList<InetAddress>();
+        for (InetAddress address : Collections.list(device.getInetAddresses())) {
+            if (device.isUp() && !(address instanceof Inet6Address && address.isLinkLocalAddress())) {
+                // Without the zone that Java adds.
+                usable.add(InetAddress.getByAddress(address.getAddress()));
+            }
+        }
+        return usable;
+    }
+}

@@ -1,0 +1,87 @@
+package dev.jrun.launcher.tcp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.Sockets;
+import dev.jrun.launcher.loop.Channel;
+import dev.jrun.launcher.loop.EventLoop;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Real sockets, on loopback. */
+class DoorTest {
+    private static final int CONNECTED = 0;
+    private static final int FAILED = 1;
+
+    private final EventLoop loop = new EventLoop();
+    private final Network network = new Network(loop, Network.newSecret(), new Settings.Ports("lo", 0, 0), "here");
+    private final List<String> notes = new ArrayList<>();
+    private final Door door = new Door(network, (connection, note) -> {
+        notes.add(note);
+        connection.channel().close();
+    });
+
+    DoorTest() throws Errno {}
+
+    @AfterEach
+    void close() {
+        door.close();
+    }
+
+    private int dial(Network from, Contact contact) {
+        var _ = new Dialer(from, contact, "hello", 10_000, _ -> loop.stop(CONNECTED), () -> loop.stop(FAILED));
+        return loop.run();
+    }
+
+    private Contact onLoopback(String name) {
+        return new Contact(name, door.contact().port(), List.of());
+    }
+
+    @Test
+    void callerWithTheSecretIsAdmittedOnce() {
+        assertThat(dial(network, Contact.parse(door.contact().text()))).isEqualTo(CONNECTED);
+        assertThat(notes).containsExactly("hello");
+    }
+
+    @Test
+    void callerLeavesADoorThatLacksItsSecretOrHasAnotherName() {
+        var stranger = new Network(loop, Network.newSecret(), Settings.Ports.ANY, "there");
+
+        assertThat(dial(stranger, onLoopback(door.contact().name()))).isEqualTo(FAILED);
+        assertThat(dial(network, onLoopback("another"))).isEqualTo(FAILED);
+        assertThat(notes).isEmpty();
+    }
+
+    @Test
+    void doorTurnsAwayACallerThatEchoesItsProof() throws Errno {
+        var channel = new Channel(loop, Sockets.connectToLoopback(door.contact().port()));
+        channel.write(Handshake.newHello());
+        Reads.exactly(
+                channel,
+                Handshake.NONCE_BYTES + Handshake.PROOF_BYTES,
+                reply -> {
+                    channel.write(new byte[Character.BYTES]);
+                    channel.write(Arrays.copyOfRange(reply, Handshake.NONCE_BYTES, reply.length));
+                    Reads.exactly(channel, 1, _ -> loop.stop(CONNECTED), () -> loop.stop(FAILED));
+                },
+                () -> loop.stop(-1));
+
+        assertThat(loop.run()).isEqualTo(FAILED);
+        assertThat(notes).isEmpty();
+    }
+
+    @Test
+    void nearestAddressIsTriedFirstAndASharedOneNever() {
+        Contact contact = Contact.parse("n,1,172.17.0.1,192.168.0.9,fd00::9,10.0.0.9");
+        List<InetAddress> own = Contact.parse("n,1,172.17.0.1,10.0.0.1").addresses();
+
+        assertThat(contact.routesFrom(own))
+                .isEqualTo(Contact.parse("n,1,10.0.0.9,192.168.0.9,fd00::9").addresses());
+    }
+}

@@ -1,0 +1,62 @@
+package dev.jrun.scheduler;
+
+import dev.jrun.scheduler.ssh.SshCommand;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Grid Engine and its forks, with qrsh, in a parallel environment that has {@code control_slaves TRUE}. */
+final class GridEngine implements Scheduler {
+    @Override
+    public String name() {
+        return "Grid Engine";
+    }
+
+    @Override
+    public @Nullable String sign(Map<String, String> environment) {
+        return environment.containsKey("PE_HOSTFILE") && environment.containsKey("JOB_ID") ? "PE_HOSTFILE" : null;
+    }
+
+    /** A line is a host, its slots, a queue and the processors. A host has a line for each of its queues. */
+    @Override
+    public Allocation allocation(Map<String, String> environment, Files files, int maxHosts)
+            throws InvalidHostsException {
+        var lines = new SlotList("PE_HOSTFILE", maxHosts);
+        lines.readFile(environment, files, words -> lines.add(words[0], words.length > 1 ? words[1] : ""));
+        var byName = new LinkedHashMap<String, HostSlots>();
+        for (HostSlots line : lines.allocation().mentions()) {
+            byName.merge(
+                    line.host().name(),
+                    line,
+                    (sum, more) -> new HostSlots(sum.host(), Math.min(sum.slots() + more.slots(), HostSlots.LIMIT)));
+        }
+        return new Allocation("PE_HOSTFILE", List.copyOf(byName.values()));
+    }
+
+    @Override
+    public List<String> starters(Map<String, String> environment) {
+        return List.of(
+                environment.getOrDefault("SGE_ROOT", "") + "/bin/" + environment.getOrDefault("ARC", "") + "/qrsh",
+                "qrsh");
+    }
+
+    /** A shell parses the command. */
+    @Override
+    public List<Start> starts(
+            String starter,
+            List<String> hosts,
+            Function<String, List<String>> agentOf,
+            Map<String, String> environment) {
+        return Starts.onePerHost(
+                hosts,
+                host -> List.of(starter, "-inherit", "-V", host),
+                agentOf.andThen(words -> words.stream().map(SshCommand::quote).toList()));
+    }
+
+    @Override
+    public boolean passesInput(Map<String, String> environment) {
+        return true;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.jrun.scheduler;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A batch system, in two parts: which hosts and slots a job has, and how to start agents there. */
+public interface Scheduler {
+    /** Reads the files that a scheduler's variables name. */
+    interface Files {
+        /** Returns at most {@code maxBytes}. An exception's message is the system's reason. */
+        byte[] read(String path, int maxBytes) throws IOException;
+    }
+
+    /** One command, which starts an agent on each of these hosts. */
+    record Start(List<String> command, List<String> hosts) {}
+
+    /**
+     * The scheduler is ending the job, and signals its processes itself.
+     *
+     * @param killAfterMillis how long they have until its KILL
+     */
+    record Ending(String problem, String remedy, long killAfterMillis) {}
+
+    /** As its makers write it. */
+    String name();
+
+    /** The variable that shows that jrun runs in one of its jobs, or null if it doesn't. */
+    @Nullable
+    String sign(Map<String, String> environment);
+
+    Allocation allocation(Map<String, String> environment, Files files, int maxHosts) throws InvalidHostsException;
+
+    /** The programs that can start agents, the best first. Each is a path, or a name to look for on PATH. */
+    List<String> starters(Map<String, String> environment);
+
+    /**
+     * Gives the commands that start one agent on each host. It may block.
+     *
+     * @param hosts spelled as in the allocation
+     * @param agentOf gives an agent's command from its identity: its position in {@code hosts}, counted from 1, or the
+     *     name of a variable that holds on each host what {@link #positionOf} takes
+     */
+    List<Start> starts(
+            String starter, List<String> hosts, Function<String, List<String>> agentOf, Map<String, String> environment)
+            throws IOException;
+
+    /** Gives the index in {@code hosts} of an agent's identity, or -1 if there is none such. */
+    default Function<String, Integer> positionOf(List<String> hosts) {
+        return identity -> identity.matches("[0-9]{1,9}") && Integer.parseInt(identity) <= hosts.size()
+                ? Integer.parseInt(identity) - 1
+                : -1;
+    }
+
+    /** Whether each agent gets a copy of its starter's standard input. */
+    boolean passesInput(Map<String, String> environment);
+
+    /** Whether the starter must not get this variable of the caller's. Agents would take it for their own host's. */
+    default boolean withholds(String variable) {
+        return variable.equals("LD_PRELOAD")
+                || variable.equals("HOSTNAME")
+                || variable.equals("GPU_DEVICE_ORDINAL")
+                || variable.equals("ZE_AFFINITY_MASK")
+                || variable.endsWith("_VISIBLE_DEVICES");
+    }
+
+    /** What the starter gets beside the caller's variables. */
+    default Map<String, String> addedVariables() {
+        return Map.of();
+    }
+
+    /** Whether jrun's own process may have less of its host than the job, so that this host needs the starter too. */
+    default boolean startsOwnHost() {
+        return false;
+    }
+
+    /** Whether this line from a starter that goes on running says that one of its agents has died. */
+    default boolean reportsDeath(String line) {
+        return false;
+    }
+
+    /** Null unless the scheduler says that it is ending the job. It may block, for a few seconds at most. */
+    default @Nullable Ending ending(String starter, Map<String, String> environment) {
+        return null;
+    }
+}

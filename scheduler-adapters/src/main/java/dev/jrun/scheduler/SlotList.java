@@ -1,0 +1,113 @@
+package dev.jrun.scheduler;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Gathers the hosts and counts that a scheduler's variable or file lists, and says where a fault is. */
+final class SlotList {
+    private final String variable;
+    private final int maxHosts;
+    private final List<HostSlots> mentions = new ArrayList<>();
+    private final Set<String> names = new HashSet<>();
+
+    /** Takes the words of one line. */
+    interface LineReader {
+        void read(String[] words) throws InvalidHostsException;
+    }
+
+    SlotList(String variable, int maxHosts) {
+        this.variable = variable;
+        this.maxHosts = maxHosts;
+    }
+
+    static String[] words(String text) {
+        return text.strip().split("\\s+", -1);
+    }
+
+    /** Neighbouring mentions of one host become one. */
+    void add(String name, String count) throws InvalidHostsException {
+        HostSlots mention = HostSyntax.parse(name);
+        if (mention.slots() != HostSlots.UNSTATED || !mention.host().user().isEmpty()) {
+            throw new InvalidHostsException(InvalidHostsException.quoted(name) + " is not a host name", "");
+        }
+        int slots = HostSyntax.slotCount(count, name);
+        if (names.add(name) && names.size() > maxHosts) {
+            throw new InvalidHostsException("it names more than " + maxHosts + " hosts, which is jrun's limit", "");
+        }
+        if (!mentions.isEmpty()
+                && mentions.getLast().host().name().equals(mention.host().name())) {
+            slots = Math.min(slots + mentions.removeLast().slots(), HostSlots.LIMIT);
+        }
+        mentions.add(new HostSlots(mention.host(), slots));
+    }
+
+    /** Reads the variable's own value, as one line. */
+    SlotList readValue(Map<String, String> environment, LineReader reader) throws InvalidHostsException {
+        try {
+            reader.read(words(environment.getOrDefault(variable, "")));
+        } catch (InvalidHostsException e) {
+            throw fault(variable, e.problem());
+        }
+        return this;
+    }
+
+    /** Reads the file that the variable names. Blank lines and comments are skipped. */
+    SlotList readFile(Map<String, String> environment, Scheduler.Files files, LineReader reader)
+            throws InvalidHostsException {
+        String path = environment.getOrDefault(variable, "");
+        byte[] content;
+        try {
+            content = files.read(path, SavedText.MAX_BYTES + 1);
+        } catch (IOException e) {
+            throw fault(variable, "cannot read " + path + ": " + e.getMessage());
+        }
+        String unreadable = SavedText.faultIn(content);
+        if (unreadable != null) {
+            throw fault(variable, path + " " + unreadable);
+        }
+        int number = 0;
+        for (var lines = SavedText.plain(content).lines().iterator(); lines.hasNext(); ) {
+            String line = lines.next().split("#", 2)[0];
+            number++;
+            try {
+                if (!line.isBlank()) {
+                    reader.read(words(line));
+                }
+            } catch (InvalidHostsException e) {
+                throw fault(variable, path + ":" + number + ": " + e.problem());
+            }
+        }
+        return this;
+    }
+
+    /** Reads a file that names a host once for each of its slots. */
+    SlotList readSlotFile(Map<String, String> environment, Scheduler.Files files) throws InvalidHostsException {
+        return readFile(environment, files, words -> {
+            if (words.length > 1) {
+                throw new InvalidHostsException("a line holds more than a host's name", "");
+            }
+            add(words[0], "1");
+        });
+    }
+
+    boolean isEmpty() {
+        return mentions.isEmpty();
+    }
+
+    Allocation allocation() throws InvalidHostsException {
+        if (mentions.isEmpty()) {
+            throw fault(variable, "it names no host");
+        }
+        return new Allocation(variable, List.copyOf(mentions));
+    }
+
+    static InvalidHostsException fault(String variable, String problem) {
+        return new InvalidHostsException(
+                variable + ": " + problem,
+                "The scheduler sets this variable. Check that no script changes it, or give --launcher ssh and -host.");
+    }
+}
