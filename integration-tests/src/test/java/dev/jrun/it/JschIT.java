@@ -52,16 +52,19 @@ class JschIT extends ProductTest {
 
     @Test
     void reachesAnotherPortWithOtherKindsOfKey() {
-        cluster().setSshConfig("Host alias\nHostName 127.0.0.1\nPort 2222\nIdentityFile " + work.directory() + "/user");
+        cluster()
+                .setSshConfig(
+                        "Host alias\nHostName 127.0.0.1\nPort 2222\nIdentityFile " + work.directory() + "/user\n");
 
         run("""
                 ssh-keygen -q -t ecdsa -N '' -f host && ssh-keygen -q -t rsa -b 2048 -N '' -f user
-                echo "[127.0.0.1]:2222 $(<host.pub)" >>~/.ssh/known_hosts
+                echo StrictHostKeyChecking accept-new >>~/.ssh/config
                 /usr/sbin/sshd -f /dev/null -h $PWD/host -p 2222 -oPidFile=$PWD/pid -oStrictModes=no \\
                     -oAuthorizedKeysFile=$PWD/user.pub -oSetEnv=TMPDIR=/run/tmp
                 until [ -s pid ]; do sleep 0.05; done
                 trap 'kill $(<pid)' EXIT
-                """ + JRUN + "-np 1 -host alias sh -c 'echo ${SSH_CLIENT##* }'")
+                """ + JRUN
+                        + "-np 1 -host alias sh -c 'echo ${SSH_CLIENT##* }' && ssh -oStrictHostKeyChecking=yes alias true")
                 .succeedsQuietly()
                 .printsLines("2222");
     }

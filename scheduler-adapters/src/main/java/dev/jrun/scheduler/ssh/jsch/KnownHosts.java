@@ -32,7 +32,7 @@ final class KnownHosts implements HostKeyRepository {
     private static final int SALT_BYTES = 20;
     private static final String REVOKED = "@revoked";
 
-    private record Entry(HostKey key, String place) {}
+    private record Entry(HostKey key, String name, String place) {}
 
     private final List<Entry> entries = new ArrayList<>();
     private final List<Path> userFiles;
@@ -68,7 +68,8 @@ final class KnownHosts implements HostKeyRepository {
             try {
                 if (words.size() >= 3 && !words.getFirst().startsWith("#") && names(words.getFirst(), name)) {
                     byte[] key = Base64.getDecoder().decode(words.get(2));
-                    found.add(new Entry(new HostKey(marker, "*", HostKey.GUESS, key, null), file + ", line " + number));
+                    found.add(new Entry(
+                            new HostKey(marker, "*", HostKey.GUESS, key, null), name, file + ", line " + number));
                 }
             } catch (IllegalArgumentException | IndexOutOfBoundsException | JSchException malformed) {
                 // ssh too passes over a line that it can't read.
@@ -127,7 +128,8 @@ final class KnownHosts implements HostKeyRepository {
             return;
         }
         String shown = "It shows the " + offered.getType() + " key " + offered.getFingerPrint(new JSch()) + ". ";
-        if (!known.isEmpty()) {
+        // An entry without the port can vouch for a key, but another sshd on that host has every right to its own.
+        if (!known.isEmpty() && known.getFirst().name().equals(name)) {
             throw new LoginException(
                     "its host key has changed from the one in "
                             + known.getFirst().place(),
