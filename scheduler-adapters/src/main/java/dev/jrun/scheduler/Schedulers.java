@@ -8,14 +8,39 @@ public final class Schedulers {
     /** As {@code --launcher} takes them, in the order in which they are looked for. */
     public static final List<String> KEYS = List.of("slurm", "lsf", "pbs", "sge");
 
+    /** For each variable that lists hosts, the key of the scheduler that sets it. */
+    private static final String[][] HOST_LISTS = {
+        {"SLURM_JOB_NODELIST", "slurm"},
+        {"LSB_MCPU_HOSTS", "lsf"},
+        {"LSB_HOSTS", "lsf"},
+        {"LSB_DJOB_HOSTFILE", "lsf"},
+        {"LSB_DJOB_RANKFILE", "lsf"},
+        {"LSB_AFFINITY_HOSTFILE", "lsf"},
+        {"PBS_NODEFILE", "pbs"},
+        {"PE_HOSTFILE", "sge"}
+    };
+
     private Schedulers() {}
 
-    /** Spares a launch outside any batch job the adapters' classes. */
-    public static boolean anyMayApply(Map<String, String> environment) {
-        return environment.containsKey("SLURM_JOB_ID")
+    /** The key of the scheduler whose job jrun runs in, or else of one that lists hosts, or else empty. */
+    public static String detect(Map<String, String> environment) {
+        // Spares a launch outside any batch job the adapters' classes.
+        if (environment.containsKey("SLURM_JOB_ID")
                 || environment.containsKey("LSB_JOBID")
                 || environment.containsKey("PBS_JOBID")
-                || environment.containsKey("PE_HOSTFILE");
+                || environment.containsKey("PE_HOSTFILE")) {
+            for (String key : KEYS) {
+                if (of(key).sign(environment) != null) {
+                    return key;
+                }
+            }
+        }
+        for (String[] list : HOST_LISTS) {
+            if (!environment.getOrDefault(list[0], "").isBlank()) {
+                return list[1];
+            }
+        }
+        return "";
     }
 
     public static Scheduler of(String key) {

@@ -108,6 +108,7 @@ final class SlotList {
     static InvalidHostsException fault(String variable, String problem) {
         return new InvalidHostsException(
                 variable + ": " + problem,
-                "The scheduler sets this variable. Check that no script changes it, or give --launcher ssh and -host.");
+                "The scheduler sets this variable; check that no script changes it."
+                        + " To do without it, give --launcher local, or --launcher ssh and -host.");
     }
 }

@@ -49,13 +49,14 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
             GivenOptions options,
             LauncherVariables variables,
             LoginOptions login,
+            boolean hostsNamed,
             Caller caller,
             Set<String> warnings) {
         Consumer<String> explain = options.has(Option.VERBOSE) ? warnings::add : _ -> {};
         Given method = options.last(Option.LAUNCH_METHOD);
         String asked = method != null && Schedulers.KEYS.contains(keyOf(method)) ? keyOf(method) : "";
         Given choice = asked.isEmpty() ? login.choice() : method;
-        String key = asked.isEmpty() ? detect(caller) : asked;
+        String key = asked.isEmpty() ? Schedulers.detect(caller.environment()) : asked;
         Settings.Ports ports = ports(options, variables, !key.isEmpty());
         if (key.isEmpty() || login.method() == Settings.LaunchMethod.FORK) {
             explain.accept(choice == null ? "launcher: ssh, since no scheduler's job was found" : chosenBy(choice));
@@ -63,15 +64,29 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
         }
         Scheduler scheduler = Schedulers.of(key);
         String sign = scheduler.sign(caller.environment());
-        if (sign == null) {
+        if (sign == null && !asked.isEmpty()) {
             throw new LaunchException(
                     "--launcher " + key + " needs a job of " + scheduler.name() + "'s, and jrun runs in none",
                     "Run it from a job script, or leave out the option.");
         }
-        var allocated = new AllocatedHosts(scheduler, caller);
+        boolean logsIn = sign == null || (choice != null && asked.isEmpty());
+        AllocatedHosts allocated;
+        try {
+            allocated = new AllocatedHosts(scheduler, caller);
+        } catch (LaunchException unreadable) {
+            if (!logsIn || !hostsNamed) {
+                throw unreadable;
+            }
+            explain.accept("allocation: left aside, for " + unreadable.getMessage());
+            return NONE;
+        }
         explain.accept("allocation: " + allocated.describe());
-        if (choice != null && asked.isEmpty()) {
-            explain.accept(chosenBy(choice));
+        if (logsIn) {
+            // Without its job's id a starter fails, or in srun's case submits a new job.
+            explain.accept(
+                    choice == null
+                            ? "launcher: ssh, since no variable names a job of " + scheduler.name() + "'s"
+                            : chosenBy(choice));
             return new SchedulerOptions(allocated, "", "", ports);
         }
         String starter = starterOf(scheduler, choice != null, options, caller);
@@ -106,17 +121,6 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
 
     private static String chosenBy(Given choice) {
         return "launcher: " + choice.value() + ", as " + choice.spelling() + " says";
-    }
-
-    private static String detect(Caller caller) {
-        if (Schedulers.anyMayApply(caller.environment())) {
-            for (String key : Schedulers.KEYS) {
-                if (Schedulers.of(key).sign(caller.environment()) != null) {
-                    return key;
-                }
-            }
-        }
-        return "";
     }
 
     private static @Nullable String firstInstalled(List<String> programs, Caller caller) {

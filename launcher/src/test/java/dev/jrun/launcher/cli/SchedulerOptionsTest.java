@@ -160,6 +160,37 @@ class SchedulerOptionsTest {
         assertThat(shell.refusal("app")).hasMessageContaining(reason);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --launcher local -np 1          | login.example.org
+            --launcher ssh -host a,b        | a b
+            --launcher ssh -hostfile hosts  | c
+            """)
+    void unreadableAllocationCanBeDoneWithoutAsItsErrorSays(String options, String expected) {
+        set("PBS_JOBID=7;PBS_NODEFILE=/gone");
+        shell.files.put("/home/ann/hosts", "c\n");
+
+        assertThat(hostsOfRanks(options + " app")).isEqualTo(expected);
+        assertThat(shell.refusal("--launcher ssh app")).hasMessageContaining("cannot read /gone");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SLURM_JOB_NODELIST=a,b;SLURM_TASKS_PER_NODE=2,1 |
+            LSB_MCPU_HOSTS=a 2 b 1                          |
+            LSB_HOSTS=a a b                                 |
+            LSB_DJOB_HOSTFILE=/f                            | a~a~b
+            PBS_NODEFILE=/f                                 | a~a~b
+            PE_HOSTFILE=/f                                  | a 2~b 1
+            """)
+    void listWithoutAJobGivesHostsToLogInTo(String variables, String file) {
+        set(variables);
+        shell.files.put("/f", file == null ? "" : file.replace('~', '\n'));
+
+        assertThat(hostsOfRanks("app")).isEqualTo("a a b");
+        assertThat(shell.job("app").settings().scheduler()).isEmpty();
+    }
+
     @Test
     void lsfsCpusBindOnlyAJobThatTakesItsSlotsAsTheyAre() {
         set("LSB_JOBID=7;LSB_AFFINITY_HOSTFILE=/f");
