@@ -125,8 +125,12 @@ final class SpawnHosts {
         return counts;
     }
 
+    static boolean meansSpawnersHost(Host host) {
+        return host.name().toLowerCase(Locale.ROOT).equals("localhost");
+    }
+
     private Known find(Host host, int spawnersHost) {
-        if (host.name().toLowerCase(Locale.ROOT).equals("localhost")) {
+        if (meansSpawnersHost(host)) {
             return inUse.get(spawnersHost);
         }
         String key = names.machineKey(host);

@@ -1,7 +1,10 @@
 package dev.jrun.launcher.spawn;
 
 import dev.jrun.env.RankEnvironment;
+import dev.jrun.launcher.cli.AllocatedHosts;
 import dev.jrun.launcher.cli.Caller;
+import dev.jrun.scheduler.Schedulers;
+import org.jspecify.annotations.Nullable;
 import dev.jrun.launcher.job.Binding;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
@@ -45,6 +48,7 @@ public final class SpawnPlanner {
     private final Consumer<String> warn;
     private final SpawnHosts hosts;
     private final Set<String> warnedOf = new HashSet<>();
+    private @Nullable AllocatedHosts allocated;
     private int worldCount = 1;
     private int rankCount;
 
@@ -167,7 +171,20 @@ public final class SpawnPlanner {
                         "The file must be on " + caller.hostName() + ", where jrun runs.");
             }
         }
+        mentions.replaceAll(this::withinAllocation);
         return mentions;
+    }
+
+    /** A scheduler starts agents only on its job's hosts, and knows them by one spelling. */
+    private HostSlots withinAllocation(HostSlots mention) {
+        String scheduler = first.settings().scheduler();
+        if (scheduler.isEmpty() || SpawnHosts.meansSpawnersHost(mention.host())) {
+            return mention;
+        }
+        if (allocated == null) {
+            allocated = new AllocatedHosts(Schedulers.of(scheduler), caller);
+        }
+        return new HostSlots(allocated.spelled(mention.host()), mention.slots(), mention.maxSlots());
     }
 
     private void warnOfUnheeded(Map<String, String> hints) {
