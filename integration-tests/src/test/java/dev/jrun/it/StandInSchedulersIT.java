@@ -93,6 +93,21 @@ class StandInSchedulersIT extends ProductTest {
     }
 
     @Test
+    void longWindedStartersLastLineIsQuoted() {
+        work.script("blaunch", "printf '%s\\nthe reason\\n' \"$(seq 12000)\"; exit 9");
+
+        run(LSF + "PATH=$PWD:$PATH jrun true").isRefused(125, "blaunch started no agent on n", "the reason");
+    }
+
+    @Test
+    void moreAgentsThanDescriptorsAreRefusedBeforeAnyStarts() {
+        run(LSF + "ulimit -n 100; LSB_MCPU_HOSTS=$(seq -f 'n%g 1' 200 | xargs) JRUN_ONE_BLAUNCH=1 jrun true")
+                .isRefused(125, "each of 200 agents", "ulimit -Hn");
+
+        assertThat(work.has("starts")).isFalse();
+    }
+
+    @Test
     void launcherOptionKeepsTheHostsAndLeavesTheStarter() {
         run(LSF + "jrun --launcher ssh hostname").succeedsQuietly().printsLines("head", "n1", "n1", "n2");
 

@@ -12,7 +12,8 @@ import java.util.List;
 
 /** One running srun, blaunch or the like. Owned by the loop's thread. */
 final class Starter {
-    private static final int READ_BYTES = 8192;
+    /** All that a pipe holds, so that one read after the exit gets the last words. */
+    private static final int READ_BYTES = 64 * 1024;
 
     /** Three descriptors while it runs, and two more to start it. */
     private static final int DESCRIPTORS = 6;

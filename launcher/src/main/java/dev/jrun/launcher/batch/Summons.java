@@ -71,6 +71,13 @@ final class Summons {
     }
 
     void begin() {
+        try {
+            Descriptors.checkRoomFor(hosts.size());
+        } catch (Errno e) {
+            throw new LaunchException(
+                    "cannot take a connection from each of " + hosts.size() + " agents: " + e.getMessage(),
+                    "Raise the hard limit on open files on " + batch.hostName + " (ulimit -Hn), or give --launcher ssh.");
+        }
         boolean byInput = batch.scheduler.passesInput(machine.environment());
         List<String> ticketArgument = byInput ? List.of() : List.of(writeTicket());
         Function<String, List<String>> agentOf = identity -> {

@@ -19,7 +19,10 @@ public final class Seal {
 
     private final Mac sending;
     private final Mac receiving;
-    private final ByteBuffer unopened = ByteBuffer.allocate(Integer.BYTES + MAX_RECORD_BYTES + TAG_BYTES);
+
+    /** Empty until a record comes, since the launcher holds a connection that carries none for every host. */
+    private ByteBuffer unopened = ByteBuffer.allocate(0);
+
     private long sentCount;
     private long receivedCount;
 
@@ -50,6 +53,9 @@ public final class Seal {
 
     /** Takes what arrived, in any pieces, and returns the bytes of the records that are now whole. */
     byte[] open(byte[] arrived) throws FrameException {
+        if (unopened.capacity() == 0) {
+            unopened = ByteBuffer.allocate(Integer.BYTES + MAX_RECORD_BYTES + TAG_BYTES);
+        }
         var opened = new ByteArrayOutputStream(arrived.length);
         for (int start = 0; start < arrived.length; ) {
             int count = Math.min(missingBytes(), arrived.length - start);
