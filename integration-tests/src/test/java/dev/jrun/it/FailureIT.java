@@ -41,6 +41,17 @@ class FailureIT extends ProductTest {
                 .reports("rank 1", "n2", what);
     }
 
+    /** The stalled reader keeps the end of the rank's stderr unread until the rank has exited. */
+    @Test
+    void lastRanksFailureCountsWhenItsStderrEndsAfterItsExit() {
+        work.script("rank", "exec >&-; timeout 1 yes $(seq -s, 99) >&2; touch full; exit 3");
+        work.script("reader", "until [ -e full ]; do sleep 0.1; done; sleep 0.3; grep ^jrun: >&2");
+
+        run("{ jrun -np 1 ./rank; echo $? >status; } 2>&1 | ./reader; exit $(cat status)")
+                .hasStatus(3)
+                .reports("rank 0 on head exited with status 3");
+    }
+
     @ParameterizedTest
     @EnumSource
     void abortGivesItsCode(Mpi library) {

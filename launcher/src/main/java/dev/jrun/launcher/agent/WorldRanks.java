@@ -130,7 +130,6 @@ final class WorldRanks implements Wireup.Listener {
         wireup.exited(rank.number);
         input.rankExited(rank.number);
         rank.running = false;
-        runningCount--;
         if (launch.settings().reportsExits()) {
             int status = exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal());
             site.uplink().send(new Message.Notice(launch.describeRank(rank.number) + ": exit code " + status));
@@ -144,6 +143,8 @@ final class WorldRanks implements Wireup.Listener {
                 wireup.excuse(rank.number);
             }
         }
+        // Only now: an obituary reads the rank's stderr to its end, which would report the host done before the failure.
+        runningCount--;
         if (haveExited()) {
             wireup.retireIfExcused();
         }
