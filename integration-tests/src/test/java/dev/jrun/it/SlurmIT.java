@@ -174,6 +174,16 @@ class SlurmIT extends ProductTest {
     }
 
     @Test
+    void scancelOfTheAgentsStepIsNotTakenForALostHost() {
+        submit("-w n1,n2 --ntasks-per-node=1", "jrun sh -c 'echo ready $JRUN_RANK; exec sleep 600'");
+        awaitOutput("ready 0", "ready 1");
+
+        run("scancel $(squeue -ho %A).0").hasStatus(0);
+
+        submitted().hasStatus(143).reports("which held the ranks, was cancelled").doesNotReport("lost");
+    }
+
+    @Test
     void timeLimitIsNamed() {
         submit("-w n1,n2 --ntasks-per-node=1 --time=10", "jrun sh -c 'echo ready $JRUN_RANK; exec sleep 600'");
         awaitOutput("ready 0", "ready 1");

@@ -81,6 +81,16 @@ public interface Scheduler {
         return false;
     }
 
+    /** Whether a starter prints this line in any job, so that it explains nothing. */
+    default boolean isRoutine(String line) {
+        return false;
+    }
+
+    /** Null unless this line from a starter says that its agents were cancelled. Otherwise the words for a report. */
+    default @Nullable String cancellationIn(String line) {
+        return null;
+    }
+
     /** Null unless the scheduler says that it is ending the job. It may block, for a few seconds at most. */
     default @Nullable Ending ending(String starter, Map<String, String> environment) {
         return null;

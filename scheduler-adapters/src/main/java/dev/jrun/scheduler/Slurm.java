@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Slurm, with one srun for all agents. Only unlike GPU counts or a heterogeneous job take more. */
@@ -153,6 +155,20 @@ final class Slurm implements Scheduler {
     @Override
     public boolean reportsDeath(String line) {
         return line.matches("srun: error: .*: tasks? [0-9][-0-9,]*: .*");
+    }
+
+    /** It comes despite --quiet. */
+    @Override
+    public boolean isRoutine(String line) {
+        return line.endsWith("cluster configuration lacks support for cpu binding");
+    }
+
+    /** Any cause but scancel follows the time, as DUE TO. */
+    @Override
+    public @Nullable String cancellationIn(String line) {
+        Matcher notice = Pattern.compile("\\*{3} STEP (\\S+) ON \\S+ CANCELLED AT \\S+ \\*{3}")
+                .matcher(line);
+        return notice.find() ? "Slurm's step " + notice.group(1) + ", which held the ranks, was cancelled" : null;
     }
 
     @Override

@@ -22,6 +22,17 @@ class SlurmTest {
     }
 
     @Test
+    void srunsLinesAreToldApart() {
+        var slurm = new Slurm();
+        String notice = "slurmstepd-n1: error: *** STEP 3.0 ON n1 CANCELLED AT 2026-01-01T00:00:00 %s***";
+
+        assertThat(slurm.cancellationIn(notice.formatted(""))).contains("step 3.0", "was cancelled");
+        assertThat(slurm.cancellationIn(notice.formatted("DUE TO TIME LIMIT "))).isNull();
+        assertThat(slurm.isRoutine(notice.formatted(""))).isFalse();
+        assertThat(slurm.isRoutine("srun: cluster configuration lacks support for cpu binding")).isTrue();
+    }
+
+    @Test
     void gpusOfEveryKindAreCountedForEachHost() throws InvalidHostsException {
         String description = """
                    JOB_GRES=gpu:7

@@ -44,6 +44,7 @@ public final class Batch implements Summoner {
     private final List<Starter> starters = new ArrayList<>();
     private @Nullable AllocatedHosts allocated;
     private @Nullable Runnable onClosed;
+    private @Nullable String cancellation;
     private int removalCount;
 
     public Batch(Machine machine, Settings settings, Caller caller) {
@@ -113,10 +114,26 @@ public final class Batch implements Summoner {
     @Override
     public List<String> lastLines() {
         return starters.stream()
-                .map(Starter::lastLines)
+                .map(started -> telling(started.lastLines()))
                 .filter(lines -> !lines.isEmpty())
                 .findFirst()
                 .orElse(List.of());
+    }
+
+    @Override
+    public @Nullable String cancellation() {
+        return cancellation;
+    }
+
+    /** Takes each batch of a starter's lines, since those about its tasks soon push out the one about the cause. */
+    void hear(List<String> lines) {
+        for (String line : lines) {
+            cancellation = cancellation == null ? scheduler.cancellationIn(line) : cancellation;
+        }
+    }
+
+    List<String> telling(List<String> lines) {
+        return lines.stream().filter(line -> !scheduler.isRoutine(line)).toList();
     }
 
     void add(Starter started) {

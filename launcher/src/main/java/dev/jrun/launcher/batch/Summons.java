@@ -123,6 +123,7 @@ final class Summons {
             batch.add(new Starter(machine, start.command(), batch.starterEnvironment, input, new Starter.Listener() {
                 @Override
                 public void printed(List<String> lastLines) {
+                    batch.hear(lastLines);
                     if (!over
                             && lastLines.stream()
                                     .anyMatch(
@@ -133,7 +134,8 @@ final class Summons {
 
                 @Override
                 public void exited(int status, List<String> lastLines) {
-                    failIfAwaited(start, ", and ended with status " + status, lastLines);
+                    batch.hear(lastLines);
+                    failIfAwaited(start, ", and ended with status " + status, batch.telling(lastLines));
                     batch.starterExited();
                 }
             }));

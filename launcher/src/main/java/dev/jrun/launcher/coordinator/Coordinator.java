@@ -363,6 +363,10 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             report();
         } else {
             summoner.close(() -> {
+                String cancellation = summoner.cancellation();
+                if (cancellation != null && outcome.hostWasLost()) {
+                    outcome.overrule(new Failure(ExitStatus.ofSignal(Signal.TERM.number()), cancellation, ""));
+                }
                 outcome.mentionIfHostWasLost(summoner.starterName(), summoner.lastLines());
                 report();
             });

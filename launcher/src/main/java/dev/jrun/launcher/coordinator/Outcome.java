@@ -40,6 +40,11 @@ final class Outcome {
         offerOrMention(failure);
     }
 
+    /** Whether that is the first cause. */
+    boolean hostWasLost() {
+        return hostWasLost;
+    }
+
     /** A scheduler's starter often knows why an agent died. */
     void mentionIfHostWasLost(String starter, List<String> lastLines) {
         if (hostWasLost) {

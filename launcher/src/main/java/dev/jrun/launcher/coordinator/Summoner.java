@@ -34,6 +34,10 @@ public interface Summoner {
     /** Such as "srun". */
     String starterName();
 
+    /** Null unless a starter has said that its agents were cancelled. Otherwise the words for a report. */
+    @Nullable
+    String cancellation();
+
     /** What a starter last printed. */
     List<String> lastLines();
 }
