@@ -180,7 +180,10 @@ class SlurmIT extends ProductTest {
 
         run("scancel $(squeue -ho %A).0").hasStatus(0);
 
-        submitted().hasStatus(143).reports("which held the ranks, was cancelled").doesNotReport("lost");
+        submitted()
+                .hasStatus(143)
+                .reports("which held the ranks, was cancelled")
+                .doesNotReport("lost");
     }
 
     @Test

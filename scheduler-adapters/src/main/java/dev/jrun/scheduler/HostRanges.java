@@ -11,7 +11,6 @@ import java.util.regex.Pattern;
 /** Reads a list with ranges, such as {@code n[08-10,15],r[1-2]x[1-2]}, as Slurm and Intel MPI write it. */
 public final class HostRanges {
     private static final String FORMS = "Write it as n[1-4,7],m[08-10]. The first number of a range sets the width.";
-    private static final int LARGEST_NUMBER = 999_999_999;
 
     private HostRanges() {}
 
@@ -92,7 +91,10 @@ public final class HostRanges {
             }
             String[] ends = range.split("-", 2);
             int first = Integer.parseInt(ends[0]);
-            int last = HostSyntax.number("the end of " + quoted(range), ends[ends.length - 1], first, LARGEST_NUMBER);
+            int last = Integer.parseInt(ends[ends.length - 1]);
+            if (last < first) {
+                throw new InvalidHostsException("the range " + quoted(range) + " ends before it begins", FORMS);
+            }
             if (last - first >= room - numbers.size()) {
                 throw new InvalidHostsException(
                         "the list names more than " + maxHosts + " hosts, which is jrun's limit", "Name fewer hosts.");

@@ -29,7 +29,8 @@ class SlurmTest {
         assertThat(slurm.cancellationIn(notice.formatted(""))).contains("step 3.0", "was cancelled");
         assertThat(slurm.cancellationIn(notice.formatted("DUE TO TIME LIMIT "))).isNull();
         assertThat(slurm.isRoutine(notice.formatted(""))).isFalse();
-        assertThat(slurm.isRoutine("srun: cluster configuration lacks support for cpu binding")).isTrue();
+        assertThat(slurm.isRoutine("srun: cluster configuration lacks support for cpu binding"))
+                .isTrue();
     }
 
     @Test

@@ -143,7 +143,8 @@ final class WorldRanks implements Wireup.Listener {
                 wireup.excuse(rank.number);
             }
         }
-        // Only now: an obituary reads the rank's stderr to its end, which would report the host done before the failure.
+        // Only now: an obituary reads the rank's stderr to its end, which would report the host done before the
+        // failure.
         runningCount--;
         if (haveExited()) {
             wireup.retireIfExcused();

@@ -76,7 +76,8 @@ final class Summons {
         } catch (Errno e) {
             throw new LaunchException(
                     "cannot take a connection from each of " + hosts.size() + " agents: " + e.getMessage(),
-                    "Raise the hard limit on open files on " + batch.hostName + " (ulimit -Hn), or give --launcher ssh.");
+                    "Raise the hard limit on open files on " + batch.hostName
+                            + " (ulimit -Hn), or give --launcher ssh.");
         }
         boolean byInput = batch.scheduler.passesInput(machine.environment());
         List<String> ticketArgument = byInput ? List.of() : List.of(writeTicket());

@@ -36,8 +36,10 @@ final class JobReader {
             origins.add(options.has(Option.DRY_RUN) ? assignments.origins : Map.of());
         }
         LoginOptions login = LoginOptions.read(options, launcherVariables, caller);
-        boolean hostsNamed = options.has(Option.HOST_FILE) || !demands.getFirst().hosts().isEmpty();
-        SchedulerOptions scheduler = SchedulerOptions.read(options, launcherVariables, login, hostsNamed, caller, warnings);
+        boolean hostsNamed =
+                options.has(Option.HOST_FILE) || !demands.getFirst().hosts().isEmpty();
+        SchedulerOptions scheduler =
+                SchedulerOptions.read(options, launcherVariables, login, hostsNamed, caller, warnings);
         PlacementOptions.Plan plan = scheduler.place(options, launcherVariables, variables, demands, caller, warnings);
         Layout layout = plan.layout();
         int size = layout.placement().size();

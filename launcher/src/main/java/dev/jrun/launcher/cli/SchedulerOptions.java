@@ -33,6 +33,10 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
         return keyOf(method).equals(AUTO) || Schedulers.KEYS.contains(keyOf(method));
     }
 
+    private static String schedulerNamedBy(@Nullable Given method) {
+        return method != null && Schedulers.KEYS.contains(keyOf(method)) ? keyOf(method) : "";
+    }
+
     /** Other launchers have other names for them. */
     private static String keyOf(Given method) {
         String name = method.value().toLowerCase(Locale.ROOT);
@@ -52,14 +56,14 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
             boolean hostsNamed,
             Caller caller,
             Set<String> warnings) {
-        Consumer<String> explain = options.has(Option.VERBOSE) ? warnings::add : _ -> {};
+        Consumer<String> explain = explainer(options, warnings);
         Given method = options.last(Option.LAUNCH_METHOD);
-        String asked = method != null && Schedulers.KEYS.contains(keyOf(method)) ? keyOf(method) : "";
+        String asked = schedulerNamedBy(method);
         Given choice = asked.isEmpty() ? login.choice() : method;
         String key = asked.isEmpty() ? Schedulers.detect(caller.environment()) : asked;
         Settings.Ports ports = ports(options, variables, !key.isEmpty());
         if (key.isEmpty() || login.method() == Settings.LaunchMethod.FORK) {
-            explain.accept(choice == null ? "launcher: ssh, since no scheduler's job was found" : chosenBy(choice));
+            explain.accept(loginChosenBy(choice));
             return NONE;
         }
         Scheduler scheduler = Schedulers.of(key);
@@ -69,26 +73,14 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
                     "--launcher " + key + " needs a job of " + scheduler.name() + "'s, and jrun runs in none",
                     "Run it from a job script, or leave out the option.");
         }
-        boolean logsIn = sign == null || (choice != null && asked.isEmpty());
-        AllocatedHosts allocated;
-        try {
-            allocated = new AllocatedHosts(scheduler, caller);
-        } catch (LaunchException unreadable) {
-            if (!logsIn || !hostsNamed) {
-                throw unreadable;
-            }
-            explain.accept("allocation: left aside, for " + unreadable.getMessage());
-            return NONE;
-        }
-        explain.accept("allocation: " + allocated.describe());
-        if (logsIn) {
-            // Without its job's id a starter fails, or in srun's case submits a new job.
-            explain.accept(
-                    choice == null
-                            ? "launcher: ssh, since no variable names a job of " + scheduler.name() + "'s"
-                            : chosenBy(choice));
+        // Without its job's id a starter fails, or in srun's case submits a new job.
+        if (sign == null || (choice != null && asked.isEmpty())) {
+            AllocatedHosts allocated = hostsToLogInTo(scheduler, hostsNamed, caller, explain);
+            explain.accept(loginChosenBy(choice));
             return new SchedulerOptions(allocated, "", "", ports);
         }
+        var allocated = new AllocatedHosts(scheduler, caller);
+        explain.accept("allocation: " + allocated.describe());
         String starter = starterOf(scheduler, choice != null, options, caller);
         if (starter == null) {
             // As in a container that runs inside a job.
@@ -101,6 +93,26 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
                         ? "launcher: " + key + " (" + starter + "), since " + sign + " is set"
                         : chosenBy(choice));
         return new SchedulerOptions(allocated, key, starter, ports);
+    }
+
+    private static Consumer<String> explainer(GivenOptions options, Set<String> warnings) {
+        return options.has(Option.VERBOSE) ? warnings::add : _ -> {};
+    }
+
+    /** Null if they can't be read, and the user has named others. */
+    private static @Nullable AllocatedHosts hostsToLogInTo(
+            Scheduler scheduler, boolean hostsNamed, Caller caller, Consumer<String> explain) {
+        try {
+            var allocated = new AllocatedHosts(scheduler, caller);
+            explain.accept("allocation: " + allocated.describe());
+            return allocated;
+        } catch (LaunchException unreadable) {
+            if (!hostsNamed) {
+                throw unreadable;
+            }
+            explain.accept("allocation: left aside, for " + unreadable.problem());
+            return null;
+        }
     }
 
     private static @Nullable String starterOf(
@@ -117,6 +129,10 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
     private static String missingStarter(Scheduler scheduler, Caller caller) {
         return scheduler.name() + "'s "
                 + scheduler.starters(caller.environment()).getFirst() + " is not installed here, or not on the PATH";
+    }
+
+    private static String loginChosenBy(@Nullable Given choice) {
+        return choice == null ? "launcher: ssh, since no scheduler's job was found" : chosenBy(choice);
     }
 
     private static String chosenBy(Given choice) {

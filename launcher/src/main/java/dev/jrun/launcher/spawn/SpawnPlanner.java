@@ -3,8 +3,6 @@ package dev.jrun.launcher.spawn;
 import dev.jrun.env.RankEnvironment;
 import dev.jrun.launcher.cli.AllocatedHosts;
 import dev.jrun.launcher.cli.Caller;
-import dev.jrun.scheduler.Schedulers;
-import org.jspecify.annotations.Nullable;
 import dev.jrun.launcher.job.Binding;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
@@ -19,6 +17,7 @@ import dev.jrun.scheduler.HostFile;
 import dev.jrun.scheduler.HostList;
 import dev.jrun.scheduler.HostSlots;
 import dev.jrun.scheduler.InvalidHostsException;
+import dev.jrun.scheduler.Schedulers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Plans the worlds that a job's ranks spawn. A new world takes after the program of the rank that asked. */
 public final class SpawnPlanner {

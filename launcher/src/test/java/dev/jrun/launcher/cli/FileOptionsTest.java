@@ -157,7 +157,7 @@ class FileOptionsTest {
     @CsvSource(delimiter = '|', textBlock = """
             n[1-999999999]       | more than 100000 hosts
             a[1-999]b[1-999]     | more than 100000 hosts
-            n[3-1]               | the end of '3-1'
+            n[3-1]               | '3-1' ends before it begins
             n[1-2                | is not closed
             n[a]                 | neither a number nor a range
             """)

@@ -56,7 +56,7 @@ class SchedulerOptionsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            n[3-1]                          | 1             | SLURM_JOB_NODELIST
+            n[3-1]                          | 1             | SLURM_JOB_NODELIST: the range '3-1' ends before
             n[]                             | 1             | SLURM_JOB_NODELIST
             n[1-2                           | 1             | is not closed
             n1]                             | 1             | SLURM_JOB_NODELIST

@@ -40,6 +40,7 @@ class SpawnPlannerTest {
 
     private Job spawnOn(String hosts) {
         var command = new Spawn.Command("child", List.of(), 2, Map.of("host", hosts), Map.of());
-        return planner.plan(first, 0, new Spawn(List.of(command), Map.of(), false)).job();
+        return planner.plan(first, 0, new Spawn(List.of(command), Map.of(), false))
+                .job();
     }
 }
