@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -163,12 +164,15 @@ final class Slurm implements Scheduler {
         return line.endsWith("cluster configuration lacks support for cpu binding");
     }
 
-    /** Any cause but scancel follows the time, as DUE TO. */
+    /** slurmstepd writes it before it signals any process. */
     @Override
     public @Nullable String cancellationIn(String line) {
-        Matcher notice = Pattern.compile("\\*{3} STEP (\\S+) ON \\S+ CANCELLED AT \\S+ \\*{3}")
+        Matcher notice = Pattern.compile("\\*{3} STEP (\\S+) ON \\S+ CANCELLED AT \\S+( DUE TO [A-Z ]*[A-Z]|)")
                 .matcher(line);
-        return notice.find() ? "Slurm's step " + notice.group(1) + ", which held the ranks, was cancelled" : null;
+        return notice.find()
+                ? "Slurm's step " + notice.group(1) + ", which held the ranks, was cancelled"
+                        + notice.group(2).toLowerCase(Locale.ROOT)
+                : null;
     }
 
     @Override

@@ -27,7 +27,8 @@ class SlurmTest {
         String notice = "slurmstepd-n1: error: *** STEP 3.0 ON n1 CANCELLED AT 2026-01-01T00:00:00 %s***";
 
         assertThat(slurm.cancellationIn(notice.formatted(""))).contains("step 3.0", "was cancelled");
-        assertThat(slurm.cancellationIn(notice.formatted("DUE TO TIME LIMIT "))).isNull();
+        assertThat(slurm.cancellationIn(notice.formatted("DUE TO TIME LIMIT ")))
+                .endsWith("was cancelled due to time limit");
         assertThat(slurm.isRoutine(notice.formatted(""))).isFalse();
         assertThat(slurm.isRoutine("srun: cluster configuration lacks support for cpu binding"))
                 .isTrue();

@@ -263,10 +263,11 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         endWatch.stopBeingPatient();
     }
 
+    /** Ranks that answer the signal by exiting with 0 may be reported done before their agent has heard it. */
     private void signalledByScheduler(Message.Signalled message) {
+        String problem = "the job's processes on " + stages.nameOf(message.host()) + " got SIG" + message.signal();
+        outcome.offer(new Failure(ExitStatus.ofSignal(message.signal().number()), problem, ""));
         if (isUnderWay()) {
-            String problem = "the job's processes on " + stages.nameOf(message.host()) + " got SIG" + message.signal();
-            outcome.offer(new Failure(ExitStatus.ofSignal(message.signal().number()), problem, ""));
             endBy(message.signal());
         }
     }
@@ -323,11 +324,9 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             sendLast(order, order.graceMillis());
             return;
         }
-        summoner.askWhyEnding(ending -> {
+        outcome.askWhyEnding(summoner, ending -> {
             Message.End last = order;
             if (ending != null) {
-                outcome.overrule(
-                        new Failure(ExitStatus.ofSignal(Signal.TERM.number()), ending.problem(), ending.remedy()));
                 long graceMillis =
                         launch.settings().graceMillisOr(Math.max(0, ending.killAfterMillis() - CLEAN_UP_MILLIS));
                 last = new Message.End(Message.End.NO_SIGNAL, graceMillis);
@@ -362,14 +361,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         if (summoner == null) {
             report();
         } else {
-            summoner.close(() -> {
-                String cancellation = summoner.cancellation();
-                if (cancellation != null && outcome.hostWasLost()) {
-                    outcome.overrule(new Failure(ExitStatus.ofSignal(Signal.TERM.number()), cancellation, ""));
-                }
-                outcome.mentionIfHostWasLost(summoner.starterName(), summoner.lastLines());
-                report();
-            });
+            summoner.close(() -> outcome.explainBy(summoner, this::report));
         }
     }
 

@@ -2,14 +2,18 @@ package dev.jrun.launcher.coordinator;
 
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.text.Words;
+import dev.jrun.scheduler.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Why a job ended. The first cause gives the status and the report, and all that followed is only counted. */
 final class Outcome {
     private static final int MAX_ASIDES = 3;
+    private static final int CANCELLED = ExitStatus.ofSignal(Signal.TERM.number());
 
     private @Nullable Failure cause;
     private final List<String> asides = new ArrayList<>();
@@ -18,6 +22,7 @@ final class Outcome {
     private int killedRanks;
     private boolean causeReported;
     private boolean hostWasLost;
+    private boolean schedulerWasAsked;
 
     /** Returns whether this is the first cause. */
     boolean offer(Failure failure) {
@@ -40,20 +45,36 @@ final class Outcome {
         offerOrMention(failure);
     }
 
-    /** Whether that is the first cause. */
-    boolean hostWasLost() {
-        return hostWasLost;
+    /** If the scheduler is ending the job, that becomes the cause. {@code then} gets its answer. */
+    void askWhyEnding(Summoner summoner, Consumer<Scheduler.@Nullable Ending> then) {
+        schedulerWasAsked = true;
+        summoner.askWhyEnding(ending -> {
+            if (ending != null) {
+                overrule(new Failure(CANCELLED, ending.problem(), ending.remedy()));
+            }
+            then.accept(ending);
+        });
     }
 
-    /** A scheduler's starter often knows why an agent died. */
-    void mentionIfHostWasLost(String starter, List<String> lastLines) {
+    /** Takes in what the starters said before they exited. It may show why an agent died, or why ranks left early. */
+    void explainBy(Summoner summoner, Runnable then) {
+        String cancellation = summoner.cancellation();
+        if (cancellation != null && (hostWasLost || cause == null)) {
+            overrule(new Failure(CANCELLED, cancellation, ""));
+        }
         if (hostWasLost) {
-            lastLines.forEach(line -> asides.add("  " + starter + ": " + line.replace(starter + ": ", "")));
+            String starter = summoner.starterName();
+            summoner.lastLines().forEach(line -> asides.add("  " + starter + ": " + line.replace(starter + ": ", "")));
+        }
+        if (cause == null || schedulerWasAsked) {
+            then.run();
+        } else {
+            askWhyEnding(summoner, _ -> then.run());
         }
     }
 
     /** What seemed the cause was a consequence of this one, unless the job had already gone on without it. */
-    void overrule(Failure realCause) {
+    private void overrule(Failure realCause) {
         if (causeReported) {
             offerOrMention(realCause);
         } else {
