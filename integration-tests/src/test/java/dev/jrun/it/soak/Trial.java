@@ -146,13 +146,20 @@ final class Trial {
         cluster.cut(scenario.victim());
     }
 
+    /** JDK 25 takes signals a few milliseconds before it can act on them, and then fails its own start. */
+    private boolean caughtTheJvmBooting(Result result) {
+        return scenario.duringStartup()
+                && result.status() == 1
+                && result.stderr().contains("InternalError: Bad level");
+    }
+
     private void checkFailure(Result result) {
         switch (scenario.fault()) {
             case NONE, SHORT_CUT, STALL_READER -> throw new IllegalStateException("a harmless fault");
             case KILL_RANK -> result.hasStatus(137).reports("rank " + scenario.victimRank(), scenario.victim());
             case KILL_AGENT -> result.hasStatus(125).reports(scenario.victim());
             case KILL_JRUN -> result.hasStatus(137);
-            case SIGNAL_JRUN -> result.hasStatus(143);
+            case SIGNAL_JRUN -> result.hasStatus(caughtTheJvmBooting(result) ? 1 : 143);
             case LONG_CUT -> {
                 if (scenario.workload().isMpi() && scenario.duringStartup()) {
                     // The library may be the first to miss the host, and abort.
