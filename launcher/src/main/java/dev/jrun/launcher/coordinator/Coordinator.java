@@ -10,12 +10,9 @@ import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Stage;
 import dev.jrun.launcher.loop.JobClock;
 import dev.jrun.launcher.loop.Timers;
-import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.Lanes;
-import dev.jrun.launcher.stream.LineMerger;
 import dev.jrun.launcher.text.Words;
 import dev.jrun.launcher.tree.Branch;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +23,6 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     /** `timeout -s INT` signals its child and then its group, which is not a second Ctrl-C. */
     static final long SAME_INTERRUPT_MILLIS = 100;
 
-    private static final long LAST_WORDS_MILLIS = 300;
-
     /** What jrun keeps of the time until a scheduler's KILL, to remove the job's files and report. */
     private static final long CLEAN_UP_MILLIS = 3_000;
 
@@ -36,10 +31,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         STARTING,
         RUNNING,
         /** The hosts have been told to finish, or to end their ranks. */
-        ENDING,
-        /** The hosts are gone, and the last output and the report are being written. */
-        REPORTING,
-        OVER
+        ENDING
     }
 
     private final Launch launch;
@@ -47,23 +39,20 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private final @Nullable Summoner summoner;
     private final JobClock timers;
     private final Streams streams;
-    private final IntConsumer exit;
     private final Lanes lanes;
-    private final LineMerger.Source messages;
+    private final Reporter reporter;
     private final Branch branch;
     private final HostStages stages;
     private final Recruiter recruiter;
     private final StartWatch startWatch;
     private final EndWatch endWatch;
     private final Outcome outcome = new Outcome();
-    private final long startMillis;
 
     /** Made when a rank first asks for one. */
     private @Nullable Errands errands;
 
     private State state = State.STARTING;
     private boolean flat;
-    private boolean reportSent;
     private boolean interrupted;
     private long interruptedAtMillis;
 
@@ -75,10 +64,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         this.summoner = connectors.summoner();
         this.timers = new JobClock(realTime);
         this.streams = streams;
-        this.exit = exit;
-        startMillis = timers.nowMillis();
         lanes = new Lanes(launch, timers, streams::sink);
-        messages = lanes.of(Chunk.Stream.STDERR).addSource(Integer.MAX_VALUE, _ -> {});
+        reporter = new Reporter(timers, streams, lanes, outcome, exit);
         stages = new HostStages(launch.job());
         startWatch = watchStart(launch);
         endWatch = new EndWatch(timers, stages, streams, this::stillEnding, this::abandon);
@@ -92,7 +79,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private StartWatch watchStart(Launch world) {
-        return new StartWatch(world, timers, stages, this::say, this::fail);
+        return new StartWatch(world, timers, stages, reporter::say, this::fail);
     }
 
     @Override
@@ -106,7 +93,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             case Message.Failed failed -> fail(failed.failure());
             case Message.Signalled signalled -> signalledByScheduler(signalled);
             case Message.Lost lost -> lose(lost.hosts(), lost.failure());
-            case Message.Notice notice -> say(notice.text());
+            case Message.Notice notice -> reporter.say(notice.text());
             case Message.Ended ended -> outcome.countEnded(ended.rankCount(), ended.killedCount());
             case Message.Progress progress -> progressed(progress);
             case Message.InputTaken taken -> {
@@ -123,7 +110,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private void reached(int host, Stage stage) {
         stages.set(host, stage);
         if (launch.settings().verbose()) {
-            explain(stages.nameOf(host) + ": " + stage.description());
+            reporter.explain(stages.nameOf(host) + ": " + stage.description());
         }
         if (state == State.STARTING && stages.allAt(Stage.READY)) {
             state = State.RUNNING;
@@ -179,7 +166,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
         @Override
         public void say(List<String> lines) {
-            Coordinator.this.say(lines);
+            reporter.say(lines);
         }
 
         @Override
@@ -191,7 +178,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private void goFlat(Message.Unreachable message) {
         if (state == State.STARTING) {
             if (!flat && launch.settings().verbose()) {
-                explain("the launch goes flat, as an agent " + message.failure().problem());
+                reporter.explain(
+                        "the launch goes flat, as an agent " + message.failure().problem());
             }
             flat = true;
             stages.set(message.hosts().getFirst(), Stage.QUEUED);
@@ -220,8 +208,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             outcome.offerOrMention(failure);
             endAfterFailure();
         } else if (outcome.offer(failure)) {
-            say(outcome.takeCause());
-            say("the other ranks go on; any that need that one may wait until you end the job");
+            reporter.say(outcome.takeCause());
+            reporter.say("the other ranks go on; any that need that one may wait until you end the job");
         } else {
             outcome.countLaterFailure();
         }
@@ -275,7 +263,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private void endBy(Signal signal) {
         long graceMillis = launch.settings().graceMillisOr(Settings.DEFAULT_SIGNAL_GRACE_MILLIS);
         end(new Message.End(signal, graceMillis));
-        endWatch.announceGrace(signal, this::say);
+        endWatch.announceGrace(signal, reporter::say);
     }
 
     public void suspend(boolean suspended) {
@@ -287,7 +275,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     public void written() {
         endWatch.outputMoved();
         lanes.pump();
-        exitIfWritten();
+        reporter.exitIfWritten();
     }
 
     @Override
@@ -350,75 +338,30 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     /** A lost host or a stalled reader can hold the end up for long, and the user should know the cause by then. */
     private void stillEnding() {
-        say(outcome.takeCause());
+        reporter.say(outcome.takeCause());
         if (stages.anyUnclean()) {
-            say("still waiting for " + stages.describeUnclean() + " to clean up");
+            reporter.say("still waiting for " + stages.describeUnclean() + " to clean up");
         }
     }
 
     @Override
     public void closed() {
         if (summoner == null) {
-            report();
+            reporter.finish();
         } else {
-            summoner.close(() -> outcome.explainBy(summoner, this::report));
-        }
-    }
-
-    private void report() {
-        state = state == State.OVER ? state : State.REPORTING;
-        lanes.whenEmpty(this::exitIfWritten);
-    }
-
-    /** The report comes last, since writing the ranks' output can itself fail. */
-    private void exitIfWritten() {
-        if (state != State.REPORTING || !lanes.isEmpty() || !streams.isWritten()) {
-            return;
-        }
-        if (outcome.failed() && !reportSent) {
-            reportSent = true;
-            say(outcome.finalReport());
-        }
-        if (streams.isWritten() && state == State.REPORTING) {
-            state = State.OVER;
-            exit.accept(outcome.status());
+            summoner.close(() -> outcome.explainBy(summoner, reporter::finish));
         }
     }
 
     private void abandon() {
-        if (state == State.OVER) {
-            return;
+        if (!reporter.isOver()) {
+            branch.abort();
+            // A signal is a cause by itself, so a job with none is one whose ranks succeeded before its time ran out.
+            outcome.offer(timeout());
+            reporter.giveUp(
+                    stages.anyUnclean()
+                            ? List.of("did not wait for " + stages.describeUnclean() + "; each host ends its own ranks")
+                            : List.of());
         }
-        state = State.OVER;
-        branch.abort();
-        // A signal is a cause by itself, so a job with none is one whose ranks succeeded before its time ran out.
-        outcome.offer(timeout());
-        var lines = new ArrayList<>(reportSent ? List.of() : outcome.finalReport());
-        if (stages.anyUnclean()) {
-            lines.add("did not wait for " + stages.describeUnclean() + "; each host ends its own ranks");
-        }
-        if (!streams.isWritten()) {
-            lines.add("dropped the output that its reader had not taken");
-        }
-        streams.sink(lanes.laneOf(Chunk.Stream.STDERR)).accept(chunkOf(lines));
-        timers.after(LAST_WORDS_MILLIS, () -> exit.accept(outcome.status()));
-    }
-
-    private void explain(String line) {
-        say("[" + (timers.nowMillis() - startMillis) + " ms] " + line);
-    }
-
-    private void say(String line) {
-        say(List.of(line));
-    }
-
-    private void say(List<String> lines) {
-        if (!lines.isEmpty() && state != State.OVER) {
-            messages.offer(chunkOf(lines));
-        }
-    }
-
-    private static Chunk chunkOf(List<String> lines) {
-        return new Chunk(Chunk.JRUN, Chunk.Stream.STDERR, Report.of(lines), false);
     }
 }

@@ -1,0 +1,99 @@
+package dev.jrun.launcher.coordinator;
+
+import dev.jrun.launcher.loop.Timers;
+import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.launcher.stream.Lanes;
+import dev.jrun.launcher.stream.LineMerger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntConsumer;
+
+/** Says what jrun itself has to say, between the ranks' lines, and exits once the last word is written. */
+final class Reporter {
+    private static final long LAST_WORDS_MILLIS = 300;
+
+    private enum State {
+        OPEN,
+        /** The hosts are gone, and their last output is being written. */
+        DRAINING,
+        REPORT_SENT,
+        OVER
+    }
+
+    private final Timers timers;
+    private final Streams streams;
+    private final Lanes lanes;
+    private final Outcome outcome;
+    private final IntConsumer exit;
+    private final LineMerger.Source messages;
+    private final long startMillis;
+    private State state = State.OPEN;
+
+    Reporter(Timers timers, Streams streams, Lanes lanes, Outcome outcome, IntConsumer exit) {
+        this.timers = timers;
+        this.streams = streams;
+        this.lanes = lanes;
+        this.outcome = outcome;
+        this.exit = exit;
+        messages = lanes.of(Chunk.Stream.STDERR).addSource(Integer.MAX_VALUE, _ -> {});
+        startMillis = timers.nowMillis();
+    }
+
+    /** For {@code -v}. */
+    void explain(String line) {
+        say("[" + (timers.nowMillis() - startMillis) + " ms] " + line);
+    }
+
+    void say(String line) {
+        say(List.of(line));
+    }
+
+    void say(List<String> lines) {
+        if (!lines.isEmpty() && state != State.OVER) {
+            messages.offer(chunkOf(lines));
+        }
+    }
+
+    /** The hosts are gone. */
+    void finish() {
+        if (state == State.OPEN) {
+            state = State.DRAINING;
+            lanes.whenEmpty(this::exitIfWritten);
+        }
+    }
+
+    /** The report comes last, since writing the ranks' output can itself fail. */
+    void exitIfWritten() {
+        if (state == State.OPEN || state == State.OVER || !lanes.isEmpty() || !streams.isWritten()) {
+            return;
+        }
+        if (outcome.failed() && state == State.DRAINING) {
+            state = State.REPORT_SENT;
+            say(outcome.finalReport());
+        }
+        if (streams.isWritten() && state != State.OVER) {
+            state = State.OVER;
+            exit.accept(outcome.status());
+        }
+    }
+
+    boolean isOver() {
+        return state == State.OVER;
+    }
+
+    /** Reports past all output that is still waiting, and exits in a moment. */
+    void giveUp(List<String> asides) {
+        var lines = new ArrayList<>(state == State.REPORT_SENT ? List.of() : outcome.finalReport());
+        state = State.OVER;
+        lines.addAll(asides);
+        if (!streams.isWritten()) {
+            lines.add("dropped the output that its reader had not taken");
+        }
+        streams.sink(lanes.laneOf(Chunk.Stream.STDERR)).accept(chunkOf(lines));
+        timers.after(LAST_WORDS_MILLIS, () -> exit.accept(outcome.status()));
+    }
+
+    private static Chunk chunkOf(List<String> lines) {
+        return new Chunk(Chunk.JRUN, Chunk.Stream.STDERR, Report.of(lines), false);
+    }
+}
