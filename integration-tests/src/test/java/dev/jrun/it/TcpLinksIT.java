@@ -68,6 +68,8 @@ class TcpLinksIT extends ProductTest {
 
         run(JRUN + "--iface eth0 hostname").succeedsQuietly().printsLines("head", "n1", "n2");
         run(JRUN + "--iface dead0 --start-timeout 3 true").isRefused(125, "gave up waiting for n1, n2");
+        // The agents never got through, so they must give up by themselves.
+        Await.within(Await.PROMPTLY, () -> run("! pgrep -x ssh").hasStatus(0));
         run(JRUN + "--iface only0 true").isRefused(125, "has no interface only0", "eth0");
     }
 

@@ -21,8 +21,6 @@ public final class CheckIn {
     /** The argument that makes jrun such an agent. Its identity follows, and perhaps the path of its ticket. */
     public static final String FLAG = "--scheduled-agent";
 
-    private static final long DIAL_MILLIS = 30_000;
-
     private final Network network;
     private final Door door;
     private final Dialer dialer;
@@ -53,7 +51,7 @@ public final class CheckIn {
                 network,
                 ticket.launcher(),
                 door.contact().text() + " " + identity,
-                DIAL_MILLIS,
+                ticket.dialMillis(),
                 connection -> {
                     toLauncher = connection;
                     connection.closeOnHangUp(listener::dismissed);

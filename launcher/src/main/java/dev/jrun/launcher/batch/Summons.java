@@ -5,6 +5,7 @@ import dev.jrun.launcher.coordinator.Summoner;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.libc.Descriptors;
 import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.libc.FileSystem;
@@ -32,6 +33,8 @@ final class Summons {
     /** The first line of a fault is often followed by its reason. */
     private static final long LAST_WORDS_MILLIS = 100;
 
+    private static final long DIAL_MILLIS = 30_000;
+
     private final Batch batch;
     private final Machine machine;
     private final List<Host> hosts;
@@ -58,7 +61,9 @@ final class Summons {
         positionOf = batch.scheduler.positionOf(names);
         awaited = new LinkedHashSet<>(names);
         door = openDoor(batch.network, batch.hostName, this::checkIn);
-        ticket = new Ticket(batch.secret, door.contact(), batch.settings.ports()).bytes();
+        long limitMillis = batch.settings.startTimeoutMillis();
+        long dialMillis = limitMillis == Settings.UNSET ? DIAL_MILLIS : Math.min(limitMillis, DIAL_MILLIS);
+        ticket = new Ticket(batch.secret, door.contact(), batch.settings.ports(), dialMillis).bytes();
     }
 
     static Door openDoor(Network network, String hostName, BiConsumer<Connection, String> onAdmitted) {

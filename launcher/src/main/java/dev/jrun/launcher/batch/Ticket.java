@@ -7,9 +7,13 @@ import dev.jrun.launcher.tcp.Contact;
 import dev.jrun.launcher.text.ByteText;
 import java.util.HexFormat;
 
-/** What an agent needs to find its launcher. It holds the secret, so it travels on stdin or in a private file. */
+/**
+ * What an agent needs to find its launcher. It holds the secret, so it travels on stdin or in a private file.
+ *
+ * @param dialMillis how long the agent tries. Until it gets through, nothing can tell it that the job is over.
+ */
 @SuppressWarnings("ArrayRecordComponent")
-record Ticket(byte[] secret, Contact launcher, Settings.Ports ports) {
+record Ticket(byte[] secret, Contact launcher, Settings.Ports ports, long dialMillis) {
     static final int MAX_BYTES = 8192;
 
     private static final String MARK = "jrun-ticket-" + Greeting.VERSION;
@@ -24,7 +28,8 @@ record Ticket(byte[] secret, Contact launcher, Settings.Ports ports) {
                         launcher.text(),
                         "" + ports.first(),
                         "" + ports.last(),
-                        device)
+                        device,
+                        "" + dialMillis)
                 + "\n");
     }
 
@@ -42,6 +47,7 @@ record Ticket(byte[] secret, Contact launcher, Settings.Ports ports) {
         return new Ticket(
                 HexFormat.of().parseHex(words[1]),
                 Contact.parse(words[2]),
-                new Settings.Ports(device, Integer.parseInt(words[3]), Integer.parseInt(words[4])));
+                new Settings.Ports(device, Integer.parseInt(words[3]), Integer.parseInt(words[4])),
+                Long.parseLong(words[6]));
     }
 }
