@@ -90,7 +90,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             case Message.WorldReached reached -> ifRunning(() -> errands().reached(reached));
             case Message.Refused refusal -> ifRunning(() -> errands().refused(refusal));
             case Message.Unreachable unreachable -> goFlat(unreachable);
-            case Message.Failed failed -> fail(failed.failure());
+            case Message.Failed failed -> hostFailed(failed.failure());
             case Message.Signalled signalled -> signalledByScheduler(signalled);
             case Message.Lost lost -> lose(lost.hosts(), lost.failure());
             case Message.Notice notice -> reporter.say(notice.text());
@@ -198,6 +198,15 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     @Override
     public void loginFailed(Message.Unreachable message) {
         fail(message.failure());
+    }
+
+    /** A failure counts even if it comes just after its host was reported done. */
+    private void hostFailed(Failure failure) {
+        if (isUnderWay()) {
+            fail(failure);
+        } else {
+            outcome.offer(failure);
+        }
     }
 
     private void fail(Failure failure) {

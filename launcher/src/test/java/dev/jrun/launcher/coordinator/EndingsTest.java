@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.link.Stage;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -27,6 +28,16 @@ class EndingsTest {
         assertThat(job.leaves.get(0).orders).endsWith(new Message.End(Signal.TERM, 2_000));
         assertThat(job.stderr.toString().lines())
                 .containsExactly("jrun: rank 7 failed", "jrun:   stderr: \\x1b[2Jwhy", "jrun: ended 500 other ranks");
+    }
+
+    @Test
+    void failureJustAfterItsHostsEndStillCounts() {
+        var job = new Simulation(1, "").start();
+        job.leaves.get(0).uplink.send(new Message.Reached(0, Stage.DONE));
+        job.leaves.get(0).send(exited(0, 3));
+
+        assertThat(job.status).isEqualTo(3);
+        assertThat(job.stderr).contains("rank 0 failed");
     }
 
     @Test
