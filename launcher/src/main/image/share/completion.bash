@@ -31,7 +31,7 @@ _jrun() {
             part=options
         elif [[ $part == options && $word == -- ]]; then
             part=program
-        elif [[ $part == options && $word == -* ]]; then
+        elif [[ $part == options && $word == [-+]* ]]; then
             name=${word#-} && name=${name#-} && name=${name%%=*}
             _jrun_values "$name"
             if [[ $word == *=* ]]; then pending=("${pending[@]:1}"); fi
@@ -47,7 +47,7 @@ _jrun() {
         name=${word#-} && name=${name#-}
         _jrun_values "${name%%=*}"
         kind=${pending[0]-text}
-    elif [[ $part == options && $word == -* ]]; then
+    elif [[ $part == options && $word == [-+]* ]]; then
         kind="@SPELLINGS@"
     elif [[ $part == arguments ]]; then
         kind="file"

@@ -22,7 +22,7 @@ for word in "${(@)words[2,CURRENT-1]}"; do
         part=options
     elif [[ $part == options && $word == -- ]]; then
         part=program
-    elif [[ $part == options && $word == -* ]]; then
+    elif [[ $part == options && $word == [-+]* ]]; then
         name=${${${word#-}#-}%%=*}
         _jrun_values $name
         if [[ $word == *=* ]]; then pending[1]=(); fi
@@ -37,7 +37,7 @@ elif [[ $part == options && $PREFIX == -*=* ]]; then
     _jrun_values ${${${PREFIX#-}#-}%%=*}
     compset -P 1 '*='
     kind=${pending[1]:-text}
-elif [[ $part == options && $PREFIX == -* ]]; then
+elif [[ $part == options && $PREFIX == [-+]* ]]; then
     kind=option
 elif [[ $part == arguments ]]; then
     kind=file

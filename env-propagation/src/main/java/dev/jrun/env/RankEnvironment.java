@@ -16,9 +16,10 @@ public final class RankEnvironment {
             List.copyOf(identity(new RankIdentity("", "", 0, 1, 0, 1, 0, 1, 1)).keySet());
 
     /** With these a rank finds its agent. The start-up protocols set them. */
-    private static final NamePatterns PROTOCOL_NAMES = new NamePatterns(
-            "PMI_FD PMI_RANK PMI_SIZE PMIX_NAMESPACE PMIX_RANK PMIX_SERVER_URI*"
-                    + " PMIX_HOSTNAME PMIX_GDS_MODULE PMIX_SECURITY_MODE OMPI_MCA_schizo OMPI_MCA_orte_bound_at_launch");
+    private static final NamePatterns PROTOCOL_NAMES =
+            new NamePatterns("PMI_FD PMI_RANK PMI_SIZE PMIX_NAMESPACE PMIX_RANK PMIX_SERVER_URI*"
+                    + " PMIX_HOSTNAME PMIX_GDS_MODULE PMIX_SECURITY_MODE OMPI_MCA_schizo OMPI_MCA_orte_bound_at_launch"
+                    + " NETSTART NETMAGIC CmiNumNodes CmiMyNode");
 
     private RankEnvironment() {}
 

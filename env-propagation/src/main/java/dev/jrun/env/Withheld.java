@@ -26,6 +26,7 @@ public enum Withheld {
             "PMI_* PMIX_* OMPI_COMM_WORLD_* OMPI_MCA_ess* OMPI_MCA_pmix OMPI_MCA_orte_* OMPI_APP_CTX_*"
                     + " OMPI_FIRST_RANKS OMPI_PARENT_PORT OMPI_FILE_LOCATION OMPI_WORLD_* PRTE_LAUNCHED HYDRA_BSTRAP_* I_MPI_INFO_*"
                     + " I_MPI_PIN_INFO I_MPI_PIN_MAPPING I_MPI_HYDRA_UUID MPICH_INTERFACE_HOSTNAME"
+                    + " CmiMyForks CmiMyNodeSize CmiLocal"
                     // Either makes Intel MPI 2021 look for Slurm's server, and crash.
                     + " I_MPI_PMI_LIBRARY SLURM_MPI_TYPE");
 

@@ -8,6 +8,10 @@ import java.util.Map;
 
 /** The variables that offer a rank every start-up protocol at once. Every launch runs this, so it loads no server. */
 public final class StartupEnvironment {
+    /** Tells a Charm++ rank its number, and where charmrun listens. */
+    public static final String CHARM_START = "NETSTART";
+
+    private static final int CHARM_JOB_IDS = 0x7FFF;
     private static final List<String> PMIX_URI_VERSIONS = List.of("41", "4", "3", "21", "2");
 
     private StartupEnvironment() {}
@@ -42,6 +46,23 @@ public final class StartupEnvironment {
         variables.put("PMI_RANK", Integer.toString(rank));
         variables.put("PMIX_RANK", Integer.toString(rank));
         return variables;
+    }
+
+    /** Adds what charmrun gives a rank. Only scripts read CmiMyNode. */
+    public static void addCharm(Map<String, String> variables, World world, int rank, int port) {
+        variables.put(CHARM_START, charmStart(world, rank, port));
+        variables.put("NETMAGIC", Integer.toString(charmJobId(world)));
+        variables.put("CmiNumNodes", Integer.toString(world.size()));
+        variables.put("CmiMyNode", Integer.toString(rank));
+    }
+
+    public static String charmStart(World world, int rank, int port) {
+        return rank + " 127.0.0.1 " + port + " " + charmJobId(world) + " 0";
+    }
+
+    /** The ranks drop packets that are marked with another job's. */
+    private static int charmJobId(World world) {
+        return 1 + Math.floorMod(world.name().hashCode(), CHARM_JOB_IDS);
     }
 
     /** What a rank gets unless the user has set it. */

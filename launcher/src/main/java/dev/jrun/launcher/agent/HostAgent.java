@@ -78,7 +78,8 @@ final class HostAgent {
             case Message.Release release -> ranks.wireup().release(release);
             case Message.Mail mail -> ranks.wireup().receive(mail);
             case Message.Reply reply -> ranks.wireup().receive(reply);
-            case Message.Blame blame -> ranks.withWorld(blame.world(), world -> world.blame(blame.rank()));
+            case Message.Blame blame ->
+                ranks.withWorld(blame.world(), world -> world.blame(blame.rank(), blame.charm()));
             case Message.End end -> {
                 clock.setPaused(false);
                 ranks.end(end, this::sayClean);

@@ -132,7 +132,7 @@ final class HostRanks {
             teardown.shortenGrace(order.graceMillis());
         } else if (!ending) {
             ending = true;
-            worlds.values().forEach(WorldRanks::stopWatching);
+            worlds.values().forEach(WorldRanks::jobIsEnding);
             teardown =
                     new Teardown(site.clock(), started(), descendants, order.signal(), order.graceMillis(), result -> {
                         site.uplink().send(new Message.Ended(result.endedRanks(), result.killedRanks()));

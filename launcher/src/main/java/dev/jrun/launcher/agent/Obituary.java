@@ -5,6 +5,7 @@ import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.libc.Processes.Exit;
 import dev.jrun.launcher.libc.Signal;
+import dev.jrun.launcher.text.Words;
 
 /** Words each way in which a rank can fail. */
 final class Obituary {
@@ -31,11 +32,12 @@ final class Obituary {
                 : survivable(status, how, "");
     }
 
-    Failure didNotFinalize() {
+    Failure didNotFinalize(boolean charm) {
+        String call = charm ? "CkExit" : "MPI_Finalize";
         return survivable(
                 ExitStatus.DESERTED,
-                "exited with status 0 without calling MPI_Finalize",
-                "Call MPI_Finalize on every path that ends the program.");
+                "exited with status 0 without calling " + call,
+                "Call " + call + " on every path that ends the program.");
     }
 
     Failure touchedTerminal() {
@@ -55,6 +57,23 @@ final class Obituary {
                         ExitStatus.DESERTED,
                         "exited with status 0 before MPI_Init, while other ranks wait for it there",
                         "Every rank must call MPI_Init, also one that has no work.");
+    }
+
+    /** For a rank that Charm++ ranks wait for, which has exited or run out of time. */
+    Failure neverCheckedIn() {
+        if (rank.running) {
+            return fatal(
+                    ExitStatus.JRUN_FAILED,
+                    "has not checked in as a Charm++ rank after "
+                            + Words.seconds(launch.settings().startTimeoutMillis()),
+                    "Find what holds the program up, or allow more time with ++timeout.");
+        }
+        return rank.failed
+                ? deserted(false)
+                : fatal(
+                        ExitStatus.DESERTED,
+                        "exited with status 0 without checking in, while other Charm++ ranks wait for it",
+                        "Check that every rank runs the Charm++ program.");
     }
 
     Failure aborted(int code, String message) {

@@ -12,10 +12,13 @@ import dev.jrun.launcher.stream.Lanes;
 import dev.jrun.launcher.stream.LineMerger;
 import dev.jrun.launcher.stream.LineSplitter;
 import dev.jrun.launcher.text.Tail;
+import dev.jrun.launcher.wireup.SharedOutput;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one stream of one rank, and pauses while its share of the host's buffer is full. */
-final class RankOutput {
+final class RankOutput implements SharedOutput {
     /** What the ranks of a host may have queued for a lane; and at the root, what all hosts may send past credit. */
     private static final int BUDGET = 4 << 20;
 
@@ -23,11 +26,14 @@ final class RankOutput {
     private static final int PIPE_BYTES = 16 * PAGE;
     /** The most that a pipe can be made to hold, so more than this comes from a process that is still writing. */
     private static final int MAX_DRAIN_BYTES = 1 << 20;
+    /** More than a Charm++ rank can write before its socket stops it. */
+    private static final int SHARED_BYTES = 256 << 10;
 
     private final int rank;
     private final Chunk.Stream stream;
     private final int quota;
     private final boolean byLine;
+    private final int readEnd;
     private final int writeEnd;
     private final String fileName;
     private final Channel channel;
@@ -35,7 +41,13 @@ final class RankOutput {
     private final LineSplitter splitter;
     private final Runnable onClosed;
     private final Tail tail = new Tail();
+    private @Nullable Sharing sharing;
+    /** How much more is read although the buffer is full. */
+    private int overdraft;
+
     private boolean closed;
+
+    private record Sharing(UnaryOperator<byte[]> shown, Runnable onRoom) {}
 
     /** What all of a host's outputs have in common. */
     record Setting(EventLoop loop, Launch launch, Lanes lanes, int localRankCount, Runnable onClosed) {}
@@ -49,6 +61,7 @@ final class RankOutput {
         quota = Math.clamp(share - share % PAGE, PAGE, PIPE_BYTES);
         byLine = launch.settings().output().directory().isEmpty();
         Descriptors.Pair ends = open(launch);
+        readEnd = ends.reader();
         writeEnd = ends.writer();
         fileName = FileSystem.nameOf(writeEnd);
         channel = new Channel(setting.loop(), ends.reader());
@@ -57,10 +70,13 @@ final class RankOutput {
         channel.onReadable(this::readOnce);
     }
 
-    /** C's stdio flushes by line only to a terminal, so a rank gets one when jrun has one. */
+    /** C's stdio flushes by line only to a terminal, so a rank gets one when jrun has one. Charm++ buffers nothing. */
     private Descriptors.Pair open(Launch launch) throws Errno {
         Terminals.Size terminal = launch.inheritance().terminal();
-        if (terminal != null && byLine && stream == Chunk.Stream.STDOUT) {
+        if (terminal != null
+                && byLine
+                && stream == Chunk.Stream.STDOUT
+                && !launch.settings().charmrun()) {
             try {
                 return Terminals.open(terminal);
             } catch (Errno noneLeft) {
@@ -106,6 +122,23 @@ final class RankOutput {
         close();
     }
 
+    @Override
+    public void share(UnaryOperator<byte[]> shown, Runnable onRoom) {
+        sharing = new Sharing(shown, onRoom);
+        if (!closed) {
+            Descriptors.enlargePipe(readEnd, SHARED_BYTES);
+        }
+        updateReading();
+    }
+
+    @Override
+    public boolean catchUp() {
+        if (!source.isFull()) {
+            drain();
+        }
+        return !source.isFull();
+    }
+
     private void drain() {
         int total = 0;
         int count;
@@ -123,7 +156,13 @@ final class RankOutput {
             close();
             return 0;
         }
-        add(bytes);
+        overdraft = Math.max(0, overdraft - bytes.length);
+        byte[] shown = sharing == null ? bytes : sharing.shown().apply(bytes);
+        if (shown.length > 0) {
+            add(shown);
+        } else {
+            updateReading();
+        }
         return bytes.length;
     }
 
@@ -140,7 +179,11 @@ final class RankOutput {
     }
 
     private void updateReading() {
-        channel.setReading(!source.isFull());
+        if (sharing != null && !source.isFull()) {
+            overdraft = SHARED_BYTES;
+            sharing.onRoom().run();
+        }
+        channel.setReading(!source.isFull() || overdraft > 0);
     }
 
     private void close() {

@@ -14,6 +14,7 @@ import dev.jrun.launcher.link.Stage;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.loop.Lifeline;
 import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.launcher.wireup.SharedOutput;
 import dev.jrun.launcher.wireup.Wireup;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -121,13 +122,13 @@ final class WorldRanks implements Wireup.Listener {
         return output;
     }
 
-    private void exited(Rank rank, Exit exit) {
-        if (exit.onlyStopped()) {
+    private void exited(Rank rank, Exit ofProcess) {
+        if (ofProcess.onlyStopped()) {
             site.onFailure().accept(obituary(rank.number).touchedTerminal());
             return;
         }
         // What the rank said last, such as an abort, explains its exit and must be heard first.
-        wireup.exited(rank.number);
+        Exit exit = wireup.exited(rank.number, ofProcess);
         input.rankExited(rank.number);
         rank.running = false;
         if (launch.settings().reportsExits()) {
@@ -138,7 +139,11 @@ final class WorldRanks implements Wireup.Listener {
         rank.failed = died || wireup.owesFinalize(rank.number);
         if (!owner.isEnding() && rank.failed) {
             Obituary obituary = obituary(rank.number);
-            site.onFailure().accept(died ? obituary.died(exit, owner.oom) : obituary.didNotFinalize());
+            site.onFailure()
+                    .accept(
+                            died
+                                    ? obituary.died(exit, owner.oom)
+                                    : obituary.didNotFinalize(wireup.runsCharm(rank.number)));
             if (launch.settings().keepGoing() && !launch.isSpawned()) {
                 wireup.excuse(rank.number);
             }
@@ -178,7 +183,12 @@ final class WorldRanks implements Wireup.Listener {
         }
     }
 
-    void stopWatching() {
+    void jobIsEnding() {
+        stopWatching();
+        wireup.jobIsEnding();
+    }
+
+    private void stopWatching() {
         underWay = false;
         if (stragglers != null) {
             stragglers.stop();
@@ -196,6 +206,11 @@ final class WorldRanks implements Wireup.Listener {
     }
 
     @Override
+    public List<SharedOutput> outputsOf(int rank) {
+        return List.of(rank(rank).stdout, rank(rank).stderr);
+    }
+
+    @Override
     public void aborted(int rank, int code, String message) {
         site.onFailure().accept(obituary(rank).aborted(code, message));
     }
@@ -209,9 +224,10 @@ final class WorldRanks implements Wireup.Listener {
                                 : obituary(rank).cannotBeServed(problem, remedy));
     }
 
-    void blame(int number) {
+    void blame(int number, boolean charm) {
         if (ranks.containsKey(number)) {
-            site.onFailure().accept(obituary(number).deserted(wireup.hasJoined(number)));
+            Obituary obituary = obituary(number);
+            site.onFailure().accept(charm ? obituary.neverCheckedIn() : obituary.deserted(wireup.hasJoined(number)));
         }
     }
 

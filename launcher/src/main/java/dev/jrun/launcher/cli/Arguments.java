@@ -22,7 +22,11 @@ public final class Arguments {
             throw new LaunchException(
                     "usage: " + Help.USAGE, "Try jrun -np 4 hostname. jrun --help lists the options.");
         }
+        var warnings = new LinkedHashSet<String>();
         Parser.Parsed parsed = Parser.parse(arguments, caller);
+        if (hasPlusWord(arguments) && parsed.options().last(Option.HELP, Option.VERSION) == null) {
+            parsed = CharmrunLine.translate(parsed, caller, warnings);
+        }
         GivenOptions options = parsed.options();
         if (options.has(Option.HELP)) {
             return new Request.Print(Help.text(), List.of());
@@ -38,7 +42,6 @@ public final class Arguments {
             throw new LaunchException("--json only applies to --dry-run", "Add --dry-run, or leave out --json.");
         }
 
-        var warnings = new LinkedHashSet<String>();
         for (Given given : options.inOrder()) {
             if (given.option().topic() == Topic.WARNED) {
                 warnings.add(
@@ -57,5 +60,14 @@ public final class Arguments {
                 ? JsonPlan.of(job, caller.environment(), ownCpus)
                 : TextPlan.of(job, caller.environment(), ownCpus);
         return new Request.Print(plan, List.copyOf(warnings));
+    }
+
+    private static boolean hasPlusWord(List<String> arguments) {
+        for (String word : arguments) {
+            if (word.startsWith("+")) {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -24,6 +24,15 @@ record GivenOptions(List<Given> inOrder) {
         return uses.isEmpty() ? null : uses.getLast();
     }
 
+    boolean hasCharmruns() {
+        for (Given given : inOrder) {
+            if (given.spelling().startsWith("+")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     boolean has(Option option) {
         return last(option) != null;
     }

@@ -27,6 +27,7 @@ final class Help {
               jrun -np 4 ./app
               jrun -np 16 -host a,b -x OMP_NUM_THREADS=2 ./app input.dat
               jrun -hostfile hosts -np 1 ./master : -np 8 ./worker
+              jrun +p16 ++nodelist hosts ./namd3 input.conf
 
             Any option takes one dash or two, and its value after a space or '='. Options
             end at the program's name, or at '--'. A lone ':' begins the next program.

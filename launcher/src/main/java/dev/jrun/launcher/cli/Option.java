@@ -1,6 +1,7 @@
 package dev.jrun.launcher.cli;
 
 import static dev.jrun.launcher.cli.Topic.ALL_PROGRAMS;
+import static dev.jrun.launcher.cli.Topic.CHARM;
 import static dev.jrun.launcher.cli.Topic.ENDINGS;
 import static dev.jrun.launcher.cli.Topic.HOSTS;
 import static dev.jrun.launcher.cli.Topic.INFORMATION;
@@ -60,7 +61,10 @@ enum Option {
     PRELOAD_PROGRAM(ALL_PROGRAMS, "--preload-binary", "Run a temporary copy of the program on each host."),
     PRELOAD_FILE(ALL_PROGRAMS, "--preload FILE", "Copy FILE into the ranks' directory on each host."),
     PRELOAD_FILES(ALL_PROGRAMS, "--preload-files FILES", "The same for several: a,b."),
-    INTERFACE(ALL_PROGRAMS, "-iface NAME", "Use this network interface for TCP, in MPI libraries and between agents."),
+    INTERFACE(
+            ALL_PROGRAMS,
+            "-iface NAME",
+            "Use this network interface for TCP, in MPI libraries, Charm++ and between agents."),
     UMASK(ALL_PROGRAMS, "-umask -gumask OCTAL", "Set the ranks' umask. The default is yours."),
 
     HOST_FILE(HOSTS, "-hostfile -f -machinefile FILE", "Read hosts from FILE, one on each line: a, a:2 or a slots=2."),
@@ -160,6 +164,31 @@ enum Option {
             "Count a host as lost when it has been silent this long. The least is 1, and the default "
                     + Settings.DEFAULT_LOST_AFTER_MILLIS / 1000 + "."),
 
+    WORKERS(CHARM, "+p ++p N", "Run N Charm++ workers (PEs) in all. +p4 does too. The default is 1."),
+    WORKERS_PER_RANK(CHARM, "++ppn +ppn N", "Give each rank N workers. More than 1 needs an SMP build."),
+    PROCESSES(CHARM, "+n ++n ++np N", "Start N ranks. The default is +p divided by ++ppn."),
+    PROCESSES_PER_HOST(CHARM, "++processPerHost N", "Start N ranks on each host."),
+    LOCAL(CHARM, "++local", "Run on this host only."),
+    NODELIST(
+            CHARM,
+            "++nodelist FILE",
+            "Read hosts from FILE. The default is $NODELIST, a scheduler's hosts, ./nodelist or ~/.nodelist."),
+    NODE_GROUP(CHARM, "++nodegroup NAME", "Use this group of the nodelist. The default is main."),
+    HOST_COUNT(CHARM, "++numHosts N", "Use only the first N hosts."),
+    CHARM_REMOTE_SHELL(CHARM, "++remote-shell PROGRAM", "Run PROGRAM in place of ssh. The default is $CONV_RSH."),
+    VIA_MPIEXEC(
+            CHARM, "++mpiexec ++mpiexec-no-n", "Leave hosts and logins to the scheduler, whatever other options say."),
+    RUN_SCRIPT(CHARM, "++runscript PROGRAM", "Start each rank as PROGRAM, with its command line as the arguments."),
+    CHECK_IN_TIMEOUT(CHARM, "++timeout SECONDS", "As --start-timeout."),
+    TIME_LIMIT(CHARM, "++timelimit SECONDS", "As --timeout."),
+    BATCH(CHARM, "++batch ++maxssh N", "As --fanout."),
+    CHARM_VERBOSE(CHARM, "++verbose", "As -v."),
+    CHARM_QUIET(CHARM, "++quiet", "As -q. It goes to the program too."),
+    CHARM_HELP(CHARM, "++help", "As -h."),
+    CHARM_AS_EVER(CHARM, "++scalable-start ++va-randomization", "Accepted: jrun behaves so anyway."),
+    CHARM_OWN_NAME(CHARM, "++usehostname", "Accepted: ranks reach jrun on loopback."),
+    CHARM_OWN_ADDRESS(CHARM, "++useip ADDRESS", "The same."),
+
     DRY_RUN(
             INFORMATION,
             "--dry-run --do-not-launch",
@@ -218,6 +247,24 @@ enum Option {
             "--enable-recovery --continuous --max-restarts --with-ft",
             "jrun restarts no rank, and tells none of another's failure. --keep-going lets the others finish."),
     XML(REFUSED, "--xml --xml-file", "jrun writes no XML. --tag-output labels each line."),
+    CHARM_TOPOLOGY(
+            REFUSED,
+            "++auto-provision ++autoProvision ++processPerSocket ++processPerCore ++processPerPU ++oneWthPerHost"
+                    + " ++oneWthPerSocket ++oneWthPerCore ++oneWthPerPU",
+            "jrun doesn't count workers by the hardware. Give +p or ++processPerHost, and ++ppn."),
+    CHARM_DEBUGGER(
+            REFUSED,
+            "++debug ++debug-no-pause ++debug-commands ++debugger ++in-xterm ++xterm ++display ++ssh-display ++no-xrdb"
+                    + " ++charmdebug ++interactive",
+            "jrun has no debugger or X support. Start a debugger in batch mode with ++runscript."),
+    CHARM_SERVER(
+            REFUSED,
+            "++server ++server-port ++server-auth ++shrinkexpand ++newp ++oldp ++hierarchical-start ++child-charmrun",
+            "It needs charmrun's own server, such as CCS. Leave it out, or use charmrun."),
+    FIXED_ADDRESSES(
+            REFUSED,
+            "++no-va-randomization",
+            "jrun leaves address randomization alone. Give ++runscript a script that runs setarch -R."),
     OTHER_RUNTIME(
             REFUSED,
             "--dvm --hnp --ompi-server -nameserver --launch-agent --report-uri --report-pid --report-events --runtime-options"
@@ -246,11 +293,16 @@ enum Option {
 
     /** Takes a spelling with one dash or two. */
     static @Nullable Option spelled(String spelling) {
-        return spelling.startsWith("-") ? BY_NAME.get(withoutDashes(spelling)) : null;
+        return spelling.startsWith("-") && !spelling.contains("+") ? BY_NAME.get(withoutDashes(spelling)) : null;
     }
 
+    static @Nullable Option ofCharmrun(String spelling) {
+        return spelling.startsWith("+") ? BY_NAME.get(spelling) : null;
+    }
+
+    /** charmrun's spellings stay as they are. */
     static String withoutDashes(String spelling) {
-        return spelling.substring(spelling.startsWith("--") ? 2 : 1);
+        return spelling.startsWith("+") ? spelling : spelling.substring(spelling.startsWith("--") ? 2 : 1);
     }
 
     Topic topic() {
@@ -269,7 +321,7 @@ enum Option {
     private List<String> synopsisWords(boolean dashed) {
         var words = new ArrayList<String>();
         for (String word : synopsis.split(" ", -1)) {
-            if (word.startsWith("-") == dashed) {
+            if ((word.startsWith("-") || word.startsWith("+")) == dashed) {
                 words.add(word);
             }
         }

@@ -112,7 +112,9 @@ final class Parser implements IParameterConsumer {
     public void consumeParameters(Stack<String> rest, ArgSpec matched, CommandSpec model) {
         String word = words.get(wordsRead);
         Option option = Option.spelled(spellingIn(word));
-        if (option == null) {
+        if (word.startsWith("+") && place.isEmpty()) {
+            jobOptions.add(CharmWords.read(rest.pop(), () -> rest.isEmpty() ? null : rest.pop()));
+        } else if (option == null) {
             readProgram(rest);
         } else {
             readOption(option, word, rest);

@@ -163,7 +163,7 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
 
     /** A site's variables are left unread where no port is opened. */
     private static Settings.Ports ports(GivenOptions options, LauncherVariables variables, boolean mayListen) {
-        if (!mayListen && !options.has(Option.PORT_RANGE)) {
+        if (!mayListen && options.last(Option.PORT_RANGE, Option.INTERFACE) == null) {
             return Settings.Ports.ANY;
         }
         Given device = variables.orOption(options, Option.INTERFACE, "HYDRA_IFACE", "I_MPI_HYDRA_IFACE");

@@ -39,6 +39,7 @@ final class SettingOptions {
                                 Option.KEEP_GOING,
                                 "orte_abort_on_non_zero_status",
                                 "prte_abort_on_non_zero_status"),
+                options.hasCharmruns(),
                 umask(options.last(Option.UMASK)),
                 stdinRanks(options.last(Option.STDIN, Option.STDIN_OR_PRELOAD), jobSize),
                 grace == null ? Settings.UNSET : grace.millis(0),

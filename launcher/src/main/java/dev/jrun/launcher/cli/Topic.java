@@ -8,6 +8,7 @@ enum Topic {
     PLACEMENT("Placement and binding"),
     STREAMS("Input and output"),
     ENDINGS("Failures and time limits"),
+    CHARM("As charmrun, before or after the program's name"),
     INFORMATION("Information"),
     NEEDLESS("Accepted, and not needed"),
     /** Reports that only a person reads. The description is the warning. */

@@ -79,7 +79,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private StartWatch watchStart(Launch world) {
-        return new StartWatch(world, timers, stages, reporter::say, this::fail);
+        return new StartWatch(world, timers, stages, reporter::say, this::fail, blame -> branch.send(blame));
     }
 
     @Override
@@ -115,6 +115,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         if (state == State.STARTING && stages.allAt(Stage.READY)) {
             state = State.RUNNING;
             branch.send(new Message.Go(0));
+            startWatch.watchRanksIfAwaited();
             if (launch.settings().stdinRank() != Settings.STDIN_NONE) {
                 streams.allowInput(INPUT_WINDOW);
             }
@@ -191,7 +192,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         int deserter =
                 progress.world() == 0 ? startWatch.update(progress) : errands().update(progress);
         if (deserter >= 0 && state == State.RUNNING) {
-            branch.send(new Message.Blame(progress.world(), deserter));
+            branch.send(new Message.Blame(progress.world(), deserter, progress.world() == 0 && startWatch.isCharm()));
         }
     }
 

@@ -18,12 +18,15 @@ final class JoinWatch {
 
     private int leftRank = -1;
     private int leftStep = Integer.MAX_VALUE;
+    private boolean charm;
 
     JoinWatch(Launch launch) {
         this.launch = launch;
+        charm = launch.settings().charmrun() && !launch.isSpawned();
     }
 
     void update(Progress progress) {
+        charm |= progress.charm();
         Progress before = latest.put(progress.host(), progress);
         if (before != null) {
             waitingHosts.computeIfPresent(before.waitingStep(), (_, count) -> count == 1 ? null : count - 1);
@@ -35,8 +38,14 @@ final class JoinWatch {
         }
     }
 
+    /** Whether the ranks are known to be a Charm++ program's. */
+    boolean isCharm() {
+        return charm;
+    }
+
+    /** A Charm++ program checks in first of all, so its ranks are awaited even if none has. */
     boolean anyWaiting() {
-        return waitingStep() > Progress.NOT_JOINED;
+        return charm || waitingStep() > Progress.NOT_JOINED;
     }
 
     /** A rank that exited short of the step at which others wait for it, or -1. */
@@ -53,13 +62,28 @@ final class JoinWatch {
         long count = 0;
         for (int host = 0; host < launch.hostCount(); host++) {
             Progress progress = latest.get(host);
-            List<Integer> unjoined = progress == null ? launch.job().placement().ranksOn(host) : progress.unjoined();
+            List<Integer> unjoined = unjoinedOn(host);
             count += progress == null ? unjoined.size() : progress.unjoinedCount();
             for (int i = 0; i < unjoined.size() && first.size() < Words.MAX_NAMED; i++) {
                 first.add(launch.describeRank(unjoined.get(i)));
             }
         }
         return Words.some(first, count);
+    }
+
+    /** The first running rank that hasn't joined, or -1. */
+    int firstUnjoined() {
+        for (int host = 0; host < launch.hostCount(); host++) {
+            if (!unjoinedOn(host).isEmpty()) {
+                return unjoinedOn(host).getFirst();
+            }
+        }
+        return -1;
+    }
+
+    private List<Integer> unjoinedOn(int host) {
+        Progress progress = latest.get(host);
+        return progress == null ? launch.job().placement().ranksOn(host) : progress.unjoined();
     }
 
     private int waitingStep() {

@@ -3,6 +3,7 @@ package dev.jrun.launcher.coordinator;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.link.Message.Blame;
 import dev.jrun.launcher.link.Message.Progress;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.text.Words;
@@ -20,6 +21,8 @@ final class StartWatch {
     private final JoinWatch joins;
     private final Consumer<String> say;
     private final Consumer<Failure> giveUp;
+    private final Consumer<Blame> blame;
+    private final int world;
     private final String hostRemedy;
     private final long startMillis;
     /** Unless the user sets one, ranks have no limit: one may work for hours before its MPI_Init. */
@@ -28,12 +31,20 @@ final class StartWatch {
     private boolean watchingRanks;
     private boolean stopped;
 
-    StartWatch(Launch launch, Timers timers, HostStages stages, Consumer<String> say, Consumer<Failure> giveUp) {
+    StartWatch(
+            Launch launch,
+            Timers timers,
+            HostStages stages,
+            Consumer<String> say,
+            Consumer<Failure> giveUp,
+            Consumer<Blame> blame) {
         this.timers = timers;
         this.stages = stages;
         this.joins = new JoinWatch(launch);
         this.say = say;
         this.giveUp = giveUp;
+        this.blame = blame;
+        world = launch.world();
         hostRemedy = launch.settings().scheduler().isEmpty()
                 ? "Check that `ssh HOST true` returns promptly"
                 : "Check that the scheduler can start a command there";
@@ -53,6 +64,10 @@ final class StartWatch {
         joins.update(progress);
         watchRanksIfAwaited();
         return joins.deserter();
+    }
+
+    boolean isCharm() {
+        return joins.isCharm();
     }
 
     void watchRanksIfAwaited() {
@@ -86,13 +101,21 @@ final class StartWatch {
     private void remindOfRanks() {
         String awaited = stopped ? "" : joins.describeAwaited();
         if (!awaited.isEmpty()) {
-            say.accept("other ranks are waiting for " + awaited + " to reach MPI_Init");
+            say.accept(
+                    joins.isCharm()
+                            ? "after " + Words.seconds(SLOW_RANKS_MILLIS) + ", still waiting for " + awaited
+                                    + " to check in, as a Charm++ program does unless it is a multicore build"
+                            : "other ranks are waiting for " + awaited + " to reach MPI_Init");
         }
     }
 
     private void checkRanks() {
         String awaited = stopped ? "" : joins.describeAwaited();
-        if (!awaited.isEmpty()) {
+        if (!awaited.isEmpty() && joins.isCharm()) {
+            say.accept("gave up waiting for " + awaited);
+            // Its host knows what it last wrote.
+            blame.accept(new Blame(world, joins.firstUnjoined(), true));
+        } else if (!awaited.isEmpty()) {
             giveUp.accept(Failure.ofJrun(
                     "after " + Words.seconds(rankLimitMillis) + ", gave up waiting for " + awaited
                             + " (started, but never reached MPI_Init)",

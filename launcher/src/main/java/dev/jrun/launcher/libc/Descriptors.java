@@ -19,6 +19,7 @@ public final class Descriptors {
     private static final int F_SETOWN = 8;
     private static final int F_SETSIG = 10;
     private static final int F_DUPFD_CLOEXEC = 1030;
+    private static final int F_SETPIPE_SZ = 1031;
     private static final int POLLIN = 1;
     private static final int POLLOUT = 4;
     private static final int SPARE = 16;
@@ -150,6 +151,11 @@ public final class Descriptors {
 
     public static void redirect(int fd, int to) throws Errno {
         DUP2.checked(to, fd);
+    }
+
+    /** Does nothing for a terminal, or past the user's limit. */
+    public static void enlargePipe(int fd, int bytes) {
+        FCNTL.raw(fd, F_SETPIPE_SZ, bytes);
     }
 
     public static void makeNonBlocking(int fd) {

@@ -35,6 +35,11 @@ public final class FileSystem {
         return open("/dev/null", O_RDWR);
     }
 
+    /** For reading. */
+    public static int openWithoutBlocking(String path) throws Errno {
+        return open(path, Descriptors.O_NONBLOCK);
+    }
+
     public static int create(String path) throws Errno {
         return open(path, O_WRONLY | O_CREAT | O_TRUNC);
     }

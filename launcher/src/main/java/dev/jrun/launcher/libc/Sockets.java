@@ -7,6 +7,11 @@ public final class Sockets {
     static final int STREAM = 1 | Descriptors.O_CLOEXEC;
     private static final int IPPROTO_TCP = 6;
     private static final int TCP_NODELAY = 1;
+    private static final int TCP_MAXSEG = 2;
+    private static final int SOL_SOCKET = 1;
+    private static final int SO_RCVBUF = 8;
+    private static final int SMALL_SEGMENT_BYTES = 1024;
+    private static final int SMALL_BUFFER_BYTES = 16 << 10;
     private static final int ADDRESS_SIZE = 16;
     private static final int SHUT_WR = 1;
     static final int BACKLOG = 4096;
@@ -42,6 +47,14 @@ public final class Sockets {
             Descriptors.close(fd);
             throw e;
         }
+    }
+
+    /** A peer blocks once it is some 100 KiB ahead, and not megabytes: its own buffer is sized by the segment. */
+    public static int listenOnLoopbackWithSmallBuffers() throws Errno {
+        int fd = listenOnLoopback();
+        setOption(fd, IPPROTO_TCP, TCP_MAXSEG, SMALL_SEGMENT_BYTES);
+        setOption(fd, SOL_SOCKET, SO_RCVBUF, SMALL_BUFFER_BYTES);
+        return fd;
     }
 
     /** Returns -1 if a non-blocking listener has no connection waiting. */

@@ -142,7 +142,7 @@ final class LaunchCodec {
                 .number(settings.ports().first())
                 .number(settings.ports().last());
         out.number(settings.fanout()).flag(settings.verbose()).flag(settings.reportsExits());
-        out.flag(settings.keepGoing()).number(settings.umask());
+        out.flag(settings.keepGoing()).flag(settings.charmrun()).number(settings.umask());
         out.number(settings.stdinRanks().size());
         for (RankRange range : settings.stdinRanks()) {
             out.number(range.first()).number(range.last());
@@ -162,6 +162,7 @@ final class LaunchCodec {
                 readRemoteShells(in),
                 new Settings.Ports(in.text(), in.number(), in.number()),
                 in.number(),
+                in.flag(),
                 in.flag(),
                 in.flag(),
                 in.flag(),

@@ -54,8 +54,8 @@ public sealed interface Message {
     /** Every rank succeeded: clean up, and leave detached processes alone. */
     record Finish() implements Down {}
 
-    /** Others wait in vain for this rank, which has exited. Its host is to report that. */
-    record Blame(int world, int rank) implements Down {}
+    /** Others wait in vain for this rank, which has exited or, among Charm++ ranks, is late. Its host is to say so. */
+    record Blame(int world, int rank, boolean charm) implements Down {}
 
     /** Standard input. No bytes means its end. */
     record Input(byte[] bytes) implements Down {}
@@ -99,9 +99,17 @@ public sealed interface Message {
      * @param waitingStep the highest step that a running rank needs all others to reach
      * @param leftRank the rank that exited at the lowest step, or -1 if none has exited
      * @param unjoined the first few of the {@code unjoinedCount} running ranks that haven't joined
+     * @param charm whether a rank there has spoken charmrun's protocol
      */
     record Progress(
-            int world, int host, int waitingStep, int leftRank, int leftStep, int unjoinedCount, List<Integer> unjoined)
+            int world,
+            int host,
+            int waitingStep,
+            int leftRank,
+            int leftStep,
+            int unjoinedCount,
+            List<Integer> unjoined,
+            boolean charm)
             implements Up {
         public static final int NOT_JOINED = -1;
     }

@@ -92,7 +92,11 @@ final class MessageCodec {
                     case Suspend m -> new FrameWriter(SUSPEND).flag(m.suspended());
                     case End m -> new FrameWriter(END).constant(m.signal()).wide(m.graceMillis());
                     case Finish _ -> new FrameWriter(FINISH);
-                    case Blame m -> new FrameWriter(BLAME).number(m.world()).number(m.rank());
+                    case Blame m ->
+                        new FrameWriter(BLAME)
+                                .number(m.world())
+                                .number(m.rank())
+                                .flag(m.charm());
                     case Input m -> new FrameWriter(INPUT).bytes(m.bytes());
                     case Release m -> new FrameWriter(RELEASE).text(m.fenceId()).bytes(m.bytes());
                     case Reached m -> new FrameWriter(REACHED).number(m.host()).constant(m.stage());
@@ -125,7 +129,8 @@ final class MessageCodec {
                                 .number(m.leftRank())
                                 .number(m.leftStep())
                                 .number(m.unjoinedCount())
-                                .numbers(m.unjoined());
+                                .numbers(m.unjoined())
+                                .flag(m.charm());
                     case InputTaken m -> new FrameWriter(INPUT_TAKEN).wide(m.byteCount());
                     case Fence m ->
                         new FrameWriter(FENCE)
@@ -159,7 +164,7 @@ final class MessageCodec {
                     case SUSPEND -> new Suspend(in.flag());
                     case END -> new End(in.constant(Signal.values()), in.wide());
                     case FINISH -> new Finish();
-                    case BLAME -> new Blame(in.number(), in.number());
+                    case BLAME -> new Blame(in.number(), in.number(), in.flag());
                     case INPUT -> new Input(in.bytes());
                     case CREDIT -> new Credit(in.constant(Stream.values()), in.number());
                     case RELEASE -> new Release(in.text(), in.bytes());
@@ -182,7 +187,8 @@ final class MessageCodec {
                                 in.number(),
                                 in.number(),
                                 in.number(),
-                                in.numbers());
+                                in.numbers(),
+                                in.flag());
                     case OUTPUT -> new Output(readChunk(in));
                     case INPUT_TAKEN -> new InputTaken(in.wide());
                     case FENCE -> new Fence(in.text(), in.number(), in.number(), in.bytes());

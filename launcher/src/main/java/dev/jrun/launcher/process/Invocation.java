@@ -42,7 +42,7 @@ public record Invocation(List<String> arguments, Map<String, String> environment
     }
 
     /** Of two entries with one name the first counts, as for getenv. */
-    static Map<String, String> parseEnvironment(String block) {
+    public static Map<String, String> parseEnvironment(String block) {
         var environment = new LinkedHashMap<String, String>();
         for (String entry : split(block)) {
             int equals = entry.indexOf('=');

@@ -76,12 +76,18 @@ public record ProcessInfo(
 
     /** Whether it has any of these open, by the names that {@link FileSystem#nameOf} gives. */
     public boolean holdsAny(List<String> fileNames) {
+        return openFiles().stream().anyMatch(fileNames::contains);
+    }
+
+    /** By the names that {@link FileSystem#nameOf} gives. */
+    public List<String> openFiles() {
         String directory = "/proc/" + pid + "/fd";
         try {
             return FileSystem.list(directory).stream()
-                    .anyMatch(fd -> fileNames.contains(FileSystem.linkTarget(directory + "/" + fd)));
+                    .map(fd -> FileSystem.linkTarget(directory + "/" + fd))
+                    .toList();
         } catch (Errno gone) {
-            return false;
+            return List.of();
         }
     }
 

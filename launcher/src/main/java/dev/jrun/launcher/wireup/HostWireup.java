@@ -11,14 +11,16 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job's worlds share on one host: the PMIx server, and the way over the tree for their fences, questions and
+ * What a job's worlds share on one host: the PMIx server, charmrun's port, and the way over the tree for their fences, questions and
  * errands. Owned by the loop's thread.
  */
 public final class HostWireup {
     final EventLoop loop;
     final int host;
     final JobFiles files;
+    final Descendants descendants;
     final PmixGate pmix;
+    final CharmGate charm;
 
     private final Consumer<Message.Up> parent;
     private final Map<String, Consumer<byte[]>> openFences = new HashMap<>();
@@ -34,7 +36,9 @@ public final class HostWireup {
         this.host = host;
         this.files = files;
         this.parent = parent;
+        this.descendants = descendants;
         pmix = new PmixGate(loop, files, descendants);
+        charm = new CharmGate(this);
     }
 
     /** Whether any rank spoke a protocol, and so may have left files. */
@@ -69,6 +73,7 @@ public final class HostWireup {
     }
 
     public void close(Runnable whenQuiet) {
+        charm.close();
         pmix.close(() -> {
             closed = true;
             whenQuiet.run();

@@ -1,6 +1,9 @@
 package dev.jrun.launcher.wireup;
 
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Map;
 import java.util.Set;
 import java.util.StringTokenizer;
 
@@ -9,6 +12,7 @@ final class LoopbackPeers {
     static final String TABLE = "/proc/net/tcp";
 
     private static final int FIELDS_BEFORE_UID = 3;
+    private static final int INODE_FIELD = 9;
     private static final String LOOPBACK = "0100007F:";
     private static final String ESTABLISHED = "01";
 
@@ -37,6 +41,22 @@ final class LoopbackPeers {
             }
         }
         return ports;
+    }
+
+    /** The sockets that are connected to {@code port}, by the names that /proc gives them, each with its own port. */
+    static Map<String, Integer> sockets(String table, int port) {
+        var sockets = new HashMap<String, Integer>();
+        String remote = LOOPBACK + HexFormat.of().withUpperCase().toHexDigits((short) port);
+        for (var lines = new StringTokenizer(table, "\n"); lines.hasMoreTokens(); ) {
+            String line = lines.nextToken();
+            if (line.contains(" " + remote + " ")) {
+                String[] fields = line.strip().split(" +", -1);
+                if (fields[1].startsWith(LOOPBACK) && fields[2].equals(remote)) {
+                    sockets.put("socket:[" + fields[INODE_FIELD] + "]", portOf(fields[1]));
+                }
+            }
+        }
+        return sockets;
     }
 
     private static int portOf(String address) {

@@ -64,11 +64,15 @@ final class StartupProgress {
         return of(rank).step != Progress.NOT_JOINED;
     }
 
+    boolean hasExited(int rank) {
+        return of(rank).exited;
+    }
+
     boolean owesFinalize(int rank) {
         return of(rank).inSession;
     }
 
-    Progress summary(int world, int host) {
+    Progress summary(int world, int host, boolean charm) {
         int waitingStep = Progress.NOT_JOINED;
         int leftRank = -1;
         int leftStep = Integer.MAX_VALUE;
@@ -88,7 +92,7 @@ final class StartupProgress {
             }
         }
         List<Integer> firstUnjoined = List.copyOf(unjoined.subList(0, Math.min(unjoined.size(), Words.MAX_NAMED)));
-        return new Progress(world, host, waitingStep, leftRank, leftStep, unjoined.size(), firstUnjoined);
+        return new Progress(world, host, waitingStep, leftRank, leftStep, unjoined.size(), firstUnjoined, charm);
     }
 
     private RankState of(int rank) {

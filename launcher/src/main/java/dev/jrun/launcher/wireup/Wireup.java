@@ -5,6 +5,7 @@ import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.libc.Descriptors;
 import dev.jrun.launcher.libc.Errno;
+import dev.jrun.launcher.libc.Processes.Exit;
 import dev.jrun.launcher.libc.Sockets;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.loop.Channel;
@@ -40,6 +41,8 @@ public final class Wireup implements StartupListener {
         void printed(int rank, byte[] text);
 
         void madeFile(String path);
+
+        List<SharedOutput> outputsOf(int rank);
 
         void aborted(int rank, int code, String message);
 
@@ -100,6 +103,9 @@ public final class Wireup implements StartupListener {
 
     public void open() {
         shared.pmix.add(this);
+        if (!world.isSpawned()) {
+            shared.charm.open(this);
+        }
     }
 
     /** For a spawned world that is over. */
@@ -121,7 +127,11 @@ public final class Wireup implements StartupListener {
     }
 
     public Map<String, String> variablesOf(int rank) {
-        return StartupEnvironment.ofRank(rank, PMI_FD);
+        Map<String, String> variables = StartupEnvironment.ofRank(rank, PMI_FD);
+        if (!world.isSpawned()) {
+            StartupEnvironment.addCharm(variables, world, rank, shared.charm.port());
+        }
+        return variables;
     }
 
     /** Returns the rank's end of its PMI socket, which the caller closes once the rank has it. */
@@ -139,13 +149,37 @@ public final class Wireup implements StartupListener {
         return pmi;
     }
 
-    public void exited(int rank) {
+    /** Returns the exit as the program meant it: Charm++ sends its status in a message. */
+    public Exit exited(int rank, Exit exit) {
+        CharmRanks charm = shared.charm.ranksOf(this);
+        Exit meant = charm == null ? exit : charm.exited(rank, exit);
         PmiSocket socket = pmiSockets.remove(rank);
         if (socket != null) {
             socket.finish();
         }
         progress.exited(rank);
         progressChanged();
+        return meant;
+    }
+
+    public boolean runsCharm(int rank) {
+        CharmRanks charm = shared.charm.ranksOf(this);
+        return charm != null && charm.hasConnected(rank);
+    }
+
+    public void jobIsEnding() {
+        CharmRanks charm = shared.charm.ranksOf(this);
+        if (charm != null) {
+            charm.jobIsEnding();
+        }
+    }
+
+    boolean hasExited(int rank) {
+        return progress.hasExited(rank);
+    }
+
+    List<SharedOutput> outputsOf(int rank) {
+        return listener.outputsOf(rank);
     }
 
     /** The rank has exited with a failure that the job outlives, so the others' MPI_Finalize must not wait for it. */
@@ -176,7 +210,8 @@ public final class Wireup implements StartupListener {
         if (progressTimer != null) {
             progressTimer.cancel();
             progressTimer = null;
-            shared.send(progress.summary(site.launch().world(), shared.host));
+            CharmRanks charm = shared.charm.ranksOf(this);
+            shared.send(progress.summary(site.launch().world(), shared.host, charm != null && charm.wasUsed()));
         }
     }
 

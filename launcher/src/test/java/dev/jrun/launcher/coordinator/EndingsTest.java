@@ -162,18 +162,18 @@ class EndingsTest {
     @Test
     void rankThatLeftIsBlamedOnlyOnceAnotherWaitsBeyondIt() {
         var job = new Simulation(2, "").start();
-        job.leaves.get(1).send(new Message.Progress(0, 1, NOT_JOINED, 1, 2, 0, List.of()));
-        job.leaves.get(0).send(new Message.Progress(0, 0, 2, -1, NONE_LEFT, 0, List.of()));
+        job.leaves.get(1).send(new Message.Progress(0, 1, NOT_JOINED, 1, 2, 0, List.of(), false));
+        job.leaves.get(0).send(new Message.Progress(0, 0, 2, -1, NONE_LEFT, 0, List.of(), false));
         assertThat(job.leaves.get(1).orders).containsExactly(new Message.Go(0));
 
-        job.leaves.get(0).send(new Message.Progress(0, 0, 3, -1, NONE_LEFT, 0, List.of()));
-        assertThat(job.leaves.get(1).orders).endsWith(new Message.Blame(0, 1));
+        job.leaves.get(0).send(new Message.Progress(0, 0, 3, -1, NONE_LEFT, 0, List.of(), false));
+        assertThat(job.leaves.get(1).orders).endsWith(new Message.Blame(0, 1, false));
     }
 
     @Test
     void ranksMayTakeHoursToReachInitUnlessTheUserSetsALimit() {
         var job = new Simulation(2, "").start();
-        job.leaves.get(0).send(new Message.Progress(0, 0, 0, -1, NONE_LEFT, 0, List.of()));
+        job.leaves.get(0).send(new Message.Progress(0, 0, 0, -1, NONE_LEFT, 0, List.of(), false));
         job.timers.advance(3_600_000);
 
         assertThat(job.stderr).hasToString("jrun: other ranks are waiting for rank 1 on h1 to reach MPI_Init\n");
