@@ -20,6 +20,7 @@ class ManualIT extends ProductTest {
             List.of("--launcher js", "--launcher jsch"),
             List.of("--stdin=no", "--stdin=none"),
             List.of("-hostfile hosts-f", "-hostfile hosts-file"),
+            List.of("+p4 ++nodelist hosts-f", "+p4 ++nodelist hosts-file"),
             List.of("-wdir hosts-", "-wdir hosts-directory"),
             List.of("-np hosts-f", "-np hosts-f"),
             List.of("-host a:2,b:2 -env A B -env C=D --keep-g", "-host a:2,b:2 -env A B -env C=D --keep-going"),

@@ -58,6 +58,16 @@ class SlurmIT extends ProductTest {
     }
 
     @Test
+    void charmrunsCommandLineNeedsNoNodelist() {
+        work.add(CPrograms.plain("charm_client"));
+
+        allocate("-w n1,n2", "jrun +p4 ++ppn 2 ./charm_client")
+                .succeedsQuietly()
+                .printsLines(
+                        "0 of 2, one of 1 on n1, 2 workers, after 1", "1 of 2, one of 1 on n2, 2 workers, after 0");
+    }
+
+    @Test
     void withNoFlagsTheAllocationGivesHostsAndCountsAndOneStepStartsAllAgents() {
         allocate("-N3 -n5", "jrun -v --fanout 1 " + WHERE + "; srun -n1 -N1 sh -c 'echo next step $SLURM_STEP_ID'")
                 .hasStatus(0)
