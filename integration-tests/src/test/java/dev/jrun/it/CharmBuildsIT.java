@@ -25,7 +25,8 @@ class CharmBuildsIT extends ProductTest {
 
     private static List<String> greetings(Result result) {
         return result.lines().stream()
-                .filter(line -> line.matches("(Running Hello|Hello \\d|\\[\\d+\\] Hello|(\\[\\d+\\] )?Hi\\[|All done).*"))
+                .filter(line ->
+                        line.matches("(Running Hello|Hello \\d|\\[\\d+\\] Hello|(\\[\\d+\\] )?Hi\\[|All done).*"))
                 .sorted()
                 .toList();
     }

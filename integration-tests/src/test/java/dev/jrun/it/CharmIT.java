@@ -68,12 +68,15 @@ class CharmIT extends ProductTest {
             garble | 125 | rank 1 on n2 sent a Charm++ message that has 2132830579 bytes
             """)
     void endingIsReported(String action, int status, String report) {
-        run("jrun +p2 ++nodelist hosts ./charm_client " + action).hasStatus(status).reports(report);
+        run("jrun +p2 ++nodelist hosts ./charm_client " + action)
+                .hasStatus(status)
+                .reports(report);
     }
 
     @Test
     void lostHostEndsTheJob() {
-        Running job = start("jrun --lost-after 2 +p2 ++nodelist hosts ./charm_client hold").awaitOutput("holding");
+        Running job = start("jrun --lost-after 2 +p2 ++nodelist hosts ./charm_client hold")
+                .awaitOutput("holding");
 
         cluster().cut("n2");
 
@@ -104,7 +107,8 @@ class CharmIT extends ProductTest {
     void stalledReaderLosesNothing() {
         Running job = start("jrun ++local +p2 ./charm_client flood").stallReader();
 
-        Result result = job.keepsRunningFor(Duration.ofSeconds(1)).resumeReader().await();
+        Result result =
+                job.keepsRunningFor(Duration.ofSeconds(1)).resumeReader().await();
 
         assertThat(result.succeedsQuietly().lines()).hasSize(100_002).contains("line 099999 of the flood");
     }

@@ -117,6 +117,11 @@ final class CharmrunLine {
         if (allWorkers == null) {
             return new Counts(ranks == null ? 1 : ranks.wholeNumber(1, Layout.MAX_RANKS), workersEach);
         }
+        return divided(allWorkers, ranks, workersEach, warnings);
+    }
+
+    private Counts divided(Given allWorkers, @Nullable Given ranks, int workersEach, Set<String> warnings) {
+        Given each = options.last(Option.WORKERS_PER_RANK);
         int total = allWorkers.wholeNumber(1, Layout.MAX_RANKS);
         if (ranks != null) {
             int rankCount = ranks.wholeNumber(1, Layout.MAX_RANKS);

@@ -115,8 +115,11 @@ class CharmrunLineTest {
         assertThat(hostsOfRanks("+p4 ++ppn 2 ./app")).isEqualTo("n1 n2");
         assertThat(hostsOfRanks("+p8 ./app")).isEqualTo("n1 n1 n1 n1 n2 n2 n2 n2");
         assertThat(hostsOfRanks("+p2 ++nodelist /job ./app")).isEqualTo("n2 n2");
-        assertThat(shell.job("+p2 ++nodelist /job ./app").settings().scheduler()).isEqualTo("slurm");
-        assertThat(shell.job("+p2 ++mpiexec ++remote-shell srun ./app").settings().scheduler())
+        assertThat(shell.job("+p2 ++nodelist /job ./app").settings().scheduler())
+                .isEqualTo("slurm");
+        assertThat(shell.job("+p2 ++mpiexec ++remote-shell srun ./app")
+                        .settings()
+                        .scheduler())
                 .isEqualTo("slurm");
     }
 
@@ -155,7 +158,8 @@ class CharmrunLineTest {
 
     @Test
     void limitsReachTheirSettings() {
-        Settings settings = shell.job("++timeout 3 ++timelimit 4 ++batch 5 ++verbose app").settings();
+        Settings settings =
+                shell.job("++timeout 3 ++timelimit 4 ++batch 5 ++verbose app").settings();
 
         assertThat(settings)
                 .extracting(

@@ -39,6 +39,11 @@ enum Dialect {
         throw new BadMessageException("checks in with " + length + " bytes, as no release from 6.7 to 8.0 does");
     }
 
+    /** No two have the same. */
+    static Dialect withEntryBytes(int count) {
+        return count == NEW.entryBytes ? NEW : count == OLD.entryBytes ? OLD : OLD_VERBS;
+    }
+
     void putEntry(ByteBuffer table, NodeTable.Entry entry, int ranksOnHost, byte[] address) {
         int end = table.position() + entryBytes;
         if (this == NEW) {

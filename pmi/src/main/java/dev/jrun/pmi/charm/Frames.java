@@ -12,7 +12,7 @@ final class Frames {
 
     record Frame(String type, ByteBuffer payload) {
         String text() {
-            return textOf(payload.array(), 0);
+            return textOf(payload, 0);
         }
     }
 
@@ -54,7 +54,7 @@ final class Frames {
         if (!fill(payload, input)) {
             return null;
         }
-        var frame = new Frame(textOf(header.array(), Integer.BYTES), payload.flip());
+        var frame = new Frame(textOf(header, Integer.BYTES), payload.flip());
         header.clear();
         payload = null;
         return frame;
@@ -62,15 +62,15 @@ final class Frames {
 
     private static boolean fill(ByteBuffer target, ByteBuffer input) {
         int count = Math.min(target.remaining(), input.remaining());
-        input.get(target.array(), target.position(), count);
-        return !target.position(target.position() + count).hasRemaining();
+        target.put(input.slice(input.position(), count));
+        input.position(input.position() + count);
+        return !target.hasRemaining();
     }
 
-    private static String textOf(byte[] bytes, int start) {
-        int end = start;
-        while (end < bytes.length && bytes[end] != 0) {
-            end++;
-        }
-        return new String(bytes, start, end - start, ISO_8859_1);
+    private static String textOf(ByteBuffer buffer, int start) {
+        byte[] bytes = new byte[buffer.limit() - start];
+        buffer.get(start, bytes);
+        String text = new String(bytes, ISO_8859_1);
+        return text.indexOf(0) < 0 ? text : text.substring(0, text.indexOf(0));
     }
 }

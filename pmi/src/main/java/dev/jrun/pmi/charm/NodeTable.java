@@ -22,7 +22,7 @@ final class NodeTable {
         ByteBuffer part = ByteBuffer.allocate(3 * Integer.BYTES + addresses.length + entries.size() * ENTRY_BYTES);
         part.putInt(host).putInt(addresses.length).put(addresses).putInt(entries.size());
         for (Entry entry : entries) {
-            part.putInt(entry.rank()).putInt(entry.dialect().ordinal()).putInt(entry.workerCount());
+            part.putInt(entry.rank()).putInt(entry.dialect().entryBytes).putInt(entry.workerCount());
             part.putInt(entry.port()).putInt(entry.machineId());
         }
         return part.array();
@@ -39,8 +39,8 @@ final class NodeTable {
             rankCounts[host] = in.get(offered).getInt();
             addresses[host] = host == world.localHost() ? LOOPBACK : route.apply(offered);
             for (int i = 0; i < rankCounts[host]; i++) {
-                var entry =
-                        new Entry(in.getInt(), Dialect.values()[in.getInt()], in.getInt(), in.getInt(), in.getInt());
+                var entry = new Entry(
+                        in.getInt(), Dialect.withEntryBytes(in.getInt()), in.getInt(), in.getInt(), in.getInt());
                 entries[entry.rank()] = entry;
             }
         }

@@ -75,7 +75,7 @@ final class QueuePairs {
             if (numbered) {
                 column.putInt(maker);
             }
-            column.put(rows.array(), row + Integer.BYTES + index * RECORD_BYTES, RECORD_BYTES);
+            column.put(rows.slice(row + Integer.BYTES + index * RECORD_BYTES, RECORD_BYTES));
         }
         return column.array();
     }

@@ -95,7 +95,8 @@ class CharmServerTest {
         }
         var delivered = new TreeMap<Integer, String>();
 
-        pairs.exchange(false, (rank, records) -> delivered.put(rank, HexFormat.of().formatHex(records)));
+        pairs.exchange(
+                false, (rank, records) -> delivered.put(rank, HexFormat.of().formatHex(records)));
 
         String none = ints(0, 0, 0);
         assertThat(delivered.values())
@@ -152,7 +153,10 @@ class CharmServerTest {
         rank(0).say(type, payload);
         rank(0).say(type, payload);
 
-        assertThat(job.events).singleElement().asString().startsWith("failed 0: sent a Charm++ message that " + problem);
+        assertThat(job.events)
+                .singleElement()
+                .asString()
+                .startsWith("failed 0: sent a Charm++ message that " + problem);
     }
 
     @Test

@@ -58,7 +58,8 @@ final class Hosts extends RecordingListener {
 
     Hosts(int workersEach, int... hostOfRank) {
         hostCount = Arrays.stream(hostOfRank).max().orElseThrow() + 1;
-        List<String> names = IntStream.range(0, hostCount).mapToObj(h -> "h" + h).toList();
+        List<String> names =
+                IntStream.range(0, hostCount).mapToObj(h -> "h" + h).toList();
         var servers = new ArrayList<CharmServer>();
         for (int host = 0; host < hostCount; host++) {
             var world = new World("job", names, hostOfRank, List.of(hostOfRank.length), 1, host, false, "", Map.of());
@@ -74,11 +75,14 @@ final class Hosts extends RecordingListener {
 
     static String message(String type, String payloadHex) {
         String payload = payloadHex.replace(" ", "");
-        return HexFormat.of().formatHex(Frames.begin(type, payload.length() / 2, 0).array()) + payload;
+        return HexFormat.of()
+                        .formatHex(Frames.begin(type, payload.length() / 2, 0).array())
+                + payload;
     }
 
     static String ints(int... values) {
-        return String.join("", Arrays.stream(values).mapToObj(HexFormat.of()::toHexDigits).toList());
+        return String.join(
+                "", Arrays.stream(values).mapToObj(HexFormat.of()::toHexDigits).toList());
     }
 
     @Override
