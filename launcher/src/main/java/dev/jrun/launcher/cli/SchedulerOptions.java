@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * @param starter the path of the program with which it does
  */
 record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String starter, Settings.Ports ports) {
-    private static final SchedulerOptions NONE = new SchedulerOptions(null, "", "", Settings.Ports.ANY);
     private static final String AUTO = "auto";
     private static final int LAST_PORT = 65_535;
 
@@ -64,7 +63,7 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
         Settings.Ports ports = ports(options, variables, !key.isEmpty());
         if (key.isEmpty() || login.method() == Settings.LaunchMethod.FORK) {
             explain.accept(loginChosenBy(choice));
-            return NONE;
+            return new SchedulerOptions(null, "", "", ports);
         }
         Scheduler scheduler = Schedulers.of(key);
         String sign = scheduler.sign(caller.environment());
