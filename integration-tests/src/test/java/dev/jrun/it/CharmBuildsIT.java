@@ -37,7 +37,7 @@ class CharmBuildsIT extends ProductTest {
             netlrts     | +p4 ++nodelist hosts
             netlrts-6.8 | +p4 ++local
             netlrts-6.8 | +p4 ++nodelist hosts
-            netlrts-smp | +p4 ++ppn 2 +CmiSleepOnIdle ++local
+            netlrts-smp | +p4 ++ppn 2 +CmiSleepOnIdle +pemap 0-1 ++local
             netlrts-smp | +p4 ++ppn 2 +CmiSleepOnIdle ++nodelist hosts
             """)
     void helloPrintsWhatItDoesUnderCharmrun(String build, String options) {

@@ -33,7 +33,7 @@ class RecordedRunsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"8.0.1-exit, 1, 7"})
+    @CsvSource({"8.0.1-exit, 1, 7", "8.0.1-smp-exit, 2, 7", "6.8.2-exit, 1, 0"})
     void runEndsWithItsCode(String name, int workersEach, int code) throws IOException {
         Hosts job = replay(name, workersEach);
 
@@ -42,7 +42,7 @@ class RecordedRunsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"8.0.1-abort, the input is bad"})
+    @CsvSource({"8.0.1-abort, the input is bad", "6.8.2-abort, Fatal error on PE 1> the input is bad"})
     void abortGivesItsReasonOnce(String name, String reason) throws IOException {
         Hosts job = replay(name, 1);
 
