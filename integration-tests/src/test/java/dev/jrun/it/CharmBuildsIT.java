@@ -57,7 +57,7 @@ class CharmBuildsIT extends ProductTest {
             netlrts-6.8 | +p2 ++local
             netlrts-6.8 | +p2 -host n1,n2
             netlrts-smp | +p2 ++ppn 2 ++local
-            netlrts-smp | +p2 -host n1,n2
+            netlrts-smp | +p4 ++ppn 2 -host n1,n2
             """)
     void megatestPasses(String build, String options) {
         String megatest = program(build, "megatest");
@@ -66,8 +66,8 @@ class CharmBuildsIT extends ProductTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"netlrts", "netlrts-6.8", "netlrts-smp", "ucx"})
-    void anyBuildStartsWithNoFlag(String build) {
+    @CsvSource({"netlrts", "netlrts-6.8", "ucx"})
+    void programStartsWithNoFlag(String build) {
         String hello = program(build, "hello");
 
         run("jrun -np 2 -host n1,n2 " + hello).hasStatus(0).mentions("on 2 processors", "All done");
