@@ -74,6 +74,15 @@ class CharmIT extends ProductTest {
     }
 
     @Test
+    void abortingRankIsNotCountedAmongTheOthersThoughItStillRuns() {
+        work.script("linger", "trap '' TERM; \"$@\"; sleep 60\n");
+
+        run("jrun --grace 0.2 +p4 ++nodelist hosts ++runscript ./linger ./charm_client abort")
+                .hasStatus(1)
+                .reports("rank 3 on n2 aborted", "ended 3 other ranks; 3 had to be killed");
+    }
+
+    @Test
     void lostHostEndsTheJob() {
         Running job = start("jrun --lost-after 2 +p2 ++nodelist hosts ./charm_client hold")
                 .awaitOutput("holding");
@@ -93,7 +102,7 @@ class CharmIT extends ProductTest {
 
         run("jrun --start-timeout " + limit + " -np 2 ./wrap ./charm_client")
                 .hasStatus(status)
-                .reports(report, "stderr: no licence");
+                .reports(report, "stderr: no licence", "ended 1 other rank");
     }
 
     @Test

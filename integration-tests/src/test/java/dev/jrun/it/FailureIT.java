@@ -61,7 +61,8 @@ class FailureIT extends ProductTest {
                 .awaitOutput("failing")
                 .endsPromptly()
                 .hasStatus(7)
-                .reports("rank 1", "n2", "aborted", "7");
+                .reports("rank 1", "n2", "aborted", "7")
+                .doesNotReport("ended 4");
     }
 
     @ParameterizedTest

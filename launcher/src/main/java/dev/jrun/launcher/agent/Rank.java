@@ -11,6 +11,8 @@ final class Rank {
     final Lifeline lifeline;
     boolean running = true;
     boolean failed;
+    /** Reported as a reason to end the job, which a rank may outlive: one that aborts waits to be ended. */
+    boolean accused;
 
     Rank(int number, int pid, RankOutput stdout, RankOutput stderr, Lifeline lifeline) {
         this.number = number;

@@ -48,7 +48,7 @@ final class Teardown {
         this.descendants = descendants;
         this.signal = signal;
         this.onDone = onDone;
-        endedRanks = runningRanks();
+        endedRanks = runningBystanders();
         killAtMillis = timers.nowMillis() + graceMillis;
         signalEachOnce();
         timer = timers.after(0, this::check);
@@ -105,7 +105,7 @@ final class Teardown {
             return;
         }
         if (nowMillis >= killAtMillis) {
-            kill(left, running);
+            kill(left);
         } else {
             terminateTheDeaf(left);
         }
@@ -122,10 +122,10 @@ final class Teardown {
         }
     }
 
-    private void kill(List<ProcessInfo> processes, int runningRanks) {
+    private void kill(List<ProcessInfo> processes) {
         if (!killing) {
             killing = true;
-            killedRanks = runningRanks;
+            killedRanks = runningBystanders();
             killAtMillis = timers.nowMillis();
             pollMillis = 1;
         }
@@ -135,6 +135,15 @@ final class Teardown {
                 Signal.KILL.sendTo(process.pid());
             }
         }
+    }
+
+    /** The report calls them the other ranks. */
+    private int runningBystanders() {
+        int count = 0;
+        for (Rank rank : ranks) {
+            count += rank.running && !rank.accused ? 1 : 0;
+        }
+        return count;
     }
 
     private int runningRanks() {

@@ -124,7 +124,7 @@ final class WorldRanks implements Wireup.Listener {
 
     private void exited(Rank rank, Exit ofProcess) {
         if (ofProcess.onlyStopped()) {
-            site.onFailure().accept(obituary(rank.number).touchedTerminal());
+            site.onFailure().accept(accuse(rank.number).touchedTerminal());
             return;
         }
         // What the rank said last, such as an abort, explains its exit and must be heard first.
@@ -138,7 +138,7 @@ final class WorldRanks implements Wireup.Listener {
         boolean died = exit.signal() != 0 || exit.status() != 0;
         rank.failed = died || wireup.owesFinalize(rank.number);
         if (!owner.isEnding() && rank.failed) {
-            Obituary obituary = obituary(rank.number);
+            Obituary obituary = accuse(rank.number);
             site.onFailure()
                     .accept(
                             died
@@ -212,7 +212,7 @@ final class WorldRanks implements Wireup.Listener {
 
     @Override
     public void aborted(int rank, int code, String message) {
-        site.onFailure().accept(obituary(rank).aborted(code, message));
+        site.onFailure().accept(accuse(rank).aborted(code, message));
     }
 
     @Override
@@ -221,12 +221,12 @@ final class WorldRanks implements Wireup.Listener {
                 .accept(
                         rank < 0
                                 ? Failure.ofJrun("a process on " + owner.hostName() + " " + problem, remedy)
-                                : obituary(rank).cannotBeServed(problem, remedy));
+                                : accuse(rank).cannotBeServed(problem, remedy));
     }
 
     void blame(int number, boolean charm) {
         if (ranks.containsKey(number)) {
-            Obituary obituary = obituary(number);
+            Obituary obituary = accuse(number);
             site.onFailure().accept(charm ? obituary.neverCheckedIn() : obituary.deserted(wireup.hasJoined(number)));
         }
     }
@@ -258,8 +258,10 @@ final class WorldRanks implements Wireup.Listener {
         wireup.drop();
     }
 
-    private Obituary obituary(int number) {
-        return new Obituary(launch, rank(number));
+    private Obituary accuse(int number) {
+        Rank rank = rank(number);
+        rank.accused |= !owner.isEnding();
+        return new Obituary(launch, rank);
     }
 
     private Rank rank(int number) {

@@ -95,8 +95,8 @@ final class Errands {
         }
         if (names.isFull()) {
             owner.fail(Failure.ofJrun(
-                    world.describeRank(request.rank()) + " took the job's published names past jrun's limit of "
-                            + (NameService.MAX_BYTES >> 20) + " MiB",
+                    "the job's published names passed jrun's limit of " + (NameService.MAX_BYTES >> 20)
+                            + " MiB with one from " + world.describeRank(request.rank()),
                     "Withdraw those that are no longer needed, with MPI_Unpublish_name."));
         }
     }

@@ -113,6 +113,17 @@ class SpawnTest {
         assertThat(job.stderr).contains("rank 1 on h1 could not spawn", reason);
     }
 
+    @Test
+    void tooManyPublishedNamesEndEveryRankAndThePublisherToo() {
+        String value = "x".repeat((int) NameService.MAX_BYTES / 64);
+        for (int i = 0; i < 64; i++) {
+            job.leaves.get(1).send(new Message.Request(1, i, 0, 1, new Errand.Publish("n" + i, value, false)));
+        }
+        job.timers.settle();
+
+        assertThat(job.stderr).contains("limit of 16 MiB", "rank 1 on h1", "ended 3 ranks");
+    }
+
     private void spawn(int rankCount, String hosts) {
         Map<String, String> hints = hosts == null ? Map.of() : Map.of("host", hosts);
         var command = new Errand.Spawn.Command("child", List.of(), rankCount, hints, Map.of());
