@@ -5,6 +5,7 @@ import dev.jrun.launcher.placement.Layout;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -34,11 +35,11 @@ final class CharmrunLine {
         options = new GivenOptions(List.copyOf(jobOptions));
     }
 
-    /** Returns any other launcher's command line as it is. With {@code -np}, a program's arguments are all its own. */
+    /** Returns any other launcher's command line as it is. */
     static Parser.Parsed translate(Parser.Parsed parsed, Caller caller, Set<String> warnings) {
         Segment first = parsed.segments().getFirst();
         boolean afterProgram = parsed.segments().size() == 1
-                && !first.options().has(Option.RANKS)
+                && !countsRanks(parsed)
                 && first.command().stream().skip(1).anyMatch(CharmWords::isCharmruns);
         if (!afterProgram && !parsed.options().hasCharmruns()) {
             return parsed;
@@ -50,6 +51,21 @@ final class CharmrunLine {
         var given = new ArrayList<>(parsed.options().inOrder());
         List<String> command = first.command().isEmpty() ? List.of() : CharmWords.extract(first.command(), given);
         return new CharmrunLine(given, first.options(), caller).translate(command, warnings);
+    }
+
+    /** A line that counts its ranks in mpirun's way leaves a program's arguments, such as +p8, to the program. */
+    private static boolean countsRanks(Parser.Parsed parsed) {
+        GivenOptions options = parsed.options();
+        Given mapping = options.last(Option.MAP_BY);
+        Given perPlace = options.last(
+                Option.RANKS_PER_HOST,
+                Option.RANKS_PER_TURN,
+                Option.ONE_PER_HOST,
+                Option.RANKS_PER_SOCKET,
+                Option.RANK_FILE);
+        return parsed.segments().getFirst().options().has(Option.RANKS)
+                || perPlace != null
+                || (mapping != null && mapping.value().toLowerCase(Locale.ROOT).startsWith("ppr:"));
     }
 
     private void checkNotContradicted(Given given) {

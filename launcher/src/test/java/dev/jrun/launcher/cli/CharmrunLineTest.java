@@ -58,6 +58,10 @@ class CharmrunLineTest {
             +p1 ++runscript ./wrap ./app x                  | here          | ./wrap ./app x
             +p1 abc                                         | here          | ./abc
             -np 2 ./app +p4 ++local                         | here here     | ./app +p4 ++local
+            -N 1 -host x,y ./app +p8                        | x y           | ./app +p8
+            -ppn 1 -host x,y ./app +p8                      | x y           | ./app +p8
+            -pernode -host x,y ./app +p8                    | x y           | ./app +p8
+            --map-by ppr:1:node -host x,y ./app +p8         | x y           | ./app +p8
             -host x date +%s ++x +ppn 2                     | x             | date +%s ++x +ppn 2
             """)
     void lineGivesTheseRanksAndThisCommand(String line, String hosts, String command) {
