@@ -3,6 +3,7 @@ package dev.jrun.launcher.agent;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.libc.Processes.Exit;
 import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.text.Words;
@@ -62,10 +63,12 @@ final class Obituary {
     /** For a rank that Charm++ ranks wait for, which has exited or run out of time. */
     Failure neverCheckedIn() {
         if (rank.running) {
+            long limitMillis = launch.settings().startTimeoutMillis();
             return fatal(
                     ExitStatus.JRUN_FAILED,
                     "has not checked in as a Charm++ rank after "
-                            + Words.seconds(launch.settings().startTimeoutMillis()),
+                            + Words.seconds(
+                                    limitMillis == Settings.UNSET ? Settings.DEFAULT_CHECK_IN_MILLIS : limitMillis),
                     "Find what holds the program up, or allow more time with ++timeout.");
         }
         return rank.failed

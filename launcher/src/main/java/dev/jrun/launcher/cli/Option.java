@@ -157,7 +157,8 @@ enum Option {
             ENDINGS,
             "--start-timeout SECONDS",
             "Give up on hosts and ranks that have not arrived after this long. By default hosts have "
-                    + Settings.DEFAULT_HOST_START_MILLIS / 1000 + " and ranks have no limit. 0 sets no limit."),
+                    + Settings.DEFAULT_HOST_START_MILLIS / 1000 + ", Charm++ ranks "
+                    + Settings.DEFAULT_CHECK_IN_MILLIS / 1000 + ", and others no limit. 0 sets no limit."),
     LOST_AFTER(
             ENDINGS,
             "--lost-after SECONDS",

@@ -25,7 +25,7 @@ final class StartWatch {
     private final int world;
     private final String hostRemedy;
     private final long startMillis;
-    /** Unless the user sets one, ranks have no limit: one may work for hours before its MPI_Init. */
+    /** Unless the user sets one, MPI ranks have no limit: one may work for hours before its MPI_Init. */
     private final long rankLimitMillis;
 
     private boolean watchingRanks;
@@ -77,6 +77,8 @@ final class StartWatch {
             if (rankLimitMillis != Settings.UNSET) {
                 long leftMillis = startMillis + rankLimitMillis - timers.nowMillis();
                 timers.after(Math.max(leftMillis, LATE_RANKS_MILLIS), this::checkRanks);
+            } else if (joins.isCharm()) {
+                timers.after(Settings.DEFAULT_CHECK_IN_MILLIS, this::checkRanks);
             }
         }
     }

@@ -43,6 +43,9 @@ public record Settings(
     public static final int DEFAULT_FANOUT = 32;
     public static final long DEFAULT_LOST_AFTER_MILLIS = 60_000;
     public static final long DEFAULT_HOST_START_MILLIS = 120_000;
+    /** Twice charmrun's. A Charm++ program does nothing before it checks in. */
+    public static final long DEFAULT_CHECK_IN_MILLIS = 120_000;
+
     /** Programs write a checkpoint when they are signalled. */
     public static final long DEFAULT_SIGNAL_GRACE_MILLIS = 30_000;
 

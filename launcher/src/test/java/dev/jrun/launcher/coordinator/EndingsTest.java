@@ -4,6 +4,7 @@ import static dev.jrun.launcher.link.Message.Progress.NOT_JOINED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Stage;
@@ -178,5 +179,16 @@ class EndingsTest {
 
         assertThat(job.stderr).hasToString("jrun: other ranks are waiting for rank 1 on h1 to reach MPI_Init\n");
         assertThat(job.status).isNull();
+    }
+
+    @Test
+    void charmRankThatNeverChecksInIsBlamedWithoutAnyLimitGiven() {
+        var job = new Simulation(2, "").start();
+        job.leaves.get(0).send(new Message.Progress(0, 0, 0, -1, Integer.MAX_VALUE, 0, List.of(), true));
+        job.timers.advance(Settings.DEFAULT_CHECK_IN_MILLIS - 1);
+        assertThat(job.leaves.get(1).orders).containsExactly(new Message.Go(0));
+
+        job.timers.advance(1);
+        assertThat(job.leaves.get(1).orders).endsWith(new Message.Blame(0, 1, true));
     }
 }
