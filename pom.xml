@@ -13,7 +13,9 @@
   <modules>
     <module>env-propagation</module>
     <module>scheduler-adapters</module>
+    <module>posix</module>
     <module>pmi</module>
+    <module>transport-runtime</module>
     <module>launcher</module>
     <module>integration-tests</module>
   </modules>

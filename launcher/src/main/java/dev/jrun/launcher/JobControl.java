@@ -1,10 +1,10 @@
 package dev.jrun.launcher;
 
 import dev.jrun.launcher.coordinator.Coordinator;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.loop.Signals;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.loop.Timers.Timer;
+import dev.jrun.posix.libc.Signal;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -2,11 +2,11 @@ package dev.jrun.launcher;
 
 import dev.jrun.launcher.batch.CheckIn;
 import dev.jrun.launcher.job.ExitStatus;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Processes;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.Signal;
 import dev.jrun.scheduler.ssh.SshCommand;
 import java.util.List;
 

@@ -8,7 +8,6 @@ import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.loop.Signals;
 import dev.jrun.launcher.process.Machine;
@@ -16,6 +15,7 @@ import dev.jrun.launcher.tcp.Connection;
 import dev.jrun.launcher.tcp.Network;
 import dev.jrun.launcher.tcp.TcpConnector;
 import dev.jrun.launcher.tree.Relay;
+import dev.jrun.posix.libc.Signal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package dev.jrun.launcher;
 
 import dev.jrun.launcher.job.ExitStatus;
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Processes;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.jrun.launcher;
 
-import static dev.jrun.launcher.libc.Descriptors.STDERR;
-import static dev.jrun.launcher.libc.Descriptors.STDIN;
-import static dev.jrun.launcher.libc.Descriptors.STDOUT;
+import static dev.jrun.posix.libc.Descriptors.STDERR;
+import static dev.jrun.posix.libc.Descriptors.STDIN;
+import static dev.jrun.posix.libc.Descriptors.STDOUT;
 
 import dev.jrun.env.Forwarding;
 import dev.jrun.launcher.agent.LocalConnector;
@@ -21,18 +21,18 @@ import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Settings;
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
-import dev.jrun.launcher.libc.Limit;
-import dev.jrun.launcher.libc.Processes;
-import dev.jrun.launcher.libc.Signal;
-import dev.jrun.launcher.libc.Terminals;
 import dev.jrun.launcher.login.SshConnector;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Limit;
+import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.Signal;
+import dev.jrun.posix.libc.Terminals;
 import java.util.HexFormat;
 import java.util.List;
 

@@ -2,12 +2,15 @@ package dev.jrun.launcher;
 
 import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.lang.foreign.Linker;
+import java.lang.foreign.SymbolLookup;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -16,11 +19,15 @@ class ArchitectureTest {
             .importPackages("dev.jrun");
 
     @Test
-    void onlyTheLauncherUsesOtherModules() {
+    void modulesUseOnlyThoseBelowThem() {
         slices().matching("dev.jrun.(*)..")
                 .should()
                 .notDependOnEachOther()
                 .ignoreDependency(resideInAPackage("dev.jrun.launcher.."), alwaysTrue())
+                .ignoreDependency(resideInAPackage("dev.jrun.transport.."), resideInAPackage("dev.jrun.pmi.client"))
+                .ignoreDependency(
+                        resideInAnyPackage("dev.jrun.transport..", "dev.jrun.pmi.."),
+                        resideInAPackage("dev.jrun.posix.."))
                 .check(PRODUCT);
     }
 
@@ -31,7 +38,15 @@ class ArchitectureTest {
 
     @Test
     void foreignCallsStayInPackagesNamedForTheirLibrary() {
-        confine("java.lang.foreign..", "..libc", "..libpmix");
+        // The transport runtime's own API is made of memory segments.
+        confine("java.lang.foreign..", "..libc", "..libpmix", "dev.jrun.transport..");
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..libc", "..libpmix", "..libucp", "..libibverbs")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Linker.class, SymbolLookup.class)
+                .check(PRODUCT);
     }
 
     @Test

@@ -3,12 +3,12 @@ package dev.jrun.launcher.agent;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.LaunchException;
-import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Stage;
 import dev.jrun.launcher.loop.JobClock;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.tree.Uplink;
+import dev.jrun.posix.libc.Errno;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

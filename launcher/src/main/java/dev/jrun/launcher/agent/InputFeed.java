@@ -1,11 +1,11 @@
 package dev.jrun.launcher.agent;
 
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Message.InputTaken;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;

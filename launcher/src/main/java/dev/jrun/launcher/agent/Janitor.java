@@ -1,13 +1,13 @@
 package dev.jrun.launcher.agent;
 
 import dev.jrun.env.RankEnvironment;
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.process.Descendants;
 import dev.jrun.launcher.process.Machine;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import java.util.ArrayList;
 import java.util.List;
 

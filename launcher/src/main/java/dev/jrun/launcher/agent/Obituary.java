@@ -4,9 +4,9 @@ import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Settings;
-import dev.jrun.launcher.libc.Processes.Exit;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.text.Words;
+import dev.jrun.posix.libc.Processes.Exit;
+import dev.jrun.posix.libc.Signal;
 
 /** Words each way in which a rank can fail. */
 final class Obituary {

@@ -1,6 +1,6 @@
 package dev.jrun.launcher.agent;
 
-import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.posix.libc.FileSystem;
 import java.util.ArrayList;
 import java.util.List;
 

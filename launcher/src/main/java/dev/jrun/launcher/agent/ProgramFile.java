@@ -3,11 +3,11 @@ package dev.jrun.launcher.agent;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Program;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.process.PathSearch;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import java.util.List;
 import java.util.Map;
 

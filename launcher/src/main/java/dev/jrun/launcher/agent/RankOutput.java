@@ -1,10 +1,6 @@
 package dev.jrun.launcher.agent;
 
 import dev.jrun.launcher.job.Launch;
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
-import dev.jrun.launcher.libc.Terminals;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.stream.Chunk;
@@ -13,6 +9,10 @@ import dev.jrun.launcher.stream.LineMerger;
 import dev.jrun.launcher.stream.LineSplitter;
 import dev.jrun.launcher.text.Tail;
 import dev.jrun.launcher.wireup.SharedOutput;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Terminals;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package dev.jrun.launcher.agent;
 
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.loop.Timers.Timer;
 import dev.jrun.launcher.process.Descendants;
 import dev.jrun.launcher.process.ProcessInfo;
+import dev.jrun.posix.libc.Signal;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;

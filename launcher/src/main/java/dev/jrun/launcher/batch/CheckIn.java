@@ -1,15 +1,15 @@
 package dev.jrun.launcher.batch;
 
 import dev.jrun.launcher.job.LaunchException;
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.tcp.Connection;
 import dev.jrun.launcher.tcp.Dialer;
 import dev.jrun.launcher.tcp.Door;
 import dev.jrun.launcher.tcp.Network;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package dev.jrun.launcher.batch;
 
 import dev.jrun.launcher.job.Failure;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Link;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.tree.Connector;
+import dev.jrun.posix.libc.Signal;
 import dev.jrun.scheduler.Host;
 import java.util.ArrayDeque;
 import java.util.EnumMap;

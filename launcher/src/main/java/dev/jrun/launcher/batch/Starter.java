@@ -1,13 +1,13 @@
 package dev.jrun.launcher.batch;
 
 import dev.jrun.launcher.job.ExitStatus;
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.Lifeline;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.text.Tail;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Signal;
 import java.util.List;
 
 /** One running srun, blaunch or the like. Owned by the loop's thread. */

@@ -4,7 +4,7 @@ import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.link.Greeting;
 import dev.jrun.launcher.tcp.Contact;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.util.HexFormat;
 
 /**

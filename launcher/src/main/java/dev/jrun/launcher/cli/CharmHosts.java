@@ -1,9 +1,9 @@
 package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.job.LaunchException;
-import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.placement.Demand;
 import dev.jrun.launcher.placement.Layout;
+import dev.jrun.posix.libc.Errno;
 import dev.jrun.scheduler.Host;
 import dev.jrun.scheduler.HostSlots;
 import dev.jrun.scheduler.InvalidHostsException;

@@ -1,6 +1,6 @@
 package dev.jrun.launcher.cli;
 
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

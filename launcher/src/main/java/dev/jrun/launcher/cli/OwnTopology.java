@@ -6,7 +6,7 @@ import dev.jrun.launcher.binding.Topology;
 import dev.jrun.launcher.job.Binding.Level;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;

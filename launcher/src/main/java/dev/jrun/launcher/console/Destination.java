@@ -1,7 +1,7 @@
 package dev.jrun.launcher.console;
 
-import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.posix.libc.Errno;
 
 /** Where one lane's chunks are written. Owned by that lane's thread, so it may block. */
 interface Destination {

@@ -2,10 +2,10 @@ package dev.jrun.launcher.console;
 
 import dev.jrun.launcher.coordinator.Streams;
 import dev.jrun.launcher.job.Failure;
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Terminals;
 import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Terminals;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;

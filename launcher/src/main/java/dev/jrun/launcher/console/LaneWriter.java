@@ -3,11 +3,11 @@ package dev.jrun.launcher.console;
 import dev.jrun.launcher.coordinator.Streams;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.Sink;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Signal;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
 

@@ -3,7 +3,7 @@ package dev.jrun.launcher.console;
 import dev.jrun.launcher.job.OutputPattern;
 import dev.jrun.launcher.job.OutputStyle;
 import dev.jrun.launcher.stream.Chunk;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.io.ByteArrayOutputStream;
 import java.time.InstantSource;
 import java.time.format.DateTimeFormatter;

@@ -3,10 +3,10 @@ package dev.jrun.launcher.console;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.OutputPattern;
 import dev.jrun.launcher.job.OutputStyle;
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -1,8 +1,8 @@
 package dev.jrun.launcher.console;
 
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.stream.Chunk;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
 
 /** Writes to jrun's own output or error, or to both if they are one file. No line gets text from two writers. */
 final class StandardStreams implements Destination {

@@ -1,8 +1,8 @@
 package dev.jrun.launcher.coordinator;
 
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.text.Words;
+import dev.jrun.posix.libc.Signal;
 import java.util.function.Consumer;
 
 /**

@@ -2,8 +2,8 @@ package dev.jrun.launcher.coordinator;
 
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.text.Words;
+import dev.jrun.posix.libc.Signal;
 import dev.jrun.scheduler.Scheduler;
 import java.util.ArrayList;
 import java.util.List;

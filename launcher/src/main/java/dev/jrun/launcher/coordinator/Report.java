@@ -1,7 +1,7 @@
 package dev.jrun.launcher.coordinator;
 
 import dev.jrun.launcher.job.Failure;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,13 +1,13 @@
 package dev.jrun.launcher.dryrun;
 
-import static dev.jrun.launcher.text.ByteText.toUnicode;
+import static dev.jrun.posix.ByteText.toUnicode;
 
 import com.google.gson.stream.JsonWriter;
 import dev.jrun.env.Variable;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Program;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import dev.jrun.scheduler.Host;
 import java.io.IOException;
 import java.io.StringWriter;

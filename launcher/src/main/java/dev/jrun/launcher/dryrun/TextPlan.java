@@ -1,6 +1,6 @@
 package dev.jrun.launcher.dryrun;
 
-import static dev.jrun.launcher.text.ByteText.printable;
+import static dev.jrun.posix.ByteText.printable;
 import static java.util.stream.Collectors.joining;
 
 import dev.jrun.env.RankEnvironment;

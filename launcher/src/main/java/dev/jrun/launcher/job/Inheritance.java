@@ -1,6 +1,6 @@
 package dev.jrun.launcher.job;
 
-import dev.jrun.launcher.libc.Terminals;
+import dev.jrun.posix.libc.Terminals;
 import org.jspecify.annotations.Nullable;
 
 /**

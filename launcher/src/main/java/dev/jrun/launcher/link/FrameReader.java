@@ -1,6 +1,6 @@
 package dev.jrun.launcher.link;
 
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -13,7 +13,7 @@ import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.job.Settings.LaunchMethod;
 import dev.jrun.launcher.job.Settings.RankRange;
-import dev.jrun.launcher.libc.Terminals;
+import dev.jrun.posix.libc.Terminals;
 import dev.jrun.scheduler.Host;
 import java.util.ArrayList;
 import java.util.List;

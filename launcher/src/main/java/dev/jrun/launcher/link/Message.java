@@ -2,10 +2,10 @@ package dev.jrun.launcher.link;
 
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.pmi.Errand;
 import dev.jrun.pmi.StartupListener;
+import dev.jrun.posix.libc.Signal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

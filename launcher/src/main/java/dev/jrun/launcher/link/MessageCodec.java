@@ -1,7 +1,6 @@
 package dev.jrun.launcher.link;
 
 import dev.jrun.launcher.job.Failure;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Message.AddWorld;
 import dev.jrun.launcher.link.Message.Blame;
 import dev.jrun.launcher.link.Message.Bye;
@@ -34,6 +33,7 @@ import dev.jrun.launcher.link.Message.Unreachable;
 import dev.jrun.launcher.link.Message.WorldReached;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.Chunk.Stream;
+import dev.jrun.posix.libc.Signal;
 
 /** The wire form of each message: a fixed tag, then the record's components in order. Change it only with {@link Greeting}'s version. */
 final class MessageCodec {

@@ -1,6 +1,6 @@
 package dev.jrun.launcher.login;
 
-import dev.jrun.launcher.libc.Errno;
+import dev.jrun.posix.libc.Errno;
 import java.util.List;
 
 /** What joins a link's three pipes to a command on another host. Used on the loop's thread. */

@@ -1,9 +1,9 @@
 package dev.jrun.launcher.login;
 
-import dev.jrun.launcher.libc.Descriptors;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.process.Machine;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
+import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.scheduler.Host;
 import dev.jrun.scheduler.ssh.SshCommand;
 import dev.jrun.scheduler.ssh.SshFailure;

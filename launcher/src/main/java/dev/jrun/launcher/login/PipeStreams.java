@@ -1,7 +1,7 @@
 package dev.jrun.launcher.login;
 
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,9 +1,9 @@
 package dev.jrun.launcher.login;
 
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.loop.Children;
 import dev.jrun.launcher.loop.Lifeline;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
 import java.util.List;
 
 /** A process such as ssh, which dies with this one. Owned by the loop's thread. */

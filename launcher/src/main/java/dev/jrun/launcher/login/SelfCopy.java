@@ -2,7 +2,7 @@ package dev.jrun.launcher.login;
 
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import dev.jrun.scheduler.ssh.Bootstrap;
 import java.io.EOFException;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.jrun.launcher.loop;
 
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Epoll;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Sockets;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Epoll;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Sockets;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 

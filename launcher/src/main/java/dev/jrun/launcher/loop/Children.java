@@ -1,11 +1,11 @@
 package dev.jrun.launcher.loop;
 
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Processes;
-import dev.jrun.launcher.libc.Processes.Command;
-import dev.jrun.launcher.libc.Processes.Exit;
-import dev.jrun.launcher.libc.Signal;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.Processes.Command;
+import dev.jrun.posix.libc.Processes.Exit;
+import dev.jrun.posix.libc.Signal;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

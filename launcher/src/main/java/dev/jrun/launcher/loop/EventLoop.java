@@ -1,7 +1,7 @@
 package dev.jrun.launcher.loop;
 
-import dev.jrun.launcher.libc.Epoll;
-import dev.jrun.launcher.libc.Errno;
+import dev.jrun.posix.libc.Epoll;
+import dev.jrun.posix.libc.Errno;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

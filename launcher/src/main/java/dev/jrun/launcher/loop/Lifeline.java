@@ -1,8 +1,8 @@
 package dev.jrun.launcher.loop;
 
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Signal;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Signal;
 
 /**
  * Has the kernel kill a process group when this process dies, even by KILL.

@@ -1,6 +1,6 @@
 package dev.jrun.launcher.loop;
 
-import dev.jrun.launcher.libc.Signal;
+import dev.jrun.posix.libc.Signal;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 

@@ -1,9 +1,9 @@
 package dev.jrun.launcher.process;
 
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
-import dev.jrun.launcher.libc.Processes;
 import dev.jrun.launcher.loop.Children;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Processes;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.jrun.launcher.process;
 
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashMap;

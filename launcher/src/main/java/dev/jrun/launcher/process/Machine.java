@@ -1,10 +1,10 @@
 package dev.jrun.launcher.process;
 
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Limit;
 import dev.jrun.launcher.loop.Children;
 import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Limit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

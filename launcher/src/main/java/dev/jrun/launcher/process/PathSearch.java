@@ -1,7 +1,7 @@
 package dev.jrun.launcher.process;
 
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

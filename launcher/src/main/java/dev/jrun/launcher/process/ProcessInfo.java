@@ -1,9 +1,9 @@
 package dev.jrun.launcher.process;
 
 import dev.jrun.env.RankEnvironment;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
-import dev.jrun.launcher.libc.Signal;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Signal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,7 @@ import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.loop.EventLoop;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;

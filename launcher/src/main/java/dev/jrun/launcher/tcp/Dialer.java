@@ -1,10 +1,10 @@
 package dev.jrun.launcher.tcp;
 
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Tcp;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.Timers;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Tcp;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;

@@ -1,11 +1,11 @@
 package dev.jrun.launcher.tcp;
 
 import dev.jrun.launcher.job.Settings;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Sockets;
-import dev.jrun.launcher.libc.Tcp;
 import dev.jrun.launcher.loop.Channel;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Sockets;
+import dev.jrun.posix.libc.Tcp;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;

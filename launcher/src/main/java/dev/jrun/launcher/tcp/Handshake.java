@@ -1,10 +1,10 @@
 package dev.jrun.launcher.tcp;
 
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.launcher.link.Greeting;
 import dev.jrun.launcher.link.Seal;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.text;
 
+import dev.jrun.posix.ByteText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

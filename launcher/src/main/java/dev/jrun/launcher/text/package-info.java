@@ -1,4 +1,4 @@
-/** Text as jrun holds it: strings of bytes, and their safe form for reports. */
+/** Words and last lines, for reports. */
 @NullMarked
 package dev.jrun.launcher.text;
 

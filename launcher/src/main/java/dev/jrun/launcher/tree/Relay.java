@@ -1,9 +1,9 @@
 package dev.jrun.launcher.tree;
 
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.loop.JobClock;
 import dev.jrun.launcher.loop.Timers;
+import dev.jrun.posix.libc.Signal;
 import java.util.List;
 import java.util.function.Consumer;
 

@@ -1,10 +1,10 @@
 package dev.jrun.launcher.wireup;
 
-import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.launcher.process.Descendants;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.ProcessInfo;
 import dev.jrun.pmi.StartupEnvironment;
+import dev.jrun.posix.libc.FileSystem;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

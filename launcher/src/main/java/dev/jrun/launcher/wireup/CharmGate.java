@@ -1,8 +1,8 @@
 package dev.jrun.launcher.wireup;
 
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Sockets;
 import dev.jrun.launcher.loop.Channel;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Sockets;
 import org.jspecify.annotations.Nullable;
 
 /** The port that Charm++ ranks take for charmrun. Nothing more is loaded until one connects. */

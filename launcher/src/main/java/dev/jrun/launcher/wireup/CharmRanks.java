@@ -2,13 +2,13 @@ package dev.jrun.launcher.wireup;
 
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.LaunchException;
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Processes.Exit;
-import dev.jrun.launcher.libc.Sockets;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.tcp.DataAddresses;
 import dev.jrun.pmi.charm.CharmServer;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Processes.Exit;
+import dev.jrun.posix.libc.Sockets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

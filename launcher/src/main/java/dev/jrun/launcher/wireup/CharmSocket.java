@@ -1,12 +1,12 @@
 package dev.jrun.launcher.wireup;
 
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.loop.Timers.Timer;
 import dev.jrun.pmi.charm.CharmConnection;
 import dev.jrun.pmi.charm.CharmServer;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package dev.jrun.launcher.wireup;
 
-import dev.jrun.launcher.libc.Errno;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.process.Descendants;
 import dev.jrun.pmi.Errand;
+import dev.jrun.posix.libc.Errno;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -1,10 +1,10 @@
 package dev.jrun.launcher.wireup;
 
 import dev.jrun.launcher.job.Launch;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
 import dev.jrun.pmi.SharedMemoryFiles;
 import dev.jrun.pmi.World;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

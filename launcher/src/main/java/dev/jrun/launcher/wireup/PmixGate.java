@@ -1,10 +1,5 @@
 package dev.jrun.launcher.wireup;
 
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
-import dev.jrun.launcher.libc.Processes;
-import dev.jrun.launcher.libc.Sockets;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.process.Descendants;
@@ -12,6 +7,11 @@ import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.process.ProcessInfo;
 import dev.jrun.pmi.libpmix.PmixServer;
 import dev.jrun.pmi.libpmix.PmixUnavailableException;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.Sockets;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -3,12 +3,12 @@ package dev.jrun.launcher.batch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.launcher.job.Failure;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Link;
 import dev.jrun.launcher.link.MemoryLink;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Stage;
 import dev.jrun.launcher.loop.ManualTimers;
+import dev.jrun.posix.libc.Signal;
 import dev.jrun.scheduler.Host;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,7 +7,7 @@ import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.PreloadedFile;
 import dev.jrun.launcher.job.Program;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import dev.jrun.scheduler.Host;
 import java.util.List;
 import java.util.Map;

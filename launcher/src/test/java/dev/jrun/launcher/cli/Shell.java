@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Settings;
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Stage;
+import dev.jrun.posix.libc.Signal;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

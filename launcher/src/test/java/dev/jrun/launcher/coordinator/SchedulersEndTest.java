@@ -2,9 +2,9 @@ package dev.jrun.launcher.coordinator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.jrun.launcher.libc.Signal;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Stage;
+import dev.jrun.posix.libc.Signal;
 import dev.jrun.scheduler.Host;
 import dev.jrun.scheduler.Scheduler;
 import java.util.List;

@@ -4,7 +4,7 @@ import static dev.jrun.pmi.StartupListener.EVERY_HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.launcher.link.Message;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.util.Collections;
 import java.util.List;
 import net.jqwik.api.ForAll;

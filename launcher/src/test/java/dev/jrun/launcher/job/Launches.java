@@ -3,7 +3,7 @@ package dev.jrun.launcher.job;
 import dev.jrun.launcher.cli.Arguments;
 import dev.jrun.launcher.cli.Caller;
 import dev.jrun.launcher.cli.Request;
-import dev.jrun.launcher.libc.Terminals;
+import dev.jrun.posix.libc.Terminals;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.jrun.launcher.link;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.util.Arrays;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;

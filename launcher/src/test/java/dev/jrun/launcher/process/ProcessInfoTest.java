@@ -2,7 +2,7 @@ package dev.jrun.launcher.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.jrun.launcher.libc.Signal;
+import dev.jrun.posix.libc.Signal;
 import org.junit.jupiter.api.Test;
 
 class ProcessInfoTest {

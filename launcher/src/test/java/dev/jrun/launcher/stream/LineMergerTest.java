@@ -5,7 +5,7 @@ import static dev.jrun.launcher.stream.LineMerger.MAX_WHOLE_LINE_BYTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.launcher.loop.ManualTimers;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

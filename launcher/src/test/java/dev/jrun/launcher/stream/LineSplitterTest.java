@@ -3,7 +3,7 @@ package dev.jrun.launcher.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.launcher.loop.ManualTimers;
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.util.ArrayList;
 import java.util.List;
 import net.jqwik.api.ForAll;

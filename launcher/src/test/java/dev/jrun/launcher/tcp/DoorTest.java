@@ -3,10 +3,10 @@ package dev.jrun.launcher.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.launcher.job.Settings;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.Sockets;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Sockets;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Arrays;

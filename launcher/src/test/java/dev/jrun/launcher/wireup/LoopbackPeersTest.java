@@ -2,11 +2,11 @@ package dev.jrun.launcher.wireup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.jrun.launcher.libc.Descriptors;
-import dev.jrun.launcher.libc.Errno;
-import dev.jrun.launcher.libc.FileSystem;
-import dev.jrun.launcher.libc.Processes;
-import dev.jrun.launcher.libc.Sockets;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.Sockets;
 import org.junit.jupiter.api.Test;
 
 class LoopbackPeersTest {

@@ -1,6 +1,6 @@
-package dev.jrun.launcher.libc;
+package dev.jrun.posix.libc;
 
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,4 +1,4 @@
-package dev.jrun.launcher.text;
+package dev.jrun.posix;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

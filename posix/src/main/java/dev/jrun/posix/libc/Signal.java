@@ -1,4 +1,4 @@
-package dev.jrun.launcher.libc;
+package dev.jrun.posix.libc;
 
 /** Linux's signals, in the order of their numbers. */
 public enum Signal {

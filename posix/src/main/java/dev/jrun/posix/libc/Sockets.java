@@ -1,4 +1,4 @@
-package dev.jrun.launcher.libc;
+package dev.jrun.posix.libc;
 
 /** Socket pairs, and TCP on the loopback address. */
 public final class Sockets {

@@ -1,4 +1,4 @@
-package dev.jrun.launcher.text;
+package dev.jrun.posix;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;

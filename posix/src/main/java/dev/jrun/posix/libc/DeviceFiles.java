@@ -1,4 +1,4 @@
-package dev.jrun.launcher.libc;
+package dev.jrun.posix.libc;
 
 /** Asks about devices without opening them, which can take a GPU seconds. */
 public final class DeviceFiles {

@@ -1,4 +1,4 @@
-package dev.jrun.launcher.libc;
+package dev.jrun.posix.libc;
 
 import java.io.UncheckedIOException;
 

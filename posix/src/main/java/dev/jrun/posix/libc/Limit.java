@@ -1,4 +1,4 @@
-package dev.jrun.launcher.libc;
+package dev.jrun.posix.libc;
 
 /** This process's resource limits. Values are unsigned, so -1 is unlimited. */
 public enum Limit {

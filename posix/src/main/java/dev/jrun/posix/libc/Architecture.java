@@ -1,4 +1,4 @@
-package dev.jrun.launcher.libc;
+package dev.jrun.posix.libc;
 
 /** All that differs between x86-64 and aarch64. */
 final class Architecture {

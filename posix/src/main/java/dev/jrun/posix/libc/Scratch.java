@@ -1,6 +1,6 @@
-package dev.jrun.launcher.libc;
+package dev.jrun.posix.libc;
 
-import dev.jrun.launcher.text.ByteText;
+import dev.jrun.posix.ByteText;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
