@@ -10,4 +10,12 @@
   </parent>
   <artifactId>pmi</artifactId>
   <description>The start-up protocols: PMI-1, PMI-2 and PMIx</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.jrun</groupId>
+      <artifactId>posix</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
 </project>

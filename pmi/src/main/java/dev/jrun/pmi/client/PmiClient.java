@@ -1,0 +1,24 @@
+package dev.jrun.pmi.client;
+
+/** A rank's line to its launcher. One thread uses it at a time. Every failure is a {@link PmiException}. */
+public interface PmiClient extends AutoCloseable {
+    /** The most bytes in one value. */
+    int MAX_VALUE_BYTES = 1 << 20;
+
+    int rank();
+
+    int size();
+
+    /** Publishes one of this rank's values, once for each key. A key is up to 24 of a-z, 0-9 and '-'. */
+    void put(String key, byte[] value);
+
+    /** Waits for all ranks, after which each can get what any has put. */
+    void fence();
+
+    /** A value that the rank has put before a fence. */
+    byte[] get(int rank, String key);
+
+    /** Tells the launcher that this rank ends on purpose. It waits for no other rank. */
+    @Override
+    void close();
+}

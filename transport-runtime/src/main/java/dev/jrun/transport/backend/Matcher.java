@@ -1,0 +1,56 @@
+package dev.jrun.transport.backend;
+
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pairs receives with messages, oldest first, for a transport that has no tags of its own.
+ *
+ * @param <M> what the transport keeps of a message that came before its receive
+ */
+public final class Matcher<M extends Matcher.Early> {
+    /** A message that no receive has asked for yet. */
+    public interface Early {
+        int sender();
+
+        int tag();
+    }
+
+    private final OperationQueue posted = new OperationQueue();
+    private final ArrayDeque<M> early = new ArrayDeque<>();
+
+    /** Takes out the message that this receive gets. With none, the receive waits here. */
+    public @Nullable M post(Operation receive) {
+        if (!early.isEmpty()) {
+            for (Iterator<M> messages = early.iterator(); messages.hasNext(); ) {
+                M message = messages.next();
+                if (receive.matches(message.sender(), message.tag())) {
+                    messages.remove();
+                    return message;
+                }
+            }
+        }
+        posted.add(receive);
+        return null;
+    }
+
+    /** Takes out the receive that waits for such a message. With none, the caller must {@link #keep} the message. */
+    public @Nullable Operation arrived(int sender, int tag) {
+        return posted.takeMatch(sender, tag);
+    }
+
+    public void keep(M message) {
+        early.add(message);
+    }
+
+    /** Returns whether the receive was still waiting. */
+    public boolean withdraw(Operation receive) {
+        return posted.remove(receive);
+    }
+
+    /** The messages that nothing has asked for. */
+    public Iterable<M> unclaimed() {
+        return early;
+    }
+}
