@@ -1,0 +1,88 @@
+package dev.jrun.pmi.client;
+
+import java.util.Base64;
+
+/**
+ * PMI-1, as jrun, Hydra and Slurm's pmi2 plugin serve it. Its values are short words, so one of ours travels as
+ * "LENGTH.BASE64", cut into pieces under the keys "KEY.RANK.0", "KEY.RANK.1" and so on.
+ */
+final class Pmi1Client implements PmiClient {
+    /** A put's or a reply's own words, and the newline. */
+    private static final int LINE_OVERHEAD_BYTES = 48;
+
+    private final Pmi1Line line;
+    private final int rank;
+    private final int size;
+    private final String store;
+    private final int pieceLength;
+
+    Pmi1Client(Pmi1Line line, int rank, int size) {
+        this.line = line;
+        this.rank = rank;
+        this.size = size;
+        line.ask("init pmi_version=1 pmi_subversion=1", "response_to_init");
+        Pmi1Line.Reply limits = line.ask("get_maxes", "maxes");
+        store = line.ask("get_my_kvsname", "my_kvsname").text("kvsname");
+        int roomInLine = Pmi1Line.MAX_BYTES - LINE_OVERHEAD_BYTES - store.length() - limits.number("keylen_max");
+        // The announced limit counts C's terminator.
+        pieceLength = Math.min(limits.number("vallen_max") - 1, roomInLine);
+    }
+
+    @Override
+    public int rank() {
+        return rank;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public void put(String key, byte[] value) {
+        String encoded = Base64.getUrlEncoder().withoutPadding().encodeToString(value);
+        String text = encoded.length() + "." + encoded;
+        for (int piece = 0; piece * pieceLength < text.length(); piece++) {
+            String part = text.substring(piece * pieceLength, Math.min(text.length(), (piece + 1) * pieceLength));
+            line.ask("put " + place(rank, key, piece) + " value=" + part, "put_result");
+        }
+    }
+
+    @Override
+    public void fence() {
+        line.ask("barrier_in", "barrier_out");
+    }
+
+    @Override
+    public byte[] get(int owner, String key) {
+        String first = piece(owner, key, 0);
+        int dot = first.indexOf('.');
+        int length = Integer.parseInt(first, 0, dot, 10);
+        var encoded = new StringBuilder(first.substring(dot + 1));
+        for (int piece = 1; encoded.length() < length; piece++) {
+            encoded.append(piece(owner, key, piece));
+        }
+        return Base64.getUrlDecoder().decode(encoded.toString());
+    }
+
+    private String piece(int owner, String key, int piece) {
+        Pmi1Line.Reply reply = line.attempt("get " + place(owner, key, piece), "get_result");
+        if (reply.isRefusal()) {
+            throw PmiException.notPut(owner, key);
+        }
+        return reply.text("value");
+    }
+
+    private String place(int owner, String key, int piece) {
+        return "kvsname=" + store + " key=" + key + "." + owner + "." + piece;
+    }
+
+    @Override
+    public void close() {
+        try {
+            line.ask("finalize", "finalize_ack");
+        } finally {
+            line.close();
+        }
+    }
+}
