@@ -1,0 +1,308 @@
+package dev.jrun.transport.libucp;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.jrun.posix.libc.Memory;
+import dev.jrun.transport.backend.Backend;
+import dev.jrun.transport.backend.Operation;
+import dev.jrun.transport.backend.OperationQueue;
+import dev.jrun.transport.backend.Peers;
+import dev.jrun.transport.backend.UnavailableException;
+import java.lang.foreign.Arena;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Messages through one UCP worker. UCX matches the tags and moves the bytes; this polls its requests, so that nothing
+ * calls back into Java. An operation's token is its request, or 0 when it has none.
+ */
+public final class UcxBackend implements Backend {
+    /** While messages flow, a poll looks no further than this many unfinished requests, as the oldest end first. */
+    private static final int LOOK_AHEAD = 8;
+
+    /** Every so many polls look at all requests, however busy the worker is. */
+    private static final int POLLS_PER_SWEEP = 256;
+
+    /** The longest wait for a request that is given up, since its peer may never answer. */
+    private static final long PATIENCE_NANOS = 500_000_000;
+
+    private static final long NAP_NANOS = 100_000;
+
+    private final Peers peers;
+    private final int rank;
+    private final Context context;
+    private final long worker;
+    private final Endpoints endpoints;
+    private final Arena arena = Arena.ofShared();
+    private final long sendParameters = parameters(0);
+    // UCX tells the length of a message that didn't fit only through a request.
+    private final long receiveParameters = parameters(Abi.REQUEST_ALWAYS);
+    private final long received = Library.structure(arena, 0);
+
+    private final OperationQueue sends = new OperationQueue();
+    private final OperationQueue receives = new OperationQueue();
+
+    /**
+     * A receive from any peer, and all that came after it. It is matched by probing, since UCX would not tell whose
+     * message it was in the middle of, and so which connection to break if it has to be given up.
+     */
+    private final OperationQueue unposted = new OperationQueue();
+
+    private int polls;
+
+    private UcxBackend(Peers peers, Context context, long worker) {
+        this.peers = peers;
+        this.context = context;
+        this.worker = worker;
+        rank = peers.rank();
+        endpoints = new Endpoints(peers, worker);
+    }
+
+    public static Backend open(Peers peers) throws UnavailableException {
+        Context context = Context.open(peers.environment(), peers.size());
+        try {
+            return new UcxBackend(peers, context, context.createWorker());
+        } catch (UnavailableException e) {
+            context.close();
+            throw e;
+        }
+    }
+
+    private long parameters(int flags) {
+        long parameters = Library.structure(arena, 0);
+        Memory.putInt(parameters, Abi.REQUEST_HAS_MEMORY_TYPE | flags);
+        // Or a build for GPUs asks their driver about each buffer.
+        Memory.putInt(parameters + Abi.REQUEST_MEMORY_TYPE, Abi.MEMORY_HOST);
+        return parameters;
+    }
+
+    @Override
+    public byte[] address() {
+        try (var scratch = Arena.ofConfined()) {
+            long address = scratch.allocate(JAVA_LONG).address();
+            long length = scratch.allocate(JAVA_LONG).address();
+            int status = (byte) Library.ucx("ucp_worker_get_address", worker, address, length);
+            if (status != Abi.OK) {
+                throw new IllegalStateException("UCX gives no address: " + Library.describe(status));
+            }
+            byte[] bytes = Memory.ALL
+                    .asSlice(Memory.longAt(address), Memory.longAt(length))
+                    .toArray(JAVA_BYTE);
+            Library.ucx("ucp_worker_release_address", worker, Memory.longAt(address));
+            return bytes;
+        }
+    }
+
+    @Override
+    public String description() {
+        return "UCX " + Library.version() + " with " + context.resources();
+    }
+
+    @Override
+    public String inventory() {
+        return context.inventory();
+    }
+
+    @Override
+    public void send(Operation send) {
+        send.token = 0;
+        long endpoint = endpoints.to(send.peer());
+        if (endpoint == 0) {
+            return;
+        }
+        long result = Ucp.send(endpoint, send.address(), send.capacity(), Tags.of(rank, send.tag()), sendParameters);
+        if (result == Abi.OK) {
+            send.sent();
+        } else if (Ucp.isRequest(result)) {
+            send.token = result;
+            sends.add(send);
+        } else {
+            endpoints.reportLost(send.peer(), (int) result);
+        }
+    }
+
+    @Override
+    public void receive(Operation receive) {
+        if (receive.peer() == Operation.ANY_PEER || unposted.first() != null) {
+            receive.token = 0;
+            unposted.add(receive);
+        } else {
+            post(receive);
+        }
+    }
+
+    private void post(Operation receive) {
+        long tag = Tags.wanted(receive);
+        long mask = Tags.mask(receive);
+        started(receive, Ucp.receive(worker, receive.address(), receive.capacity(), tag, mask, receiveParameters));
+    }
+
+    private void started(Operation receive, long result) {
+        if (Ucp.isRequest(result)) {
+            receive.token = result;
+            if (!endReceive(receive)) {
+                receives.add(receive);
+            }
+        } else {
+            receive.token = 0;
+            receive.fail("UCX cannot receive: " + Library.describe((int) result));
+        }
+    }
+
+    @Override
+    public boolean progress() {
+        boolean busy = Ucp.progress(worker);
+        int lookAhead = busy && ++polls % POLLS_PER_SWEEP != 0 ? LOOK_AHEAD : Integer.MAX_VALUE;
+        busy |= poll(receives, lookAhead);
+        busy |= poll(sends, lookAhead);
+        return (unposted.first() != null && matchUnposted()) || busy;
+    }
+
+    private boolean poll(OperationQueue queue, int lookAhead) {
+        boolean anyEnded = false;
+        int unfinished = 0;
+        Operation operation = queue.first();
+        while (operation != null && unfinished < lookAhead) {
+            Operation next = operation.next;
+            if (queue == sends ? endSend(operation) : endReceive(operation)) {
+                queue.remove(operation);
+                anyEnded = true;
+            } else {
+                unfinished++;
+            }
+            operation = next;
+        }
+        return anyEnded;
+    }
+
+    /** Returns whether its request has ended. */
+    private boolean endSend(Operation send) {
+        int status = Ucp.status(send.token);
+        if (status == Abi.IN_PROGRESS) {
+            return false;
+        }
+        release(send);
+        if (status == Abi.OK) {
+            send.sent();
+        } else {
+            endpoints.reportLost(send.peer(), status);
+        }
+        return true;
+    }
+
+    /** Returns whether its request has ended. */
+    private boolean endReceive(Operation receive) {
+        int status = Ucp.receiveStatus(receive.token, received);
+        if (status == Abi.IN_PROGRESS) {
+            return false;
+        }
+        release(receive);
+        if (status == Abi.OK || status == Abi.TRUNCATED) {
+            long bits = Memory.longAt(received + Abi.RECEIVED_TAG);
+            receive.received(Tags.sender(bits), Tags.tag(bits), Memory.longAt(received + Abi.RECEIVED_LENGTH));
+        } else {
+            endpoints.reportLost(receive.peer(), status);
+        }
+        return true;
+    }
+
+    private static void release(Operation operation) {
+        Ucp.free(operation.token);
+        operation.token = 0;
+    }
+
+    /** Returns whether any receive has left the queue. */
+    private boolean matchUnposted() {
+        boolean anyLeft = false;
+        Operation missed = null;
+        Operation receive = unposted.first();
+        while (receive != null) {
+            Operation next = receive.next;
+            if (missed == null && receive.peer() != Operation.ANY_PEER) {
+                unposted.remove(receive);
+                post(receive);
+                anyLeft = true;
+            } else if (missed == null || missed.peer() != receive.peer() || missed.tag() != receive.tag()) {
+                if (probe(receive)) {
+                    anyLeft = true;
+                } else {
+                    missed = receive;
+                }
+            }
+            receive = next;
+        }
+        return anyLeft;
+    }
+
+    private boolean probe(Operation receive) {
+        long message = Ucp.probe(worker, Tags.wanted(receive), Tags.mask(receive), received);
+        if (message == 0) {
+            return false;
+        }
+        unposted.remove(receive);
+        // From here on it names its sender, and fails if that peer is lost.
+        int sender = Tags.sender(Memory.longAt(received + Abi.RECEIVED_TAG));
+        receive.start(sender, receive.tag(), receive.address(), receive.capacity());
+        started(receive, Ucp.receiveProbed(worker, receive.address(), receive.capacity(), message, receiveParameters));
+        return true;
+    }
+
+    @Override
+    public void abandon(Operation operation) {
+        if (operation.token == 0) {
+            unposted.remove(operation);
+            return;
+        }
+        if (receives.remove(operation)) {
+            Library.ucx("ucp_request_cancel", worker, operation.token);
+        } else {
+            sends.remove(operation);
+        }
+        // UCX can cancel only a receive that no message has matched.
+        if (Ucp.status(operation.token) == Abi.IN_PROGRESS) {
+            endpoints.sever(operation.peer());
+            peers.lost(operation.peer(), "a message was given up halfway");
+            await(operation.token);
+        }
+        release(operation);
+    }
+
+    /** If time runs out, all that the peer had sent has been taken in by then, so nothing is left to touch a buffer. */
+    private void await(long request) {
+        long began = System.nanoTime();
+        while (Ucp.status(request) == Abi.IN_PROGRESS && System.nanoTime() - began < PATIENCE_NANOS) {
+            if (!Ucp.progress(worker)) {
+                LockSupport.parkNanos(NAP_NANOS);
+            }
+        }
+    }
+
+    @Override
+    public boolean flushed(int peer) {
+        return endpoints.flushed(peer);
+    }
+
+    @Override
+    public void close() {
+        // The sender of a large message waits to hear that it was taken, and that word may not have left yet.
+        finish(Library.ucx("ucp_worker_flush_nbx", worker, Library.structure(arena, 0)));
+        endpoints.severAll();
+        // UCX would warn of each message that nothing asked for.
+        for (long message; (message = Ucp.probe(worker, 0, 0, received)) != 0; ) {
+            long dropping = Ucp.receiveProbed(worker, 0, 0, message, receiveParameters);
+            if (Ucp.isRequest(dropping)) {
+                Ucp.free(dropping);
+            }
+        }
+        Library.ucx("ucp_worker_destroy", worker);
+        context.close();
+        arena.close();
+    }
+
+    private void finish(long result) {
+        if (Ucp.isRequest(result)) {
+            await(result);
+            Ucp.free(result);
+        }
+    }
+}
