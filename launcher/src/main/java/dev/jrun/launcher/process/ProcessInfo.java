@@ -1,10 +1,10 @@
 package dev.jrun.launcher.process;
 
 import dev.jrun.env.RankEnvironment;
+import dev.jrun.posix.MappedFiles;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Signal;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -64,14 +64,7 @@ public record ProcessInfo(
 
     /** The files that it has mapped, libraries among them. */
     public List<String> mappedFiles() {
-        var paths = new ArrayList<String>();
-        for (String line : read("maps").split("\n", -1)) {
-            int path = line.indexOf('/');
-            if (path >= 0 && (paths.isEmpty() || !line.endsWith(paths.getLast()))) {
-                paths.add(line.substring(path));
-            }
-        }
-        return paths;
+        return MappedFiles.of(pid);
     }
 
     /** Whether it has any of these open, by the names that {@link FileSystem#nameOf} gives. */

@@ -1,5 +1,9 @@
 package dev.jrun.pmi.client;
 
+import dev.jrun.posix.ByteText;
+import dev.jrun.posix.libc.Tcp;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.util.Base64;
 
 /**
@@ -9,6 +13,9 @@ import java.util.Base64;
 final class Pmi1Client implements PmiClient {
     /** A put's or a reply's own words, and the newline. */
     private static final int LINE_OVERHEAD_BYTES = 48;
+
+    /** The first piece must hold the length. */
+    private static final int MIN_PIECE_LENGTH = 16;
 
     private final Pmi1Line line;
     private final int rank;
@@ -26,6 +33,30 @@ final class Pmi1Client implements PmiClient {
         int roomInLine = Pmi1Line.MAX_BYTES - LINE_OVERHEAD_BYTES - store.length() - limits.number("keylen_max");
         // The announced limit counts C's terminator.
         pieceLength = Math.min(limits.number("vallen_max") - 1, roomInLine);
+        if (pieceLength < MIN_PIECE_LENGTH) {
+            throw limits.unexpected("leaves no room for values");
+        }
+    }
+
+    /** Hydra's -pmi-port gives a rank HOST:PORT and an id, and tells it the rest once it has connected. */
+    static Pmi1Client overPort(String address, int id) {
+        String origin = "PMI_PORT=" + ByteText.printable(address);
+        int colon = address.lastIndexOf(':');
+        if (colon < 1 || !address.substring(colon + 1).matches("\\d{1,5}")) {
+            throw new PmiException(origin + " is not HOST:PORT. Leave that variable to the launcher.");
+        }
+        Pmi1Line line;
+        try {
+            byte[] host = InetAddress.getByName(address.substring(0, colon)).getAddress();
+            line = new Pmi1Line(Tcp.beginConnecting(host, Integer.parseInt(address.substring(colon + 1))), origin);
+        } catch (IOException e) {
+            throw new PmiException("cannot reach the launcher at " + origin + ": " + e.getMessage());
+        }
+        line.ask("initack pmiid=" + id, "initack");
+        int size = line.receive("set").number("size");
+        int rank = line.receive("set").number("rank");
+        line.receive("set").text("debug");
+        return new Pmi1Client(line, rank, size);
     }
 
     @Override

@@ -107,7 +107,8 @@ final class Pmi1Line {
     }
 
     private PmiException gone(String cause) {
-        return new PmiException("lost the launcher at " + origin + ": " + cause + ". Its own output may say why.");
+        return new PmiException(
+                "no answer from the launcher at " + origin + ": " + cause + ". Its own output may say why.");
     }
 
     void close() {

@@ -7,16 +7,12 @@ public interface PmiClient extends AutoCloseable {
     /** The most bytes in one value. */
     int MAX_VALUE_BYTES = 1 << 20;
 
-    /** Joins the job that these variables describe. A process that no launcher started is a job of one rank. */
+    /**
+     * Joins the job that these variables describe, once in the life of a process. A process that no launcher started is
+     * a job of one rank.
+     */
     static PmiClient connect(Map<String, String> environment) {
-        String fd = environment.get("PMI_FD");
-        if (fd == null) {
-            return new LoneRank();
-        }
-        return new Pmi1Client(
-                new Pmi1Line(Integer.parseInt(fd), "PMI_FD=" + fd),
-                Integer.parseInt(environment.getOrDefault("PMI_RANK", "0")),
-                Integer.parseInt(environment.getOrDefault("PMI_SIZE", "1")));
+        return new CheckedClient(Launcher.ofThisProcess(environment).connect());
     }
 
     int rank();

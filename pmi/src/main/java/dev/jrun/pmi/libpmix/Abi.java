@@ -9,6 +9,9 @@ final class Abi {
     static final int INFO_TYPE = 520;
     static final int INFO_DATA = 528;
 
+    static final int VALUE_SIZE = 32;
+    static final int VALUE_DATA = 8;
+
     static final int ARRAY_SIZE = 24;
     static final int ARRAY_COUNT = 8;
     static final int ARRAY_ELEMENTS = 16;
@@ -68,6 +71,7 @@ final class Abi {
     static final int FAILED_TO_LAUNCH = -181;
 
     static final int RANK_WILDCARD = -2;
+    static final int SCOPE_GLOBAL = 3;
     static final int PERSIST_FIRST_READ = 1;
     static final int GROUP_CONSTRUCT = 0;
 

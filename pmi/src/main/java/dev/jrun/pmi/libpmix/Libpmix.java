@@ -19,11 +19,7 @@ final class Libpmix {
     private final long dmodexRequest;
 
     private Libpmix(long library) throws PmixUnavailableException {
-        String version = Native.stringAt(Native.call(Libc.dlsym(library, "PMIx_Get_version")));
-        if (majorRelease(version) < OLDEST_RELEASE) {
-            throw new PmixUnavailableException(
-                    "is " + version + ", but jrun needs release " + OLDEST_RELEASE + " or later");
-        }
+        checkRelease(library);
         errorString = Libc.dlsym(library, "PMIx_Error_string");
         init = Libc.dlsym(library, "PMIx_server_init");
         registerNamespace = Libc.dlsym(library, "PMIx_server_register_nspace");
@@ -62,6 +58,14 @@ final class Libpmix {
                 untried.remove(path);
                 open(path, untried);
             }
+        }
+    }
+
+    static void checkRelease(long library) throws PmixUnavailableException {
+        String version = Native.stringAt(Native.call(Libc.dlsym(library, "PMIx_Get_version")));
+        if (majorRelease(version) < OLDEST_RELEASE) {
+            throw new PmixUnavailableException(
+                    "is " + version + ", but jrun needs release " + OLDEST_RELEASE + " or later");
         }
     }
 

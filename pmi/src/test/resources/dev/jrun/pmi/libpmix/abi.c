@@ -62,5 +62,8 @@ int main(void) {
     SHOW(FAILED_TO_LAUNCH, PMIX_ERR_JOB_FAILED_TO_LAUNCH);
     SHOW(PERSIST_FIRST_READ, PMIX_PERSIST_FIRST_READ);
     SHOW(GROUP_CONSTRUCT, PMIX_GROUP_CONSTRUCT);
+    SHOW(VALUE_SIZE, sizeof(pmix_value_t));
+    SHOW(VALUE_DATA, offsetof(pmix_value_t, data));
+    SHOW(SCOPE_GLOBAL, PMIX_GLOBAL);
     return 0;
 }

@@ -10,6 +10,8 @@ public final class Sockets {
     private static final int TCP_MAXSEG = 2;
     private static final int SOL_SOCKET = 1;
     private static final int SO_RCVBUF = 8;
+    private static final int SO_PEERCRED = 17;
+    private static final int UCRED_SIZE = 12;
     private static final int SMALL_SEGMENT_BYTES = 1024;
     private static final int SMALL_BUFFER_BYTES = 16 << 10;
     private static final int ADDRESS_SIZE = 16;
@@ -24,6 +26,7 @@ public final class Sockets {
     static final Call CONNECT = new Call("connect");
     private static final Call SHUTDOWN = new Call("shutdown");
     private static final Call SETSOCKOPT = new Call("setsockopt");
+    private static final Call GETSOCKOPT = new Call("getsockopt");
     private static final Call GETSOCKNAME = new Call("getsockname");
     private static final Call GETPEERNAME = new Call("getpeername");
 
@@ -88,6 +91,17 @@ public final class Sockets {
     /** 0 if the peer is gone. */
     public static int peerPort(int fd) {
         return port(GETPEERNAME, fd);
+    }
+
+    /** Who made a socket pair: 0 for a process outside this PID namespace, and -1 if this is no Unix socket. */
+    public static int peerPid(int fd) {
+        var scratch = Scratch.fresh();
+        long credentials = scratch.zeroed(UCRED_SIZE);
+        long length = scratch.reserve(4);
+        scratch.putInt(length, UCRED_SIZE);
+        boolean hasPeer = GETSOCKOPT.raw(fd, SOL_SOCKET, SO_PEERCRED, credentials, length) == 0
+                && scratch.intAt(credentials + 4) != -1;
+        return hasPeer ? scratch.intAt(credentials) : -1;
     }
 
     private static int port(Call getName, int fd) {

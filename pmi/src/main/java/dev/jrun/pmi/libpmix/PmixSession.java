@@ -1,0 +1,158 @@
+package dev.jrun.pmi.libpmix;
+
+import java.lang.foreign.Arena;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+
+/**
+ * The client functions of one loaded libpmix, which finds its server through the process's own environment. They all
+ * block, so libpmix's thread never enters Java, and the JVM can exit at any time.
+ */
+public final class PmixSession {
+    private final long errorString;
+    private final long init;
+    private final long put;
+    private final long commit;
+    private final long fence;
+    private final long get;
+    private final long finalize;
+    private Proc self = new Proc("", 0);
+
+    private PmixSession(long library) throws PmixUnavailableException {
+        Libpmix.checkRelease(library);
+        errorString = Libc.dlsym(library, "PMIx_Error_string");
+        init = Libc.dlsym(library, "PMIx_Init");
+        put = Libc.dlsym(library, "PMIx_Put");
+        commit = Libc.dlsym(library, "PMIx_Commit");
+        fence = Libc.dlsym(library, "PMIx_Fence");
+        get = Libc.dlsym(library, "PMIx_Get");
+        finalize = Libc.dlsym(library, "PMIx_Finalize");
+    }
+
+    /**
+     * Takes the first candidate that loads and is new enough.
+     *
+     * @param libraryCandidates names for dlopen
+     * @param launcherLibraries paths of the libraries that the launcher has loaded, to supply any that a candidate lacks
+     */
+    public static PmixSession load(List<String> libraryCandidates, List<String> launcherLibraries)
+            throws PmixUnavailableException {
+        var attempts = new StringJoiner("; ");
+        for (String candidate : libraryCandidates) {
+            long library = 0;
+            try {
+                library = Libpmix.open(candidate, new ArrayList<>(launcherLibraries));
+                return new PmixSession(library);
+            } catch (PmixUnavailableException e) {
+                if (library != 0) {
+                    Libc.dlclose(library);
+                }
+                attempts.add(candidate + ": " + e.getMessage());
+            }
+        }
+        throw new PmixUnavailableException(attempts.toString().replace('\n', ' '));
+    }
+
+    /** Returns this process's rank. No other call may come before this has succeeded. */
+    public int init() throws PmixCallException {
+        try (var arena = Arena.ofConfined()) {
+            long proc = Native.zeroed(arena, Abi.PROC_SIZE);
+            check("PMIx_Init", Native.call(init, proc));
+            self = Proc.at(proc);
+            return self.rank();
+        }
+    }
+
+    public int jobSize() throws PmixCallException {
+        return number(Abi.RANK_WILDCARD, "pmix.job.size");
+    }
+
+    /** How many of the job's ranks run on this host. */
+    public int localSize() throws PmixCallException {
+        return number(Abi.RANK_WILDCARD, "pmix.local.size");
+    }
+
+    /** This rank's place among those on its host. */
+    public int localRank() throws PmixCallException {
+        return number(self.rank(), "pmix.lrank");
+    }
+
+    private int number(int rank, String key) throws PmixCallException {
+        long value = value(rank, key);
+        ByteBuffer fields = Native.view(value, Abi.VALUE_SIZE);
+        int number =
+                fields.getShort(0) == Abi.TYPE_UINT16 ? fields.getChar(Abi.VALUE_DATA) : fields.getInt(Abi.VALUE_DATA);
+        Native.call(Libc.FREE, value);
+        return number;
+    }
+
+    public void put(String key, byte[] bytes) throws PmixCallException {
+        try (var arena = Arena.ofConfined()) {
+            long copy = Native.zeroed(arena, bytes.length);
+            Native.view(copy, bytes.length).put(bytes);
+            long value = Native.zeroed(arena, Abi.VALUE_SIZE);
+            Native.view(value, Abi.VALUE_SIZE)
+                    .putShort(0, Abi.TYPE_BYTES)
+                    .putLong(Abi.VALUE_DATA, copy)
+                    .putLong(Abi.VALUE_DATA + Abi.BYTES_COUNT, bytes.length);
+            check("PMIx_Put", Native.call(put, Abi.SCOPE_GLOBAL, Native.string(arena, key), value));
+        }
+    }
+
+    /** Asks that every rank's values be brought to this host's server, where they outlast the rank. */
+    public void commitAndFence() throws PmixCallException {
+        check("PMIx_Commit", Native.call(commit));
+        fence(true);
+    }
+
+    /** Only waits for all ranks. */
+    public void barrier() throws PmixCallException {
+        fence(false);
+    }
+
+    private void fence(boolean collects) throws PmixCallException {
+        try (var arena = Arena.ofConfined()) {
+            long all = new Proc(self.namespace(), Abi.RANK_WILDCARD).write(arena);
+            InfoArray options = new InfoArray(arena).flag("pmix.collect", collects);
+            check("PMIx_Fence", Native.call(fence, all, 1, options.write(), options.count()));
+        }
+    }
+
+    /** This may wait for ever for a key that the rank never puts. */
+    public byte[] get(int rank, String key) throws PmixCallException {
+        long value = value(rank, key);
+        ByteBuffer fields = Native.view(value, Abi.VALUE_SIZE);
+        if (fields.getShort(0) != Abi.TYPE_BYTES) {
+            throw new PmixCallException("PMIx_Get gave type " + fields.getShort(0) + " for " + key + ", not bytes");
+        }
+        long data = fields.getLong(Abi.VALUE_DATA);
+        byte[] bytes = Native.bytesAt(data, fields.getLong(Abi.VALUE_DATA + Abi.BYTES_COUNT));
+        Native.call(Libc.FREE, data);
+        Native.call(Libc.FREE, value);
+        return bytes;
+    }
+
+    /** A {@code pmix_value_t} for the caller to free. */
+    private long value(int rank, String key) throws PmixCallException {
+        try (var arena = Arena.ofConfined()) {
+            long owner = new Proc(self.namespace(), rank).write(arena);
+            long result = Native.zeroed(arena, Long.BYTES);
+            check("PMIx_Get of " + key, Native.call(get, owner, Native.string(arena, key), 0, 0, result));
+            return Native.pointerAt(result);
+        }
+    }
+
+    /** No other call may follow. */
+    public void finish() throws PmixCallException {
+        check("PMIx_Finalize", Native.call(finalize));
+    }
+
+    private void check(String function, long result) throws PmixCallException {
+        int status = (int) result;
+        if (status != Abi.SUCCESS && status != Abi.DONE_AT_ONCE) {
+            throw new PmixCallException(function + " gave " + Native.stringAt(Native.call(errorString, status)));
+        }
+    }
+}
