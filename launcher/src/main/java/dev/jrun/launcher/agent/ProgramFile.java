@@ -15,6 +15,9 @@ import java.util.Map;
 final class ProgramFile {
     private static final int HEAD_BYTES = 256;
 
+    /** It is in jrun's own runtime, so every host that has an agent has it. */
+    private static final String PERF = "jrun-perf";
+
     private final String name;
     private final String hostName;
     private final String path;
@@ -58,6 +61,9 @@ final class ProgramFile {
             if (FileSystem.exists(candidate) && !FileSystem.isDirectory(candidate)) {
                 return candidate;
             }
+        }
+        if (name.equals(PERF)) {
+            return ByteText.fromUnicode(System.getProperty("java.home")) + "/bin/" + PERF;
         }
         throw notFound("it is not on the PATH or in "
                 + (program.searchPath().isEmpty() ? "" : String.join(", ", program.searchPath()) + " or ") + directory);

@@ -15,7 +15,7 @@ final class VariableOptions {
     private static final String OPEN_MPI_INTERFACES = "OMPI_MCA_btl_tcp_if_include";
     /** Only TCP's. Those of UCX and verbs would take a job off a faster fabric, which Hydra's -iface never does. */
     private static final List<String> INTERFACE_NAMES =
-            List.of("FI_TCP_IFACE", "FI_SOCKETS_IFACE", "MPIR_CVAR_NEMESIS_TCP_NETWORK_IFACE");
+            List.of("FI_TCP_IFACE", "FI_SOCKETS_IFACE", "MPIR_CVAR_NEMESIS_TCP_NETWORK_IFACE", "JRUN_TRANSPORT_IFACE");
 
     private final GivenOptions options;
     private final Caller caller;

@@ -1,10 +1,9 @@
 package dev.jrun.launcher.tcp;
 
 import dev.jrun.launcher.text.Words;
+import dev.jrun.posix.Addresses;
 import java.net.InetAddress;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -35,33 +34,7 @@ public record Contact(String name, int port, List<InetAddress> addresses) {
         return "port " + port + " of " + (texts.isEmpty() ? "loopback" : Words.some(texts, texts.size()));
     }
 
-    /**
-     * The addresses to try from a host that has {@code own}, those that look nearest first. One that both hosts have,
-     * such as a container bridge's, would lead to the caller's own host.
-     */
     List<InetAddress> routesFrom(List<InetAddress> own) {
-        var routes = new ArrayList<>(addresses);
-        if (own.containsAll(addresses)) {
-            routes.addFirst(InetAddress.getLoopbackAddress());
-            return routes;
-        }
-        routes.removeAll(own);
-        routes.sort(Comparator.comparingInt(route -> -longestSharedPrefix(route, own)));
-        return routes;
-    }
-
-    /** In 128ths of the address, so that IPv4 and IPv6 compare. */
-    private static int longestSharedPrefix(InetAddress address, List<InetAddress> others) {
-        byte[] bytes = address.getAddress();
-        int longest = 0;
-        for (InetAddress other : others) {
-            byte[] its = other.getAddress();
-            int at = Arrays.mismatch(bytes, its);
-            if (its.length == bytes.length) {
-                int bits = 8 * at + Integer.numberOfLeadingZeros((bytes[at] ^ its[at]) & 0xff) - 24;
-                longest = Math.max(longest, bits * 16 / bytes.length);
-            }
-        }
-        return longest;
+        return Addresses.routes(addresses, own);
     }
 }

@@ -4,8 +4,8 @@ import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.text.Words;
+import dev.jrun.posix.Addresses;
 import java.io.IOException;
-import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ public final class Network {
         var names = new ArrayList<String>();
         try {
             for (NetworkInterface device : Collections.list(NetworkInterface.getNetworkInterfaces())) {
-                List<InetAddress> addresses = usableAddresses(device);
+                List<InetAddress> addresses = Addresses.usable(device);
                 ownAddresses.addAll(addresses);
                 if (!addresses.isEmpty()) {
                     names.add(device.getName());
@@ -60,17 +60,5 @@ public final class Network {
 
     public static byte[] newSecret() {
         return Handshake.random(SECRET_BYTES);
-    }
-
-    /** A link-local address means nothing without an interface of the caller's. */
-    private static List<InetAddress> usableAddresses(NetworkInterface device) throws IOException {
-        var usable = new ArrayList<InetAddress>();
-        for (InetAddress address : Collections.list(device.getInetAddresses())) {
-            if (device.isUp() && !(address instanceof Inet6Address && address.isLinkLocalAddress())) {
-                // Without the zone that Java adds.
-                usable.add(InetAddress.getByAddress(address.getAddress()));
-            }
-        }
-        return usable;
     }
 }

@@ -51,20 +51,31 @@ final class Call {
         return result;
     }
 
+    /** As {@link #attempt}, for a call that doesn't wait. It allocates nothing. */
+    int attemptAtOnce(long a, long b, long c) {
+        int result = (int) wide(a, b, c, 0, 0, 0);
+        return result == -1 ? -Scratch.current().errno() : result;
+    }
+
     int raw(long... arguments) {
+        long[] a = Arrays.copyOf(arguments, ARGUMENT_COUNT);
+        return (int) wide(a[0], a[1], a[2], a[3], a[4], a[5]);
+    }
+
+    /** For a function that returns a pointer, and for paths that may allocate nothing. */
+    long wide(long a, long b, long c, long d, long e, long f) {
         MemorySegment address = function;
         if (address == null) {
             address = Linker.nativeLinker().defaultLookup().findOrThrow(name);
             function = address;
         }
-        long[] a = Arrays.copyOf(arguments, ARGUMENT_COUNT);
         try {
             MemorySegment state = Scratch.current().callState();
-            return (int) (long) HANDLE.invokeExact(address, state, a[0], a[1], a[2], a[3], a[4], a[5]);
-        } catch (RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new IllegalStateException("calling " + name, e);
+            return (long) HANDLE.invokeExact(address, state, a, b, c, d, e, f);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable other) {
+            throw new IllegalStateException("calling " + name, other);
         }
     }
 }

@@ -28,6 +28,7 @@ public final class Descriptors {
 
     private static final Call READ = new Call("read");
     private static final Call WRITE = new Call("write");
+    private static final Call WRITEV = new Call("writev");
     private static final Call CLOSE = new Call("close");
     private static final Call PIPE2 = new Call("pipe2");
     private static final Call DUP2 = new Call("dup2");
@@ -125,6 +126,29 @@ public final class Descriptors {
         for (int offset = 0; offset < bytes.length; ) {
             offset += writeBlocking(fd, bytes, offset, MAX_WRITE);
         }
+    }
+
+    /** Reads a non-blocking descriptor into native memory. Returns 0 at the end, and -1 if there is nothing yet. */
+    public static int readInto(int fd, long address, int maxBytes) throws Errno {
+        return countOf(READ.attemptAtOnce(fd, address, maxBytes));
+    }
+
+    /** Writes some of two pieces of native memory, of under 2 GiB together. Returns -1 if there is no room. */
+    public static int writeFrom(int fd, long first, int firstBytes, long second, int secondBytes) throws Errno {
+        var scratch = Scratch.fresh();
+        long pieces = scratch.reserve(32);
+        scratch.putLong(pieces, first);
+        scratch.putLong(pieces + 8, firstBytes);
+        scratch.putLong(pieces + 16, second);
+        scratch.putLong(pieces + 24, secondBytes);
+        return countOf(WRITEV.attemptAtOnce(fd, pieces, 2));
+    }
+
+    private static int countOf(int result) throws Errno {
+        if (result < 0 && result != -Errno.EAGAIN) {
+            throw new Errno(-result);
+        }
+        return Math.max(result, -1);
     }
 
     private static void await(int fd, int event) throws Errno {

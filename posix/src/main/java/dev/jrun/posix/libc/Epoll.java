@@ -49,7 +49,7 @@ public final class Epoll {
     public int await(int timeoutMillis) {
         var scratch = Scratch.fresh();
         long events = scratch.reserve(MAX_EVENTS * Architecture.EPOLL_EVENT_SIZE);
-        int count = WAIT.raw(epoll, events, MAX_EVENTS, timeoutMillis);
+        int count = (int) WAIT.wide(epoll, events, MAX_EVENTS, timeoutMillis, 0, 0);
         int ready = 0;
         for (int i = 0; i < count; i++) {
             long event = events + (long) i * Architecture.EPOLL_EVENT_SIZE;
@@ -79,5 +79,10 @@ public final class Epoll {
         } catch (Errno e) {
             throw new UncheckedIOException("cannot wake the event loop", e);
         }
+    }
+
+    public void close() {
+        Descriptors.close(waker);
+        Descriptors.close(epoll);
     }
 }

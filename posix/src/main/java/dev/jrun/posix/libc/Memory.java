@@ -11,7 +11,19 @@ public final class Memory {
     @SuppressWarnings("restricted")
     public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
+    private static final Call MALLOC = new Call("malloc");
+    private static final Call FREE = new Call("free");
+
     private Memory() {}
+
+    /** For {@link #free} to release. Returns 0 if there is no room. */
+    public static long allocate(long byteCount) {
+        return MALLOC.wide(Math.max(byteCount, 1), 0, 0, 0, 0, 0);
+    }
+
+    public static void free(long address) {
+        FREE.wide(address, 0, 0, 0, 0, 0);
+    }
 
     public static int intAt(long address) {
         return ALL.get(JAVA_INT_UNALIGNED, address);

@@ -5,7 +5,7 @@ public final class Sockets {
     private static final int AF_UNIX = 1;
     static final int AF_INET = 2;
     static final int STREAM = 1 | Descriptors.O_CLOEXEC;
-    private static final int IPPROTO_TCP = 6;
+    static final int IPPROTO_TCP = 6;
     private static final int TCP_NODELAY = 1;
     private static final int TCP_MAXSEG = 2;
     private static final int SOL_SOCKET = 1;

@@ -10,6 +10,14 @@ public final class Tcp {
     private static final int IPPROTO_IPV6 = 41;
     private static final int IPV6_V6ONLY = 26;
     private static final int EINPROGRESS = 115;
+    private static final int SO_KEEPALIVE = 9;
+    private static final int TCP_KEEPIDLE = 4;
+    private static final int TCP_KEEPINTVL = 5;
+    private static final int TCP_KEEPCNT = 6;
+    private static final int KEEPALIVE_PROBES = 4;
+    private static final int SIOCOUTQ = 0x5411;
+
+    private static final Call IOCTL = new Call("ioctl");
 
     private Tcp() {}
 
@@ -46,6 +54,23 @@ public final class Tcp {
             throw new Errno(-result);
         }
         return Sockets.withoutDelay(fd);
+    }
+
+    /** Breaks an idle connection once the other host has been silent for about this long. A stopped process is not. */
+    public static void breakAfterSilence(int fd, int seconds) {
+        int interval = Math.ceilDiv(seconds, KEEPALIVE_PROBES + 1);
+        Sockets.setOption(fd, Sockets.IPPROTO_TCP, TCP_KEEPIDLE, interval);
+        Sockets.setOption(fd, Sockets.IPPROTO_TCP, TCP_KEEPINTVL, interval);
+        Sockets.setOption(fd, Sockets.IPPROTO_TCP, TCP_KEEPCNT, KEEPALIVE_PROBES);
+        Sockets.setOption(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+    }
+
+    /** Whether the other host has taken all that was written. */
+    public static boolean isAcknowledged(int fd) {
+        var scratch = Scratch.fresh();
+        long count = scratch.zeroed(4);
+        IOCTL.raw(fd, SIOCOUTQ, count);
+        return scratch.intAt(count) == 0;
     }
 
     /** A {@code sockaddr_in} or a {@code sockaddr_in6}. */

@@ -44,7 +44,7 @@ public interface Backend {
 
     /**
      * Whether all that was sent to this peer would still arrive if this rank ended now. Closing asks this between calls
-     * of {@link #progress}, of each living peer that it sent to, and sends nothing more.
+     * of {@link #progress}, of each living peer that it sent to or received from, and sends nothing more.
      */
     boolean flushed(int peer);
 

@@ -40,6 +40,11 @@ public final class Matcher<M extends Matcher.Early> {
         return posted.takeMatch(sender, tag);
     }
 
+    /** Whether a receive waits that a later message of this rank could match. */
+    public boolean awaits(int sender) {
+        return posted.hasOneFor(sender);
+    }
+
     public void keep(M message) {
         early.add(message);
     }

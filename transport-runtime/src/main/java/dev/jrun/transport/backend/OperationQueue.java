@@ -45,6 +45,16 @@ public final class OperationQueue {
         return null;
     }
 
+    /** Whether any receive here could take a message from this rank. */
+    public boolean hasOneFor(int sender) {
+        for (Operation each = first; each != null; each = each.next) {
+            if (each.peer() == sender || each.peer() == Operation.ANY_PEER) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private void unlink(@Nullable Operation before, Operation operation) {
         if (before == null) {
             first = operation.next;

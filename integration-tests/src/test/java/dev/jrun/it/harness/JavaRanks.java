@@ -1,0 +1,41 @@
+package dev.jrun.it.harness;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Commands that run Java programs as ranks, on the installed jars of the transport runtime. */
+public final class JavaRanks {
+    private static final Path JDK = Path.of(System.getProperty("java.home"));
+
+    /** Without these a JVM leaves a directory in /tmp, and takes longer to start. */
+    private static final String OPTIONS =
+            " --enable-native-access=ALL-UNNAMED -XX:-UsePerfData -XX:+UseSerialGC -XX:TieredStopAtLevel=1";
+
+    private static @Nullable Path contractClasses;
+
+    private JavaRanks() {}
+
+    /** The one contract of all transports. Its cases follow as arguments. */
+    public static synchronized String contract() {
+        if (contractClasses == null) {
+            Path classes = Disk.newDirectory("classes");
+            Path source = Path.of("../transport-runtime/src/test/java/dev/jrun/transport/Contract.java");
+            Tools.execute(JDK + "/bin/javac", "-cp", jars(), "-d", classes.toString(), source.toAbsolutePath() + "");
+            contractClasses = classes;
+        }
+        return java(contractClasses + ":" + jars()) + " dev.jrun.transport.Contract";
+    }
+
+    /** The shipped example, from its source. */
+    public static String example() {
+        return java(jars()) + " " + Tools.prefix().resolve("share/jrun/examples/Pi.java");
+    }
+
+    private static String java(String classPath) {
+        return JDK + "/bin/java" + OPTIONS + " -cp '" + classPath + "'";
+    }
+
+    private static String jars() {
+        return Tools.prefix().resolve("share/jrun/java/*").toString();
+    }
+}

@@ -1,0 +1,225 @@
+package dev.jrun.transport;
+
+import dev.jrun.transport.backend.Backend;
+import dev.jrun.transport.backend.Operation;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** Drives one backend: it starts transfers, waits for them, and fails those that wait for a lost rank. */
+final class Engine {
+    /** Polls between two looks at the clock. A short message is there within them. */
+    private static final int SPINS = 64;
+
+    /** With more ranks than CPUs, the rank that is awaited needs this one's. */
+    private static final long YIELD_AFTER_NANOS = 20_000;
+
+    private static final long SLEEP_AFTER_NANOS = 10_000_000;
+    private static final long SLEEP_NANOS = 200_000;
+
+    /** A wait this long has the peer watched. */
+    private static final long WATCH_AFTER_NANOS = 50_000_000;
+
+    private final Backend backend;
+    private final Roster roster;
+    private final Losses losses;
+    private final List<Transfer> unfinished = new ArrayList<>();
+
+    /** The ranks that this one has exchanged messages with. */
+    private final BitSet met = new BitSet();
+
+    private final int rank;
+    private final int size;
+    private boolean active;
+    private long quietSinceNanos;
+    private boolean closed;
+
+    Engine(Backend backend, Roster roster, Losses losses) {
+        this.backend = backend;
+        this.roster = roster;
+        this.losses = losses;
+        rank = roster.rank();
+        size = roster.size();
+    }
+
+    int rank() {
+        return rank;
+    }
+
+    int size() {
+        return size;
+    }
+
+    int checkRank(int candidate) {
+        if (candidate < 0 || candidate >= size) {
+            throw new IllegalArgumentException("no rank " + candidate + ": this job has 0 to " + (size - 1));
+        }
+        return candidate;
+    }
+
+    void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("the communicator is closed");
+        }
+    }
+
+    void start(Transfer transfer) {
+        Operation operation = transfer.operation;
+        if (!transfer.sends) {
+            backend.receive(operation);
+        } else if (losses.isLost(operation.peer())) {
+            fail(transfer, operation.peer());
+        } else {
+            backend.send(operation);
+        }
+        if (transfer.slot < 0) {
+            transfer.slot = unfinished.size();
+            unfinished.add(transfer);
+        }
+    }
+
+    void await(Transfer transfer, long limitNanos) {
+        Operation operation = transfer.operation;
+        for (long began = 0; operation.isPending(); ) {
+            for (int i = 0; i < SPINS && operation.isPending(); i++) {
+                active |= backend.progress();
+            }
+            if (operation.isPending()) {
+                long now = lookAtClock();
+                began = began == 0 ? now : began;
+                check(transfer, now);
+                if (now - began >= limitNanos) {
+                    break;
+                }
+                rest(Math.min(now - quietSinceNanos, now - began));
+            }
+        }
+        retireIfOver(transfer);
+    }
+
+    void poll(Transfer transfer) {
+        if (transfer.operation.isPending()) {
+            active |= backend.progress();
+            check(transfer, lookAtClock());
+        }
+        retireIfOver(transfer);
+    }
+
+    /** Keeps the backend going, for peers that need this rank's answers. */
+    void progressUntil(BooleanSupplier done) {
+        while (!done.getAsBoolean()) {
+            active |= backend.progress();
+            rest(lookAtClock() - quietSinceNanos);
+        }
+    }
+
+    private long lookAtClock() {
+        long now = System.nanoTime();
+        if (active || quietSinceNanos == 0) {
+            quietSinceNanos = now;
+            active = false;
+        }
+        return now;
+    }
+
+    private static void rest(long idleNanos) {
+        if (idleNanos > SLEEP_AFTER_NANOS) {
+            LockSupport.parkNanos(SLEEP_NANOS);
+        } else if (idleNanos > YIELD_AFTER_NANOS) {
+            Thread.yield();
+        }
+    }
+
+    private void check(Transfer transfer, long now) {
+        Operation operation = transfer.operation;
+        if (!operation.isPending()) {
+            return;
+        }
+        if (transfer.waitsSinceNanos == 0) {
+            transfer.waitsSinceNanos = now;
+        }
+        if (now - transfer.waitsSinceNanos > WATCH_AFTER_NANOS) {
+            losses.watch(operation.peer());
+        }
+        int lost = losses.inTheWayOf(operation);
+        // What it sent before it ended may not have been read yet.
+        if (lost >= 0 && losses.isDrained(lost, now, Math.min(now - quietSinceNanos, now - transfer.waitsSinceNanos))) {
+            backend.abandon(operation);
+            if (transfer.sends && lost != operation.peer()) {
+                losses.add(operation.peer(), "a message to it was given up when rank " + lost + " was lost");
+            }
+            fail(transfer, lost);
+        }
+    }
+
+    private void fail(Transfer transfer, int lost) {
+        transfer.operation.fail(losses.report(lost));
+        transfer.lostRank = lost;
+    }
+
+    private void retireIfOver(Transfer transfer) {
+        if (transfer.slot >= 0 && !transfer.operation.isPending()) {
+            Transfer last = unfinished.removeLast();
+            if (last != transfer) {
+                unfinished.set(transfer.slot, last);
+                last.slot = transfer.slot;
+            }
+            transfer.slot = -1;
+            if (transfer.operation.peer() >= 0) {
+                met.set(transfer.operation.peer());
+            }
+        }
+    }
+
+    /** Such as "rank 0's receive from rank 1 with tag 7". */
+    String describe(Transfer transfer) {
+        Operation operation = transfer.operation;
+        String peer = operation.peer() == Operation.ANY_PEER ? "any rank" : "rank " + operation.peer();
+        String what = (transfer.sends ? "send to " : "receive from ") + peer;
+        String collective = Collectives.nameOf(operation.tag());
+        return "rank " + rank + "'s "
+                + (collective != null
+                        ? collective
+                        : operation.tag() < 0 ? what : what + " with tag " + operation.tag());
+    }
+
+    String name(int peer) {
+        return roster.name(peer);
+    }
+
+    /** Gives up what is unfinished, and waits until the rest would arrive without this rank. */
+    void flush() {
+        abandonAll();
+        long began = System.nanoTime();
+        met.stream()
+                .forEach(peer -> progressUntil(() -> {
+                    if (System.nanoTime() - began > WATCH_AFTER_NANOS) {
+                        losses.watch(peer);
+                    }
+                    return losses.isLost(peer) || backend.flushed(peer);
+                }));
+    }
+
+    private void abandonAll() {
+        while (!unfinished.isEmpty()) {
+            Transfer transfer = unfinished.getLast();
+            if (transfer.operation.isPending()) {
+                backend.abandon(transfer.operation);
+                transfer.operation.fail("the communicator was closed");
+            }
+            retireIfOver(transfer);
+        }
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    void close() {
+        abandonAll();
+        closed = true;
+        backend.close();
+    }
+}

@@ -1,0 +1,39 @@
+package dev.jrun.transport;
+
+import dev.jrun.transport.backend.UnavailableException;
+import java.util.List;
+
+/**
+ * What one rank found when it tried a transport.
+ *
+ * @param fault empty if it works
+ * @param inventory of a transport that opened and didn't reach a peer
+ */
+record Finding(Kind kind, String fault, String inventory) {
+    static final Finding WORKS = new Finding(Kind.WORKS, "", "");
+
+    enum Kind {
+        WORKS,
+        UNAVAILABLE,
+        /** Unavailable because of what a variable of the user's asks. */
+        MISCONFIGURED,
+        UNREACHABLE
+    }
+
+    static Finding unavailable(UnavailableException cause) {
+        return new Finding(
+                cause.askedFor() ? Kind.MISCONFIGURED : Kind.UNAVAILABLE, String.valueOf(cause.getMessage()), "");
+    }
+
+    static Finding unreachable(String fault, String inventory) {
+        return new Finding(Kind.UNREACHABLE, fault, inventory);
+    }
+
+    static Finding of(List<String> fields) {
+        return new Finding(Kind.valueOf(fields.get(0)), fields.get(1), fields.get(2));
+    }
+
+    String[] fields() {
+        return new String[] {kind.name(), Settings.printable(fault), Settings.printable(inventory)};
+    }
+}

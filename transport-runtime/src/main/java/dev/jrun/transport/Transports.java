@@ -1,0 +1,39 @@
+package dev.jrun.transport;
+
+import dev.jrun.transport.backend.Backend;
+import dev.jrun.transport.backend.Peers;
+import dev.jrun.transport.backend.UnavailableException;
+import dev.jrun.transport.tcp.Port;
+import dev.jrun.transport.tcp.Switchboard;
+import dev.jrun.transport.tcp.TcpBackend;
+import java.util.List;
+
+/** The transports that there are. */
+final class Transports {
+    /** The best first: ucx, verbs, tcp. */
+    static final List<String> NAMES = List.of("tcp");
+
+    private Transports() {}
+
+    static Backend open(String name, Peers peers, Switchboard switchboard) throws UnavailableException {
+        return switch (name) {
+            case "tcp" -> TcpBackend.open(peers, switchboard);
+            default -> throw new IllegalArgumentException(name);
+        };
+    }
+
+    /** Those of the user's variables that narrow this transport, each as NAME=VALUE. */
+    static List<String> settingsOf(String name, Settings settings) {
+        List<String> variables =
+                switch (name) {
+                    case "ucx" -> List.of("UCX_TLS", "UCX_NET_DEVICES");
+                    case "tcp" -> List.of(Port.INTERFACE_VARIABLE);
+                    default -> List.of();
+                };
+        return variables.stream()
+                .map(variable -> variable + "=" + settings.environment().getOrDefault(variable, ""))
+                .filter(setting -> !setting.endsWith("=") && !setting.endsWith("=all"))
+                .map(Settings::printable)
+                .toList();
+    }
+}

@@ -1,0 +1,187 @@
+package dev.jrun.transport.tcp;
+
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Epoll;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Sockets;
+import dev.jrun.posix.libc.Tcp;
+import dev.jrun.transport.tcp.Handshake.Hello;
+import dev.jrun.transport.tcp.Handshake.Purpose;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.SequencedSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * Makes and takes a rank's TCP connections, and admits only the job's ranks. It has a thread of its own, so that a rank
+ * answers while it computes. Other threads reach it through {@link #execute}.
+ */
+public final class Switchboard {
+    /** With more, the one that has waited longest is dropped. If it was the job's, it calls again. */
+    private static final int MAX_UNPROVEN = 512;
+
+    private static final int TICK_MILLIS = 100;
+
+    /** Who is in the job. The switchboard's thread asks. */
+    public interface Directory {
+        int rank();
+
+        int size();
+
+        byte[] secret();
+
+        /** The peer's {@link Port#contact}. */
+        String contact(int peer);
+
+        boolean isOnThisHost(int peer);
+    }
+
+    /** Owns the descriptor from then on. */
+    interface Desk {
+        void admitted(int fd, int subject);
+    }
+
+    final Port port;
+    final Directory directory;
+    final int limitSeconds;
+    private final Epoll epoll;
+    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final Map<Integer, Runnable> readers = new HashMap<>();
+    private final Map<Purpose, Desk> desks = new EnumMap<>(Purpose.class);
+    private final SequencedSet<Integer> unproven = new LinkedHashSet<>();
+    private final List<Dial> dials = new ArrayList<>();
+    private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+    private boolean running = true;
+
+    /** A host that is silent for {@code limitSeconds} counts as lost. */
+    public Switchboard(Port port, Directory directory, int limitSeconds) throws Errno {
+        this.port = port;
+        this.directory = directory;
+        this.limitSeconds = limitSeconds;
+        epoll = new Epoll();
+        onReadable(port.fd, this::accept);
+    }
+
+    /** The tasks given so far run before any call is taken. */
+    public void start() {
+        Thread.ofPlatform().name("jrun-transport").daemon().start(this::run);
+    }
+
+    void execute(Runnable task) {
+        tasks.add(task);
+        epoll.wake();
+    }
+
+    /** Runs the tasks given so far, and closes every connection that it still has. */
+    public void close() {
+        execute(() -> running = false);
+        stopped.join();
+        epoll.close();
+    }
+
+    private void run() {
+        try {
+            long nextTick = System.nanoTime();
+            for (runTasks(); running; runTasks()) {
+                int ready = epoll.await(dials.isEmpty() ? -1 : TICK_MILLIS);
+                for (int i = 0; i < ready; i++) {
+                    readers.getOrDefault(epoll.descriptor(i), () -> {}).run();
+                }
+                // Time is counted in ticks, so that a job that was suspended doesn't find its limits past.
+                if (System.nanoTime() - nextTick >= 0) {
+                    nextTick = System.nanoTime() + TICK_MILLIS * 1_000_000L;
+                    List.copyOf(dials).forEach(Dial::tick);
+                }
+                dials.removeIf(Dial::isOver);
+            }
+        } finally {
+            readers.keySet().forEach(Descriptors::close);
+            stopped.complete(true);
+        }
+    }
+
+    private void runTasks() {
+        for (Runnable task; (task = tasks.poll()) != null; ) {
+            task.run();
+        }
+    }
+
+    void serve(Purpose purpose, Desk desk) {
+        desks.put(purpose, desk);
+    }
+
+    void dial(int peer, Hello hello, Dial.Outcome outcome) {
+        dials.add(new Dial(this, peer, hello, outcome, limitSeconds * 1000 / TICK_MILLIS));
+    }
+
+    /** The switchboard owns the descriptor until it is released. */
+    void onReadable(int fd, Runnable reader) {
+        readers.put(fd, reader);
+        epoll.change(fd, 0, Epoll.READABLE);
+    }
+
+    void release(int fd) {
+        readers.remove(fd);
+        unproven.remove(fd);
+        epoll.change(fd, Epoll.READABLE, 0);
+    }
+
+    void drop(int fd) {
+        release(fd);
+        Descriptors.close(fd);
+    }
+
+    private void accept() {
+        int fd;
+        try {
+            fd = Sockets.accept(port.fd);
+        } catch (Errno noDescriptor) {
+            dropOldestUnproven();
+            return;
+        }
+        if (fd < 0) {
+            return;
+        }
+        if (unproven.size() == MAX_UNPROVEN) {
+            dropOldestUnproven();
+        }
+        Descriptors.makeNonBlocking(fd);
+        Tcp.breakAfterSilence(fd, limitSeconds);
+        try {
+            var handshake = Handshake.ofListener(fd, directory.secret(), directory.rank());
+            unproven.add(fd);
+            onReadable(fd, () -> examine(fd, handshake));
+        } catch (Errno gone) {
+            Descriptors.close(fd);
+        }
+    }
+
+    private void dropOldestUnproven() {
+        if (!unproven.isEmpty()) {
+            drop(unproven.getFirst());
+        }
+    }
+
+    private void examine(int fd, Handshake handshake) {
+        try {
+            Handshake.State state = handshake.advance();
+            Desk desk = state == Handshake.State.PROVEN
+                    ? desks.get(handshake.hello().purpose())
+                    : null;
+            if (desk != null) {
+                release(fd);
+                desk.admitted(fd, handshake.hello().subject());
+            } else if (state != Handshake.State.UNFINISHED) {
+                drop(fd);
+            }
+        } catch (Errno gone) {
+            drop(fd);
+        }
+    }
+}
