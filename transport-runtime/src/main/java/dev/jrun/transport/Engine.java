@@ -124,6 +124,7 @@ final class Engine {
         return now;
     }
 
+    @SuppressWarnings("ThreadPriorityCheck")
     private static void rest(long idleNanos) {
         if (idleNanos > SLEEP_AFTER_NANOS) {
             LockSupport.parkNanos(SLEEP_NANOS);
