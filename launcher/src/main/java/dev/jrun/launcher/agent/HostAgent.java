@@ -59,7 +59,7 @@ final class HostAgent {
             case Message.Credit credit -> uplink.add(credit);
             case Message.AddWorld added ->
                 attempt(
-                        why -> uplink.send(new Message.Refused(added.launch().world(), why)),
+                        why -> uplink.send(new Message.Refused(added.launch().world(), host, why)),
                         () -> ranks.add(added.launch()));
             case Message.Go go -> {
                 ranks.withWorld(go.world(), world -> attempt(this::fail, world::start));

@@ -1,8 +1,11 @@
 package dev.jrun.launcher.agent;
 
+import dev.jrun.launcher.fabric.HostCheck;
+import dev.jrun.launcher.fabric.Shortfall;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Stage;
@@ -59,6 +62,9 @@ final class WorldRanks implements Wireup.Listener {
         Descriptors.checkRoomFor(eachRank * numbers.size() + inputs);
         EventLoop loop = site.machine().loop();
         starter = new RankStarter(site.machine(), launch, site.host(), numbers, owner.mark, site.uplink());
+        if (!launch.settings().fabric().isEmpty() && !numbers.isEmpty()) {
+            checkFabric(otherRankCount + numbers.size());
+        }
         outputSetting = new RankOutput.Setting(loop, launch, site.uplink().lanes(), numbers.size(), () -> {
             openOutputCount--;
             changed();
@@ -69,6 +75,19 @@ final class WorldRanks implements Wireup.Listener {
                 owner.wireup(),
                 new Wireup.Site(launch, numbers, oversubscribed, starter.setting(Wireup.PMIX_LIBRARY)),
                 this);
+    }
+
+    private void checkFabric(int rankCount) {
+        Shortfall lack = HostCheck.ofThisHost().shortfall(launch.job(), site.host(), rankCount, starter::setting);
+        if (lack != null && launch.isSpawned()) {
+            throw new LaunchException(
+                    "cannot use --fabric " + launch.settings().fabric() + " on "
+                            + launch.job().hostName(site.host()) + ": " + lack.problem(),
+                    lack.remedy());
+        }
+        if (lack != null) {
+            site.uplink().send(new Message.Refused(0, site.host(), Failure.ofJrun(lack.problem(), lack.remedy())));
+        }
     }
 
     int size() {

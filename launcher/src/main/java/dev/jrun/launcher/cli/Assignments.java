@@ -4,6 +4,7 @@ import dev.jrun.env.RankEnvironment;
 import dev.jrun.env.Withheld;
 import dev.jrun.launcher.job.LaunchException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -12,6 +13,8 @@ import java.util.Set;
 final class Assignments {
     final Map<String, String> values = new LinkedHashMap<>();
     final Map<String, String> origins = new HashMap<>();
+    /** The names that an option gave a value, rather than passed on. */
+    final Set<String> stated = new HashSet<>();
 
     private final Map<String, String> caller;
     private final Set<String> warnings;
@@ -41,6 +44,7 @@ final class Assignments {
     void addAll(Assignments later) {
         values.putAll(later.values);
         origins.putAll(later.origins);
+        stated.addAll(later.stated);
     }
 
     static boolean isParameterName(String name) {
@@ -83,6 +87,7 @@ final class Assignments {
                     "Remove that from " + origin.spelling() + ", or change it in a script that starts the program.");
         }
         put(name, value, origin.spelling());
+        stated.add(name);
     }
 
     void put(String name, String value, String origin) {

@@ -43,6 +43,7 @@ final class JobReader {
         PlacementOptions.Plan plan = scheduler.place(options, launcherVariables, variables, demands, caller, warnings);
         Layout layout = plan.layout();
         int size = layout.placement().size();
+        String fabric = variableOptions.fabricAcross(layout.hosts());
 
         var programs = new ArrayList<Program>();
         for (int i = 0; i < segments.size(); i++) {
@@ -70,7 +71,7 @@ final class JobReader {
                 plan.binding(),
                 List.copyOf(programs),
                 variableOptions.forwarded(),
-                SettingOptions.read(options, launcherVariables, login, scheduler, size, widestFanout, caller));
+                SettingOptions.read(options, launcherVariables, login, scheduler, fabric, size, widestFanout, caller));
     }
 
     private static @Nullable Given ownOrJobs(Segment segment, Option own, GivenOptions options, Option ofJob) {

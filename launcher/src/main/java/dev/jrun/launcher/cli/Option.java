@@ -65,6 +65,11 @@ enum Option {
             ALL_PROGRAMS,
             "-iface NAME",
             "Use this network interface for TCP, in MPI libraries, Charm++ and between agents."),
+    FABRIC(
+            ALL_PROGRAMS,
+            "--fabric tcp|shm|ib|ib-ud",
+            "Make MPI libraries use this network, and start no rank if a host lacks it. The default is $JRUN_FABRIC, or"
+                    + " each library's own choice."),
     UMASK(ALL_PROGRAMS, "-umask -gumask OCTAL", "Set the ranks' umask. The default is yours."),
 
     HOST_FILE(HOSTS, "-hostfile -f -machinefile FILE", "Read hosts from FILE, one on each line: a, a:2 or a slots=2."),

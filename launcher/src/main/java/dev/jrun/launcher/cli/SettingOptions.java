@@ -16,6 +16,7 @@ final class SettingOptions {
             LauncherVariables variables,
             LoginOptions login,
             SchedulerOptions scheduler,
+            String fabric,
             int jobSize,
             int widestFanout,
             Caller caller) {
@@ -28,6 +29,7 @@ final class SettingOptions {
                 scheduler.key(),
                 scheduler.key().isEmpty() ? login.remoteShells() : List.of(List.of(scheduler.starter())),
                 scheduler.ports(),
+                fabric,
                 Math.min(
                         widestFanout,
                         fanout == null ? Settings.DEFAULT_FANOUT : fanout.wholeNumber(1, Layout.MAX_HOSTS)),

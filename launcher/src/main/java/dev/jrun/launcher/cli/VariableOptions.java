@@ -2,6 +2,7 @@ package dev.jrun.launcher.cli;
 
 import dev.jrun.env.Forwarding;
 import dev.jrun.launcher.process.PathSearch;
+import dev.jrun.scheduler.Host;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +28,7 @@ final class VariableOptions {
     private final Map<String, String> nameable;
 
     private final boolean narrowed;
+    private final @Nullable FabricOption fabric;
 
     VariableOptions(GivenOptions options, List<Segment> segments, Caller caller, Set<String> warnings) {
         this.options = options;
@@ -43,7 +45,9 @@ final class VariableOptions {
         launcherVariables =
                 new LauncherVariables(stated.values, caller.environment(), options.has(Option.VERBOSE), warnings);
         ofJob = new Assignments(caller.environment(), warnings);
-        chooseInterface(stated.values);
+        String tcpInterface = chooseInterface(stated.values);
+        Given chosenFabric = launcherVariables.orOption(options, Option.FABRIC, "JRUN_FABRIC");
+        fabric = chosenFabric == null ? null : new FabricOption(chosenFabric, tcpInterface, warnings);
         addOpenMpiList();
         ofJob.addAll(stated);
         nameable = new LinkedHashMap<>(caller.environment());
@@ -52,6 +56,11 @@ final class VariableOptions {
 
     LauncherVariables launcherVariables() {
         return launcherVariables;
+    }
+
+    /** The word for the job's fabric, or empty. Refuses one that can't join these hosts. */
+    String fabricAcross(List<Host> hosts) {
+        return fabric == null ? "" : fabric.across(hosts);
     }
 
     /** What every program gets. If any gets less than all, each has its share among its own variables. */
@@ -77,6 +86,9 @@ final class VariableOptions {
             String libraries = current.getOrDefault("LD_LIBRARY_PATH", "");
             variables.set("PATH", directory + "/bin:" + String.join(":", PathSearch.directories(current)), prefix);
             variables.set("LD_LIBRARY_PATH", directory + "/lib" + (libraries.isEmpty() ? "" : ":" + libraries), prefix);
+        }
+        if (fabric != null) {
+            fabric.addTo(variables, forwarded());
         }
         return variables;
     }
@@ -136,11 +148,11 @@ final class VariableOptions {
         }
     }
 
-    /** The choice goes to the libraries, as well as to jrun's own links. */
-    private void chooseInterface(Map<String, String> stated) {
+    /** The choice goes to the libraries, as well as to jrun's own links. Returns it, or empty. */
+    private String chooseInterface(Map<String, String> stated) {
         Given chosen = launcherVariables.orOption(options, Option.INTERFACE, "HYDRA_IFACE", "I_MPI_HYDRA_IFACE");
         if (chosen == null) {
-            return;
+            return "";
         }
         if (chosen.value().isEmpty()) {
             throw chosen.invalid("Give an interface, such as eth0. Is a shell variable unset?");
@@ -156,5 +168,6 @@ final class VariableOptions {
         if (typed && !stated.containsKey(excluded) && !forwardable.containsKey(excluded)) {
             ofJob.set(OPEN_MPI_INTERFACES, chosen.value(), chosen);
         }
+        return chosen.value();
     }
 }

@@ -51,6 +51,9 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     /** Made when a rank first asks for one. */
     private @Nullable Errands errands;
 
+    /** Made when a host first lacks the fabric. */
+    private @Nullable UnfitHosts unfit;
+
     private State state = State.STARTING;
     private boolean flat;
     private boolean interrupted;
@@ -88,7 +91,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             case Message.Reached reached -> reached(reached.host(), reached.stage());
             case Message.Request request -> ifRunning(() -> errands().run(request));
             case Message.WorldReached reached -> ifRunning(() -> errands().reached(reached));
-            case Message.Refused refusal -> ifRunning(() -> errands().refused(refusal));
+            case Message.Refused refusal -> refused(refusal);
             case Message.Unreachable unreachable -> goFlat(unreachable);
             case Message.Failed failed -> hostFailed(failed.failure());
             case Message.Signalled signalled -> signalledByScheduler(signalled);
@@ -112,7 +115,9 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         if (launch.settings().verbose()) {
             reporter.explain(stages.nameOf(host) + ": " + stage.description());
         }
-        if (state == State.STARTING && stages.allAt(Stage.READY)) {
+        if (unfit != null && stages.allAt(Stage.READY)) {
+            fail(unfit.failure(""));
+        } else if (state == State.STARTING && stages.allAt(Stage.READY)) {
             state = State.RUNNING;
             branch.send(new Message.Go(0));
             startWatch.watchRanksIfAwaited();
@@ -122,6 +127,19 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         } else {
             finishIfDone();
         }
+    }
+
+    private void refused(Message.Refused refusal) {
+        if (refusal.world() > 0) {
+            ifRunning(() -> errands().refused(refusal));
+            return;
+        }
+        if (unfit == null) {
+            var hosts = new UnfitHosts(launch.job());
+            timers.after(UnfitHosts.PATIENCE_MILLIS, () -> fail(hosts.failure(stages.describeUnready())));
+            unfit = hosts;
+        }
+        unfit.add(refusal.host(), refusal.failure());
     }
 
     private void ifRunning(Runnable step) {

@@ -46,6 +46,9 @@ public final class JsonPlan {
             if (job.binding().confinesRanks()) {
                 json.name("binding").value(BindingWords.of(job.binding()));
             }
+            if (!job.settings().fabric().isEmpty()) {
+                json.name("fabric").value(job.settings().fabric());
+            }
             if (job.binding().gpusPerRank() > 0) {
                 json.name("gpusPerRank").value(job.binding().gpusPerRank());
             }

@@ -29,6 +29,9 @@ public final class TextPlan {
         var plan = new TextPlan(job, caller);
         HostMap.ranks(job.hosts(), job.launcherHost(), job.placement()).forEach(plan::line);
         plan.binding(ownCpus);
+        if (!job.settings().fabric().isEmpty()) {
+            plan.line("fabric: " + job.settings().fabric());
+        }
         plan.programs();
         return plan.text.toString();
     }
@@ -55,7 +58,8 @@ public final class TextPlan {
             if (job.settings().verbose()) {
                 environment(program);
             } else {
-                program.variables().forEach((name, value) -> line("  with " + name + "=" + quoted(value)));
+                program.variables()
+                        .forEach((name, value) -> line("  with " + name + "=" + quoted(value) + origin(program, name)));
             }
             first += count;
         }
@@ -65,6 +69,13 @@ public final class TextPlan {
                     + RankEnvironment.AGENT_MARK);
             line("The start-up protocols add PMI_*, PMIX_* and a few settings for MPI libraries.");
         }
+    }
+
+    /** With a fabric, the variables are no longer just those that were typed. */
+    private String origin(Program program, String name) {
+        return job.settings().fabric().isEmpty()
+                ? ""
+                : "  (" + program.origins().get(name) + ")";
     }
 
     private void environment(Program program) {

@@ -8,6 +8,7 @@ import java.util.List;
  * @param scheduler the key of the one that starts the agents, or empty; {@code remoteShells} then holds its starter
  * @param remoteShells commands that log in to a host, each a program and its first arguments; the first whose program
  *     exists is used
+ * @param fabric the word of {@code --fabric}, or empty
  * @param fanout how many agents one process starts, and how many logins it has under way at once
  * @param reportsExits whether each rank's exit code is shown, even 0
  * @param charmrun whether the command line is charmrun's, so that every rank is expected to check in
@@ -23,6 +24,7 @@ public record Settings(
         String scheduler,
         List<List<String>> remoteShells,
         Ports ports,
+        String fabric,
         int fanout,
         boolean verbose,
         boolean reportsExits,

@@ -141,7 +141,10 @@ final class LaunchCodec {
         out.text(settings.ports().device())
                 .number(settings.ports().first())
                 .number(settings.ports().last());
-        out.number(settings.fanout()).flag(settings.verbose()).flag(settings.reportsExits());
+        out.text(settings.fabric())
+                .number(settings.fanout())
+                .flag(settings.verbose())
+                .flag(settings.reportsExits());
         out.flag(settings.keepGoing()).flag(settings.charmrun()).number(settings.umask());
         out.number(settings.stdinRanks().size());
         for (RankRange range : settings.stdinRanks()) {
@@ -161,6 +164,7 @@ final class LaunchCodec {
                 in.text(),
                 readRemoteShells(in),
                 new Settings.Ports(in.text(), in.number(), in.number()),
+                in.text(),
                 in.number(),
                 in.flag(),
                 in.flag(),

@@ -70,8 +70,11 @@ public sealed interface Message {
     /** A host with ranks of a spawned world is {@link Stage#READY} for them, or they are {@link Stage#DONE}. */
     record WorldReached(int world, int host, Stage stage) implements Up {}
 
-    /** A host can't get ready for a spawned world. That fails the spawn, and not the job. */
-    record Refused(int world, Failure failure) implements Up {}
+    /**
+     * A host can't get ready for a spawned world, which fails the spawn and not the job. Or, for the first world, it
+     * lacks the job's fabric: it then goes on to be {@link Stage#READY}, so that all such hosts are reported together.
+     */
+    record Refused(int world, int host, Failure failure) implements Up {}
 
     record Request(int host, int ticket, int world, int rank, Errand errand) implements Up {}
 

@@ -105,7 +105,7 @@ final class MessageCodec {
                                 .number(m.world())
                                 .number(m.host())
                                 .constant(m.stage());
-                    case Refused m -> write(new FrameWriter(REFUSED).number(m.world()), m.failure());
+                    case Refused m -> write(new FrameWriter(REFUSED), m);
                     case Request m ->
                         ErrandCodec.write(
                                 new FrameWriter(REQUEST)
@@ -170,7 +170,7 @@ final class MessageCodec {
                     case RELEASE -> new Release(in.text(), in.bytes());
                     case REACHED -> new Reached(in.number(), in.constant(Stage.values()));
                     case WORLD_REACHED -> new WorldReached(in.number(), in.number(), in.constant(Stage.values()));
-                    case REFUSED -> new Refused(in.number(), readFailure(in));
+                    case REFUSED -> new Refused(in.number(), in.number(), readFailure(in));
                     case REQUEST ->
                         new Request(in.number(), in.number(), in.number(), in.number(), ErrandCodec.read(in));
                     case UNREACHABLE -> new Unreachable(in.numbers(), readFailure(in));
@@ -212,6 +212,10 @@ final class MessageCodec {
     private static Chunk readChunk(FrameReader in) throws FrameException {
         boolean open = in.flag();
         return new Chunk(in.number(), in.constant(Stream.values()), in.bytes(), open);
+    }
+
+    private static FrameWriter write(FrameWriter out, Refused refused) {
+        return write(out.number(refused.world()).number(refused.host()), refused.failure());
     }
 
     private static FrameWriter write(FrameWriter out, Failure failure) {

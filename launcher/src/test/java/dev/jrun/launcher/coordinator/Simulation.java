@@ -39,6 +39,7 @@ final class Simulation implements Streams {
     final Map<Integer, Link.Listener> linkListeners = new HashMap<>();
     final List<Launch> spawned = new ArrayList<>();
     final Set<Integer> hangingHosts = new HashSet<>();
+    final Map<Integer, Failure> shortfalls = new HashMap<>();
     final StringBuilder stdout = new StringBuilder();
     final StringBuilder stderr = new StringBuilder();
     BiPredicate<Integer, Integer> canLogIn = (_, _) -> true;
@@ -68,6 +69,9 @@ final class Simulation implements Streams {
             uplink = new Uplink(order, timers, parent);
             output = uplink.lanes().of(Chunk.Stream.STDOUT).addSource(4096, _ -> {});
             leaves.put(host, this);
+            if (shortfalls.containsKey(host)) {
+                uplink.send(new Message.Refused(0, host, shortfalls.get(host)));
+            }
             uplink.send(new Message.Reached(host, Stage.READY));
         }
 

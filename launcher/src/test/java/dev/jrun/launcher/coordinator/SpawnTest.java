@@ -44,8 +44,8 @@ class SpawnTest {
     @Test
     void refusalFailsTheSpawnOnceAndNotTheJob() {
         spawn(2, "h0,h2");
-        job.leaves.get(0).send(new Message.Refused(1, Failure.ofJrun("no file on h0", "")));
-        job.leaves.get(2).send(new Message.Refused(1, Failure.ofJrun("no file on h2", "")));
+        job.leaves.get(0).send(new Message.Refused(1, 0, Failure.ofJrun("no file on h0", "")));
+        job.leaves.get(2).send(new Message.Refused(1, 2, Failure.ofJrun("no file on h2", "")));
 
         assertThat(job.leaves.get(1).orders).endsWith(new Message.DropWorld(1), new Message.Reply(1, 7, null));
         job.finishRanks();

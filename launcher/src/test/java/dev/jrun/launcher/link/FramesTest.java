@@ -30,7 +30,8 @@ class FramesTest {
     private static final Failure FAILURE = new Failure(3, "rank \u00ff", List.of("a", ""), "try", true);
     private static final List<Message> SAMPLES = List.of(
             new Message.Prepare(
-                    Launches.of("-np 5 -host u@a:2,b:1,c:2 -l --grace 3 --stdin 2 -x A=b -wdir /w p q : -n 2 r"),
+                    Launches.of(
+                            "-np 5 -host u@a:2,b:1,c:2 -l --fabric ib --grace 3 --stdin 2 -x A=b -wdir /w p q : -n 2 r"),
                     List.of(1, 2),
                     List.of("a,1"),
                     4096),
@@ -41,7 +42,7 @@ class FramesTest {
             new Message.Reply(1, 2, "port"),
             new Message.Reply(1, 2, null),
             new Message.WorldReached(1, 2, Stage.READY),
-            new Message.Refused(1, FAILURE),
+            new Message.Refused(1, 2, FAILURE),
             new Message.Request(1, 2, 3, 4, new Errand.Publish("n", "v", true)),
             new Message.Request(1, 2, 3, 4, new Errand.Lookup("n", 5)),
             new Message.Request(1, 2, 3, 4, new Errand.Unpublish("n")),
