@@ -17,6 +17,22 @@ public enum Mpi {
         return CPrograms.compile(name, flags());
     }
 
+    /** The library's own mpiexec. */
+    public Path launcher() {
+        return switch (this) {
+            case OPEN_MPI_4 -> Tools.require(Path.of("/usr/bin/mpiexec.openmpi"));
+            case OPEN_MPI_5 -> condaLauncher("openmpi5");
+            case MPICH_4 -> condaLauncher("mpich4");
+            case MPICH_5 -> condaLauncher("mpich5");
+            case MVAPICH -> condaLauncher("mvapich");
+            case INTEL_MPI -> condaLauncher("impi");
+        };
+    }
+
+    private static Path condaLauncher(String environment) {
+        return Tools.environment(environment).resolve("bin/mpiexec");
+    }
+
     public static Path intelBenchmarks() {
         return Tools.require(Tools.environment("impi").resolve("bin/IMB-MPI1"));
     }
