@@ -75,7 +75,7 @@ class TransportIT extends ProductTest {
         assertSaidOnce(run(JRUN + "-np 3 jrun-perf --transport udp").hasStatus(1), "JRUN_TRANSPORT=udp is not");
         assertSaidOnce(
                 run(JRUN + "-n 1 jrun-perf --transport tcp : -n 2 jrun-perf").hasStatus(1),
-                "the ranks ask for different transports: tcp for rank 0 on head, and auto for rank 1 on head");
+                "the ranks ask for different transports: rank 0 on head asks for tcp, and rank 1 on head for auto");
         assertSaidOnce(run("jrun-perf --transport tcp").hasStatus(2), "it takes two ranks");
     }
 

@@ -72,7 +72,7 @@ final class Agreement {
                 return asks.getFirst() + (rank == 0 ? "" : ", in " + roster.name(rank));
             }
             if (!asks.getLast().equals(settings.askedWords())) {
-                return "the ranks ask for different transports: %s for %s, and %s for %s\nGive all the same %s."
+                return "the ranks ask for different transports: %s asks for %s, and %s for %s\nGive all the same %s."
                         .formatted(
                                 roster.name(0),
                                 settings.askedWords(),
