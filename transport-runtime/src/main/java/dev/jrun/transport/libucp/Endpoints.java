@@ -30,29 +30,44 @@ final class Endpoints {
     }
 
     private long connect(int peer) {
-        if (severed.get(peer)) {
-            return 0;
-        }
-        try (var arena = Arena.ofConfined()) {
-            // A rank can't outlive itself, and UCX 1.13's transport "self" takes no part in handling errors.
-            int errorFields = peer == peers.rank() ? 0 : Abi.ENDPOINT_HAS_ERROR_MODE | Abi.ENDPOINT_HAS_ERROR_HANDLER;
-            long parameters = Library.structure(arena, Abi.ENDPOINT_HAS_ADDRESS | errorFields);
-            long address = arena.allocateFrom(JAVA_BYTE, peers.address(peer)).address();
-            Memory.putLong(parameters + Abi.ENDPOINT_ADDRESS, address);
-            // Without a handler UCX aborts when a peer dies. It need do nothing, since each request tells its failure.
-            Memory.putInt(parameters + Abi.ENDPOINT_ERROR_MODE, Abi.ERROR_MODE_PEER);
-            Memory.putLong(
-                    parameters + Abi.ENDPOINT_ERROR_HANDLER,
-                    Library.function("ucs_empty_function").address());
-            long result = arena.allocate(JAVA_LONG).address();
-            int status = (byte) Library.ucx("ucp_ep_create", worker, parameters, result);
-            if (status == Abi.OK) {
-                endpoints[peer] = Memory.longAt(result);
+        if (!severed.get(peer)) {
+            long endpoint = create(worker, peers.address(peer), peer != peers.rank());
+            if (endpoint > 0) {
+                endpoints[peer] = endpoint;
             } else {
                 severed.set(peer);
-                reportLost(peer, status);
+                reportLost(peer, (int) endpoint);
             }
-            return endpoints[peer];
+        }
+        return endpoints[peer];
+    }
+
+    /**
+     * Returns an endpoint, or a negative status. One that must outlive its peer never takes the transport "self", which
+     * handles no errors.
+     */
+    static long create(long worker, byte[] address, boolean outlivesPeer) {
+        try (var arena = Arena.ofConfined()) {
+            int errorFields = outlivesPeer ? Abi.ENDPOINT_HAS_ERROR_MODE | Abi.ENDPOINT_HAS_ERROR_HANDLER : 0;
+            long parameters = Library.structure(arena, Abi.ENDPOINT_HAS_ADDRESS | errorFields);
+            long remote = arena.allocateFrom(JAVA_BYTE, Address.worker(address)).address();
+            Memory.putLong(parameters + Abi.ENDPOINT_ADDRESS, remote);
+            Memory.putInt(parameters + Abi.ENDPOINT_ERROR_MODE, Abi.ERROR_MODE_PEER);
+            // Without a handler UCX aborts when a peer dies. It need do nothing, since each request tells its failure.
+            long handler = Library.function("ucs_empty_function").address();
+            Memory.putLong(parameters + Abi.ENDPOINT_ERROR_HANDLER, handler);
+            long result = arena.allocate(JAVA_LONG).address();
+            int status = (byte) Library.ucx("ucp_ep_create", worker, parameters, result);
+            return status == Abi.OK ? Memory.longAt(result) : status;
+        }
+    }
+
+    static void forceClose(long endpoint) {
+        try (var arena = Arena.ofConfined()) {
+            long parameters = Library.structure(arena, 0);
+            Memory.putInt(parameters, Abi.REQUEST_HAS_FLAGS);
+            Memory.putInt(parameters + Abi.REQUEST_FLAGS, Abi.CLOSE_FORCE);
+            Ucp.forget(Library.ucx("ucp_ep_close_nbx", endpoint, parameters));
         }
     }
 
@@ -68,45 +83,33 @@ final class Endpoints {
         if (endpoints[peer] == 0) {
             return true;
         }
-        long flush = flushes[peer];
-        if (flush == 0) {
+        if (flushes[peer] == 0) {
             try (var arena = Arena.ofConfined()) {
-                flush = Library.ucx("ucp_ep_flush_nbx", endpoints[peer], Library.structure(arena, 0));
+                flushes[peer] = Library.ucx("ucp_ep_flush_nbx", endpoints[peer], Library.structure(arena, 0));
             }
         }
-        if (Ucp.isRequest(flush)) {
-            if (Ucp.status(flush) == Abi.IN_PROGRESS) {
-                flushes[peer] = flush;
-                return false;
-            }
-            // If it failed, the peer has gone, and waits for nothing.
-            Ucp.free(flush);
+        if (Ucp.isUnfinished(flushes[peer])) {
+            return false;
         }
-        flushes[peer] = 0;
+        // If it failed, the peer has gone, and waits for nothing.
+        forgetFlush(peer);
         return true;
+    }
+
+    private void forgetFlush(int peer) {
+        Ucp.forget(flushes[peer]);
+        flushes[peer] = 0;
     }
 
     /** Breaks the connection for good, which makes UCX fail what is under way on it. */
     void sever(int peer) {
         // A connection that the peer made has no handle until this side asks for one.
-        if (peer == peers.rank() || to(peer) == 0) {
-            return;
+        if (peer != peers.rank() && to(peer) != 0) {
+            forceClose(endpoints[peer]);
+            forgetFlush(peer);
+            endpoints[peer] = 0;
+            severed.set(peer);
         }
-        try (var arena = Arena.ofConfined()) {
-            long parameters = Library.structure(arena, 0);
-            Memory.putInt(parameters, Abi.REQUEST_HAS_FLAGS);
-            Memory.putInt(parameters + Abi.REQUEST_FLAGS, Abi.CLOSE_FORCE);
-            long closing = Library.ucx("ucp_ep_close_nbx", endpoints[peer], parameters);
-            if (Ucp.isRequest(closing)) {
-                Ucp.free(closing);
-            }
-        }
-        if (flushes[peer] != 0) {
-            Ucp.free(flushes[peer]);
-            flushes[peer] = 0;
-        }
-        endpoints[peer] = 0;
-        severed.set(peer);
     }
 
     void severAll() {

@@ -32,6 +32,17 @@ final class Ucp {
         return result > 0 || result < Abi.LAST_ERROR;
     }
 
+    static boolean isUnfinished(long result) {
+        return isRequest(result) && status(result) == Abi.IN_PROGRESS;
+    }
+
+    /** Lets what a call started end by itself. */
+    static void forget(long result) {
+        if (isRequest(result)) {
+            free(result);
+        }
+    }
+
     /** Returns whether anything happened. */
     static boolean progress(long worker) {
         try {

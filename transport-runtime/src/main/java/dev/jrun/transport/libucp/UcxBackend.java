@@ -1,8 +1,5 @@
 package dev.jrun.transport.libucp;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.jrun.posix.libc.Memory;
 import dev.jrun.transport.backend.Backend;
 import dev.jrun.transport.backend.Operation;
@@ -11,6 +8,7 @@ import dev.jrun.transport.backend.Peers;
 import dev.jrun.transport.backend.UnavailableException;
 import java.lang.foreign.Arena;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Messages through one UCP worker. UCX matches the tags and moves the bytes; this polls its requests, so that nothing
@@ -33,6 +31,7 @@ public final class UcxBackend implements Backend {
     private final Context context;
     private final long worker;
     private final Endpoints endpoints;
+    private final @Nullable Canary canary;
     private final Arena arena = Arena.ofShared();
     private final long sendParameters = parameters(0);
     // UCX tells the length of a message that didn't fit only through a request.
@@ -56,6 +55,8 @@ public final class UcxBackend implements Backend {
         this.worker = worker;
         rank = peers.rank();
         endpoints = new Endpoints(peers, worker);
+        long loop = context.resources().hasSharedMemory() ? Endpoints.create(worker, Address.of(worker), true) : 0;
+        canary = loop > 0 ? new Canary(peers, worker, loop, sendParameters) : null;
     }
 
     public static Backend open(Peers peers) throws UnavailableException {
@@ -78,19 +79,7 @@ public final class UcxBackend implements Backend {
 
     @Override
     public byte[] address() {
-        try (var scratch = Arena.ofConfined()) {
-            long address = scratch.allocate(JAVA_LONG).address();
-            long length = scratch.allocate(JAVA_LONG).address();
-            int status = (byte) Library.ucx("ucp_worker_get_address", worker, address, length);
-            if (status != Abi.OK) {
-                throw new IllegalStateException("UCX gives no address: " + Library.describe(status));
-            }
-            byte[] bytes = Memory.ALL
-                    .asSlice(Memory.longAt(address), Memory.longAt(length))
-                    .toArray(JAVA_BYTE);
-            Library.ucx("ucp_worker_release_address", worker, Memory.longAt(address));
-            return bytes;
-        }
+        return Address.of(worker);
     }
 
     @Override
@@ -152,7 +141,11 @@ public final class UcxBackend implements Backend {
     @Override
     public boolean progress() {
         boolean busy = Ucp.progress(worker);
-        int lookAhead = busy && ++polls % POLLS_PER_SWEEP != 0 ? LOOK_AHEAD : Integer.MAX_VALUE;
+        boolean sweeps = ++polls % POLLS_PER_SWEEP == 0;
+        if (sweeps && canary != null) {
+            canary.check();
+        }
+        int lookAhead = busy && !sweeps ? LOOK_AHEAD : Integer.MAX_VALUE;
         busy |= poll(receives, lookAhead);
         busy |= poll(sends, lookAhead);
         return (unposted.first() != null && matchUnposted()) || busy;
@@ -259,7 +252,7 @@ public final class UcxBackend implements Backend {
             sends.remove(operation);
         }
         // UCX can cancel only a receive that no message has matched.
-        if (Ucp.status(operation.token) == Abi.IN_PROGRESS) {
+        if (Ucp.isUnfinished(operation.token)) {
             endpoints.sever(operation.peer());
             peers.lost(operation.peer(), "a message was given up halfway");
             await(operation.token);
@@ -270,7 +263,7 @@ public final class UcxBackend implements Backend {
     /** If time runs out, all that the peer had sent has been taken in by then, so nothing is left to touch a buffer. */
     private void await(long request) {
         long began = System.nanoTime();
-        while (Ucp.status(request) == Abi.IN_PROGRESS && System.nanoTime() - began < PATIENCE_NANOS) {
+        while (Ucp.isUnfinished(request) && System.nanoTime() - began < PATIENCE_NANOS) {
             if (!Ucp.progress(worker)) {
                 LockSupport.parkNanos(NAP_NANOS);
             }
@@ -284,25 +277,20 @@ public final class UcxBackend implements Backend {
 
     @Override
     public void close() {
+        if (canary != null) {
+            canary.close();
+        }
         // The sender of a large message waits to hear that it was taken, and that word may not have left yet.
-        finish(Library.ucx("ucp_worker_flush_nbx", worker, Library.structure(arena, 0)));
+        long flush = Library.ucx("ucp_worker_flush_nbx", worker, Library.structure(arena, 0));
+        await(flush);
+        Ucp.forget(flush);
         endpoints.severAll();
         // UCX would warn of each message that nothing asked for.
         for (long message; (message = Ucp.probe(worker, 0, 0, received)) != 0; ) {
-            long dropping = Ucp.receiveProbed(worker, 0, 0, message, receiveParameters);
-            if (Ucp.isRequest(dropping)) {
-                Ucp.free(dropping);
-            }
+            Ucp.forget(Ucp.receiveProbed(worker, 0, 0, message, receiveParameters));
         }
         Library.ucx("ucp_worker_destroy", worker);
         context.close();
         arena.close();
-    }
-
-    private void finish(long result) {
-        if (Ucp.isRequest(result)) {
-            await(result);
-            Ucp.free(result);
-        }
     }
 }
