@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.jrun.it.harness.JavaRanks;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
+import dev.jrun.it.harness.Ucx;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
@@ -18,7 +19,11 @@ class TransportContractIT extends ProductTest {
 
     /** jrun's options that place three ranks and choose their transport. */
     static Stream<Named<String>> transports() {
-        return Stream.of(Named.of("tcp", "-host n1:2,n2 -x JRUN_TRANSPORT=tcp"));
+        Stream<Named<String>> ucx = Stream.of(Ucx.values())
+                .flatMap(build -> Stream.of(
+                        Named.of(build + " ucx, shared memory", build.options() + " -x UCX_TLS=sm,self"),
+                        Named.of(build + " ucx, TCP", build.options() + " -host n1:2,n2")));
+        return Stream.concat(Stream.of(Named.of("tcp", "-host n1:2,n2 -x JRUN_TRANSPORT=tcp")), ucx);
     }
 
     @ParameterizedTest

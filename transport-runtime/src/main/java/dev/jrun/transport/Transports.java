@@ -3,6 +3,7 @@ package dev.jrun.transport;
 import dev.jrun.transport.backend.Backend;
 import dev.jrun.transport.backend.Peers;
 import dev.jrun.transport.backend.UnavailableException;
+import dev.jrun.transport.libucp.UcxBackend;
 import dev.jrun.transport.tcp.Port;
 import dev.jrun.transport.tcp.Switchboard;
 import dev.jrun.transport.tcp.TcpBackend;
@@ -11,12 +12,13 @@ import java.util.List;
 /** The transports that there are. */
 final class Transports {
     /** The best first: ucx, verbs, tcp. */
-    static final List<String> NAMES = List.of("tcp");
+    static final List<String> NAMES = List.of("ucx", "tcp");
 
     private Transports() {}
 
     static Backend open(String name, Peers peers, Switchboard switchboard) throws UnavailableException {
         return switch (name) {
+            case "ucx" -> UcxBackend.open(peers);
             case "tcp" -> TcpBackend.open(peers, switchboard);
             default -> throw new IllegalArgumentException(name);
         };
@@ -26,7 +28,7 @@ final class Transports {
     static List<String> settingsOf(String name, Settings settings) {
         List<String> variables =
                 switch (name) {
-                    case "ucx" -> List.of("UCX_TLS", "UCX_NET_DEVICES");
+                    case "ucx" -> List.of("UCX_TLS", "UCX_NET_DEVICES", "UCX_SHM_DEVICES");
                     case "tcp" -> List.of(Port.INTERFACE_VARIABLE);
                     default -> List.of();
                 };

@@ -11,19 +11,37 @@ public final class JavaRanks {
     private static final String OPTIONS =
             " --enable-native-access=ALL-UNNAMED -XX:-UsePerfData -XX:+UseSerialGC -XX:TieredStopAtLevel=1";
 
-    private static @Nullable Path contractClasses;
+    private static @Nullable Path classes;
 
     private JavaRanks() {}
 
     /** The one contract of all transports. Its cases follow as arguments. */
-    public static synchronized String contract() {
-        if (contractClasses == null) {
-            Path classes = Disk.newDirectory("classes");
-            Path source = Path.of("../transport-runtime/src/test/java/dev/jrun/transport/Contract.java");
-            Tools.execute(JDK + "/bin/javac", "-cp", jars(), "-d", classes.toString(), source.toAbsolutePath() + "");
-            contractClasses = classes;
+    public static String contract() {
+        return java(classes() + ":" + jars()) + " dev.jrun.transport.Contract";
+    }
+
+    /** One of its cases crashes a JVM, which then writes no report. */
+    public static String ucxRank() {
+        return java(classes() + ":" + jars()) + " -XX:+SuppressFatalErrorMessage -XX:-CreateCoredumpOnCrash"
+                + " dev.jrun.transport.libucp.UcxRank";
+    }
+
+    private static synchronized Path classes() {
+        if (classes == null) {
+            Path directory = Disk.newDirectory("classes");
+            Path sources = Path.of("../transport-runtime/src/test/java/dev/jrun/transport")
+                    .toAbsolutePath();
+            Tools.execute(
+                    JDK + "/bin/javac",
+                    "-cp",
+                    jars(),
+                    "-d",
+                    directory.toString(),
+                    sources + "/Contract.java",
+                    sources + "/libucp/UcxRank.java");
+            classes = directory;
         }
-        return java(contractClasses + ":" + jars()) + " dev.jrun.transport.Contract";
+        return classes;
     }
 
     /** The shipped example, from its source. */

@@ -20,7 +20,9 @@ final class Address {
             if (status != Abi.OK) {
                 throw new IllegalStateException("UCX gives no address: " + Library.describe(status));
             }
-            byte[] bytes = Memory.ALL.asSlice(Memory.longAt(address), Memory.longAt(length)).toArray(JAVA_BYTE);
+            byte[] bytes = Memory.ALL
+                    .asSlice(Memory.longAt(address), Memory.longAt(length))
+                    .toArray(JAVA_BYTE);
             Library.ucx("ucp_worker_release_address", worker, Memory.longAt(address));
             return ByteBuffer.allocate(Long.BYTES + bytes.length)
                     .putLong(ProcessHandle.current().pid())

@@ -54,7 +54,8 @@ final class Canary {
                 .boxed()
                 .toList();
         List<String> ended = neighbours.stream()
-                .filter(peer -> ProcessHandle.of(Address.pid(peers.address(peer))).isEmpty())
+                .filter(peer ->
+                        ProcessHandle.of(Address.pid(peers.address(peer))).isEmpty())
                 .map(peers::name)
                 .toList();
         if (!ended.isEmpty()) {
