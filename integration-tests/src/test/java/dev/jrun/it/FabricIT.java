@@ -70,6 +70,14 @@ class FabricIT extends ProductTest {
     }
 
     @Test
+    void javaRanksTakeTheMatchingTransport() {
+        String perf = " jrun-perf --json --sizes 8 --time 0.01";
+
+        run("jrun --fabric tcp -host head,n1" + perf).succeedsQuietly().mentions("\"transport\":\"tcp\"");
+        run("jrun --fabric shm -np 2" + perf).succeedsQuietly().mentions("\"transport\":\"ucx\"");
+    }
+
+    @Test
     void everyHostThatLacksInfiniBandIsNamedAndNoRankStarts() {
         plugIn("n2", "1: DOWN", "2: Polling");
         plugIn("n3", "2: INIT", "5: LinkUp");
