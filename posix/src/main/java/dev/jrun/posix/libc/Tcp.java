@@ -65,12 +65,12 @@ public final class Tcp {
         Sockets.setOption(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
     }
 
-    /** Whether the other host has taken all that was written. */
-    public static boolean isAcknowledged(int fd) {
+    /** The bytes written that the other host has not taken yet. */
+    public static int unacknowledgedBytes(int fd) {
         var scratch = Scratch.fresh();
         long count = scratch.zeroed(4);
         IOCTL.raw(fd, SIOCOUTQ, count);
-        return scratch.intAt(count) == 0;
+        return scratch.intAt(count);
     }
 
     /** A {@code sockaddr_in} or a {@code sockaddr_in6}. */

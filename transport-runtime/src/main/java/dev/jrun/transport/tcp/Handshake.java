@@ -28,7 +28,8 @@ final class Handshake {
     enum Purpose {
         MESSAGES,
         WATCH,
-        OBITUARY
+        OBITUARY,
+        CLOSING
     }
 
     enum State {

@@ -14,7 +14,7 @@ final class Inbound {
     static final int MAX_PIECE = 1 << 30;
 
     /** A longer message waits in the socket for its receive, unless it is in the way of one that is awaited. */
-    private static final int MAX_KEPT_UNASKED = 64 << 10;
+    static final int MAX_KEPT_UNASKED = 64 << 10;
 
     /** Takes what nothing wants, and is never read. */
     private static final MemorySegment SINK = Arena.global().allocate(256 << 10);

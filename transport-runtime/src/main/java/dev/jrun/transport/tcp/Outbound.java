@@ -2,6 +2,7 @@ package dev.jrun.transport.tcp;
 
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Tcp;
 import dev.jrun.transport.backend.Operation;
 import dev.jrun.transport.backend.OperationQueue;
 
@@ -17,11 +18,13 @@ final class Outbound {
     private long written;
 
     private boolean cutShort;
+    private boolean carriedLong;
 
     /** Returns whether it is the first in line. */
     boolean add(Operation send) {
         boolean first = isEmpty();
         queue.add(send);
+        carriedLong |= send.capacity() > Inbound.MAX_KEPT_UNASKED;
         return first;
     }
 
@@ -33,6 +36,16 @@ final class Outbound {
     boolean withdraw(Operation send) {
         cutShort |= queue.first() == send && written > 0;
         return queue.remove(send);
+    }
+
+    /** Whether the peer's host has every whole message. The part of one that was given up is of no use to it. */
+    boolean isDelivered() {
+        return fd < 0 || Tcp.unacknowledgedBytes(fd) <= written;
+    }
+
+    /** Whether the peer may have stopped reading, to wait for the receive of a long message. */
+    boolean mayBeHeldUp() {
+        return carriedLong;
     }
 
     /** As much as the connection takes. */

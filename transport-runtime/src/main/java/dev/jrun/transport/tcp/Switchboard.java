@@ -17,6 +17,7 @@ import java.util.Queue;
 import java.util.SequencedSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.IntConsumer;
 
 /**
  * Makes and takes a rank's TCP connections, and admits only the job's ranks. It has a thread of its own, so that a rank
@@ -118,6 +119,27 @@ public final class Switchboard {
 
     void dial(int peer, Hello hello, Dial.Outcome outcome) {
         dials.add(new Dial(this, peer, hello, outcome, limitSeconds * 1000 / TICK_MILLIS));
+    }
+
+    /** A call that has nothing to say but its hello, and whose failure doesn't matter. */
+    void tell(int peer, Hello hello) {
+        dial(peer, hello, new Dial.Outcome() {
+            @Override
+            public void connected(int fd) {
+                Descriptors.close(fd);
+            }
+
+            @Override
+            public void failed(String reason, boolean refused) {}
+        });
+    }
+
+    /** Takes what others {@link #tell}. The listener gets the subject. */
+    void hear(Purpose purpose, IntConsumer listener) {
+        serve(purpose, (fd, subject) -> {
+            Descriptors.close(fd);
+            listener.accept(subject);
+        });
     }
 
     /** The switchboard owns the descriptor until it is released. */

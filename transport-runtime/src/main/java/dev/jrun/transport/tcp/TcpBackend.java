@@ -3,7 +3,6 @@ package dev.jrun.transport.tcp;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Epoll;
 import dev.jrun.posix.libc.Errno;
-import dev.jrun.posix.libc.Tcp;
 import dev.jrun.transport.backend.Backend;
 import dev.jrun.transport.backend.Matcher;
 import dev.jrun.transport.backend.Operation;
@@ -13,6 +12,7 @@ import dev.jrun.transport.tcp.Handshake.Hello;
 import dev.jrun.transport.tcp.Handshake.Purpose;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -30,6 +30,11 @@ public final class TcpBackend implements Backend {
     private final Queue<Runnable> fromSwitchboard = new ConcurrentLinkedQueue<>();
     private final @Nullable Outbound[] outbound;
     private final List<Connection> paused = new ArrayList<>();
+
+    /** The peers that wait to close until their messages are here, and those that this rank has said so to. */
+    private final BitSet closing = new BitSet();
+
+    private final BitSet toldOfClosing = new BitSet();
     private @Nullable Connection[] byDescriptor = new Connection[64];
     private boolean closed;
 
@@ -55,7 +60,10 @@ public final class TcpBackend implements Backend {
         this.board = board;
         epoll = new Epoll();
         outbound = new Outbound[peers.size()];
-        board.execute(() -> board.serve(Purpose.MESSAGES, (fd, peer) -> handOver(fd, () -> open(fd, peer))));
+        board.execute(() -> {
+            board.serve(Purpose.MESSAGES, (fd, peer) -> handOver(fd, () -> open(fd, peer)));
+            board.hear(Purpose.CLOSING, peer -> fromSwitchboard.add(() -> takeAllOf(peer)));
+        });
     }
 
     public static Backend open(Peers peers, Switchboard board) throws UnavailableException {
@@ -146,9 +154,19 @@ public final class TcpBackend implements Backend {
         if (message != null) {
             message.deliverTo(receive);
         }
+        resumeWanted();
+    }
+
+    /** No receive may ever ask for its long messages, and it can't leave while they are in its socket. */
+    private void takeAllOf(int peer) {
+        closing.set(peer);
+        resumeWanted();
+    }
+
+    private void resumeWanted() {
         for (int i = paused.size() - 1; i >= 0; i--) {
             Connection connection = paused.get(i);
-            if (!connection.inbound.isPaused() || matcher.awaits(connection.peer)) {
+            if (!connection.inbound.isPaused() || matcher.awaits(connection.peer) || closing.get(connection.peer)) {
                 paused.remove(i);
                 connection.inbound.resume();
                 listen(connection);
@@ -204,7 +222,9 @@ public final class TcpBackend implements Backend {
             end(connection, "its connection broke: " + fault.getMessage());
             return;
         }
-        if (connection.inbound.isPaused()) {
+        if (closing.get(connection.peer)) {
+            connection.inbound.resume();
+        } else if (connection.inbound.isPaused()) {
             paused.add(connection);
         }
         if (outbound[connection.peer] == null && connection.inbound.isUsed()) {
@@ -256,7 +276,14 @@ public final class TcpBackend implements Backend {
     @Override
     public boolean flushed(int peer) {
         Outbound line = outbound[peer];
-        return line == null || line.fd < 0 || Tcp.isAcknowledged(line.fd);
+        if (line == null || line.isDelivered()) {
+            return true;
+        }
+        if (line.mayBeHeldUp() && !toldOfClosing.get(peer)) {
+            toldOfClosing.set(peer);
+            board.execute(() -> board.tell(peer, new Hello(Purpose.CLOSING, peers.rank())));
+        }
+        return false;
     }
 
     @Override

@@ -49,10 +49,7 @@ public final class Watch {
         next = (board.directory.rank() + 1) % board.directory.size();
         board.execute(() -> {
             board.serve(Purpose.WATCH, (fd, _) -> admitWatcher(fd));
-            board.serve(Purpose.OBITUARY, (fd, subject) -> {
-                Descriptors.close(fd);
-                note(subject, new End(DIED, true));
-            });
+            board.hear(Purpose.OBITUARY, subject -> note(subject, new End(DIED, true)));
         });
         watch(next);
     }
@@ -122,15 +119,7 @@ public final class Watch {
     private void tellAllOfDeath() {
         for (int peer = 0; peer < board.directory.size(); peer++) {
             if (peer != board.directory.rank() && !ends.containsKey(peer)) {
-                board.dial(peer, new Hello(Purpose.OBITUARY, next), new Dial.Outcome() {
-                    @Override
-                    public void connected(int fd) {
-                        Descriptors.close(fd);
-                    }
-
-                    @Override
-                    public void failed(String reason, boolean refused) {}
-                });
+                board.tell(peer, new Hello(Purpose.OBITUARY, next));
             }
         }
     }

@@ -1,0 +1,49 @@
+package dev.jrun.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Ranks that close at a bad moment, as one does that throws. */
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class LeavingTest {
+    /** More than the sockets between two ranks hold. */
+    private static final MemorySegment HUGE = Arena.ofAuto().allocate(32 << 20);
+
+    /** More than a new connection's receiver holds, and less than its sender does. */
+    private static final MemorySegment LONG = HUGE.asSlice(0, 400_000);
+
+    @Test
+    void aMessageThatIsGivenUpHalfwayDoesNotHoldItsSender() {
+        var closed = new CompletableFuture<Boolean>();
+        new ThreadedJob(2).run(job -> {
+            job.barrier();
+            if (job.rank() == 0) {
+                assertThat(job.newTransfer().send(1, 1, HUGE).isDone()).isFalse();
+                job.close();
+                closed.complete(true);
+            }
+            closed.join();
+        });
+    }
+
+    @Test
+    void aMessageThatNothingHasAskedForDoesNotHoldItsSender() {
+        new ThreadedJob(3).run(job -> {
+            if (job.rank() == 0) {
+                job.send(1, 1, LONG);
+            } else if (job.rank() == 1) {
+                job.receive(2, 1, MemorySegment.NULL);
+                assertThat(job.receive(0, 1, HUGE)).isEqualTo(LONG.byteSize());
+            } else {
+                assertThatThrownBy(() -> job.receive(0, 1, MemorySegment.NULL)).hasMessageContaining("rank 0 on ");
+                job.send(1, 1, MemorySegment.NULL);
+            }
+        });
+    }
+}
