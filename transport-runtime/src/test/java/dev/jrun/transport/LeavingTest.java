@@ -19,7 +19,7 @@ class LeavingTest {
     private static final MemorySegment LONG = HUGE.asSlice(0, 400_000);
 
     @Test
-    void aMessageThatIsGivenUpHalfwayDoesNotHoldItsSender() {
+    void aMessageThatIsGivenUpHalfwayDoesNotHoldItsSenderAndFailsItsReceive() {
         var closed = new CompletableFuture<Boolean>();
         new ThreadedJob(2).run(job -> {
             job.barrier();
@@ -27,8 +27,13 @@ class LeavingTest {
                 assertThat(job.newTransfer().send(1, 1, HUGE).isDone()).isFalse();
                 job.close();
                 closed.complete(true);
+                return;
             }
             closed.join();
+            assertThatThrownBy(() -> job.receive(Communicator.ANY_RANK, 1, HUGE))
+                    .hasMessageContaining("rank 0 on " + job.hostOf(0))
+                    .extracting("lostRank")
+                    .isEqualTo(0);
         });
     }
 

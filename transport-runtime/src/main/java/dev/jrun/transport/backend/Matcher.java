@@ -27,6 +27,7 @@ public final class Matcher<M extends Matcher.Early> {
                 M message = messages.next();
                 if (receive.matches(message.sender(), message.tag())) {
                     messages.remove();
+                    receive.matched(message.sender());
                     return message;
                 }
             }
@@ -37,7 +38,11 @@ public final class Matcher<M extends Matcher.Early> {
 
     /** Takes out the receive that waits for such a message. With none, the caller must {@link #keep} the message. */
     public @Nullable Operation arrived(int sender, int tag) {
-        return posted.takeMatch(sender, tag);
+        Operation receive = posted.takeMatch(sender, tag);
+        if (receive != null) {
+            receive.matched(sender);
+        }
+        return receive;
     }
 
     /** Whether a receive waits that a later message of this rank could match. */

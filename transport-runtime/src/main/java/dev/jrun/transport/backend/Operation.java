@@ -34,6 +34,11 @@ public final class Operation {
         pending = true;
     }
 
+    /** This receive has its message. From now on it needs that rank alone, even if it was for any. */
+    public void matched(int sender) {
+        peer = sender;
+    }
+
     /** Ends a send. */
     public void sent() {
         pending = false;

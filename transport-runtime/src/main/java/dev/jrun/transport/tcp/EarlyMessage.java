@@ -47,8 +47,6 @@ final class EarlyMessage implements Matcher.Early {
             receive.fail("there was no memory to keep a message of " + length + " bytes until its receive");
         } else if (arrived == length) {
             receive.received(sender, tag, length);
-        } else if (source == null) {
-            receive.fail(Inbound.cutShort(sender));
         }
         if (source != null) {
             source.continueInto(dropped ? null : receive);

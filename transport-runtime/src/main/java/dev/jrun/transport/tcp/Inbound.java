@@ -36,10 +36,6 @@ final class Inbound {
         this.matcher = matcher;
     }
 
-    static String cutShort(int sender) {
-        return "rank " + sender + " ended in the middle of its message";
-    }
-
     /** Reads some of at most one message. Returns false at the connection's end. */
     boolean read() throws Errno {
         if (headerBytes < Header.BYTES) {
@@ -93,7 +89,8 @@ final class Inbound {
         forget();
     }
 
-    private void forget() {
+    /** Lets go of the message that is arriving. If it is cut short, its receive fails when its sender is lost. */
+    void forget() {
         if (early != null) {
             early.source = null;
         }
@@ -132,10 +129,4 @@ final class Inbound {
         }
     }
 
-    void close() {
-        if (receive != null) {
-            receive.fail(cutShort(peer));
-        }
-        forget();
-    }
 }

@@ -255,7 +255,7 @@ public final class TcpBackend implements Backend {
             peers.lost(connection.peer, reason);
         }
         detach(connection);
-        connection.inbound.close();
+        connection.inbound.forget();
         byDescriptor[connection.fd] = null;
         Descriptors.close(connection.fd);
     }
@@ -294,7 +294,7 @@ public final class TcpBackend implements Backend {
         adoptConnections();
         for (Connection connection : byDescriptor) {
             if (connection != null) {
-                connection.inbound.close();
+                connection.inbound.forget();
                 Descriptors.close(connection.fd);
             }
         }
