@@ -145,8 +145,7 @@ final class Engine {
             losses.watch(operation.peer());
         }
         int lost = losses.inTheWayOf(operation);
-        // What it sent before it ended may not have been read yet.
-        if (lost >= 0 && losses.isDrained(lost, now, Math.min(now - quietSinceNanos, now - transfer.waitsSinceNanos))) {
+        if (lost >= 0 && losses.isDrained(lost, transfer, now, quietSinceNanos)) {
             backend.abandon(operation);
             if (transfer.sends && lost != operation.peer()) {
                 losses.add(operation.peer(), "a message to it was given up when rank " + lost + " was lost");

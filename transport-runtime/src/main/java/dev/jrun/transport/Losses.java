@@ -8,19 +8,13 @@ import java.util.Map;
 
 /** Which ranks are gone, as the backend and the watch have seen it, and which operations that ends. */
 final class Losses {
-    /** A lost rank's last messages have been read once the backend has been idle this long. */
-    private static final long DRAIN_NANOS = 250_000_000;
-
-    /** Other ranks may keep the backend busy for ever. */
-    private static final long MAX_DRAIN_NANOS = 5_000_000_000L;
-
     private final Roster roster;
     private final Watch watch;
     private final Map<Integer, String> seenByBackend = new HashMap<>();
-    private final Map<Integer, Long> drainingSinceNanos = new HashMap<>();
     private final BitSet lost = new BitSet();
     private final BitSet faulty = new BitSet();
-    private final BitSet drained = new BitSet();
+    private final BitSet drainedForSends = new BitSet();
+    private final BitSet drainedForReceives = new BitSet();
     private final BitSet reported = new BitSet();
     private int endsSeen;
     private boolean watchesAll;
@@ -85,12 +79,17 @@ final class Losses {
         return lost.cardinality() == roster.size() - 1 ? lost.nextSetBit(0) : -1;
     }
 
-    boolean isDrained(int peer, long now, long idleNanos) {
-        long draining = now - drainingSinceNanos.computeIfAbsent(peer, _ -> now);
-        if (Math.min(idleNanos, draining) > DRAIN_NANOS) {
+    /** Whether the transfer has had its chance to end well, in spite of this rank's loss. */
+    boolean isDrained(int peer, Transfer transfer, long now, long quietSinceNanos) {
+        // A backend may leave a rank's messages unread while no receive asks for one.
+        BitSet drained = transfer.sends ? drainedForSends : drainedForReceives;
+        transfer.drain.look(now);
+        boolean isDry = transfer.drain.isDry(quietSinceNanos);
+        int named = transfer.operation.peer();
+        if (isDry && lost.get(peer) && (named == peer || named == Operation.ANY_PEER)) {
             drained.set(peer);
         }
-        return drained.get(peer) || draining > MAX_DRAIN_NANOS;
+        return isDry || drained.get(peer) || transfer.drain.isOutOfTime();
     }
 
     /** Such as "rank 1 on n2 died". */

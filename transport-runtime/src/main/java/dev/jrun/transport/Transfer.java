@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transfer {
     final Operation operation = new Operation();
+    final Drain drain = new Drain();
     boolean sends;
 
     /** Its place in the engine's list of unfinished transfers, or -1. */
@@ -64,6 +65,7 @@ public final class Transfer {
         sends = sending;
         memory = segment;
         waitsSinceNanos = 0;
+        drain.reset();
         lostRank = -1;
         operation.start(rank, tag, segment.address(), segment.byteSize());
         engine.start(this);
