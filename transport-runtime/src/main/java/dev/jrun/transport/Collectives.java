@@ -103,8 +103,10 @@ final class Collectives {
     private void receive(int peer, int tag, MemorySegment buffer, long expected) {
         long length = move(false, peer, tag, buffer);
         if (length != expected) {
-            throw new TransportException("%s failed: it has %d bytes, and %s has %d"
-                    .formatted(engine.describe(transfer), expected, engine.name(peer), length));
+            throw giveUp(
+                    new TransportException("%s failed: it has %d bytes, and %s has %d"
+                            .formatted(engine.describe(transfer), expected, engine.name(peer), length)),
+                    peer);
         }
     }
 
@@ -116,9 +118,17 @@ final class Collectives {
         try {
             return transfer.start(sends, peer, tag, memory).await();
         } catch (TransportException fault) {
-            broken = fault;
-            throw fault;
+            throw giveUp(fault, peer);
         }
+    }
+
+    /** Only a rank that has found the fault itself tells the others, or all would tell all. */
+    private TransportException giveUp(TransportException fault, int peer) {
+        broken = fault;
+        if (fault.lostRank() < 0 || fault.lostRank() == peer) {
+            engine.tellOfAbsence(fault.lostRank() < 0 ? engine.rank() : peer);
+        }
+        return fault;
     }
 
     private void combine(MemorySegment values, ValueLayout type, Reduction reduction) {

@@ -185,6 +185,11 @@ final class Engine {
                         : operation.tag() < 0 ? what : what + " with tag " + operation.tag());
     }
 
+    /** Ends the other ranks' collectives, which would wait for this one's part. */
+    void tellOfAbsence(int peer) {
+        losses.tellOfAbsence(peer);
+    }
+
     String name(int peer) {
         return roster.name(peer);
     }

@@ -65,8 +65,8 @@ final class Losses {
      */
     int inTheWayOf(Operation operation) {
         catchUp();
-        if (Collectives.nameOf(operation.tag()) != null && !faulty.isEmpty()) {
-            return faulty.nextSetBit(0);
+        if (Collectives.nameOf(operation.tag()) != null && (!faulty.isEmpty() || watch.absentee() >= 0)) {
+            return faulty.isEmpty() ? watch.absentee() : faulty.nextSetBit(0);
         }
         if (operation.peer() != Operation.ANY_PEER) {
             return lost.get(operation.peer()) ? operation.peer() : -1;
@@ -92,13 +92,17 @@ final class Losses {
         return isDry || drained.get(peer) || transfer.drain.isOutOfTime();
     }
 
+    void tellOfAbsence(int peer) {
+        watch.tellOfAbsence(peer);
+    }
+
     /** Such as "rank 1 on n2 died". */
     String report(int peer) {
-        reported.set(peer);
+        reported.set(peer, lost.get(peer));
         Watch.End end = watch.ends().get(peer);
         String seen = seenByBackend.get(peer);
         if (end == null) {
-            return roster.name(peer) + ": " + seen;
+            return roster.name(peer) + (seen == null ? " has left the job or given up a collective" : ": " + seen);
         }
         return roster.name(peer) + " " + end.how() + (seen == null || !end.isFault() ? "" : " (" + seen + ")");
     }

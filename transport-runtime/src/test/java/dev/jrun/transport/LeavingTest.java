@@ -1,11 +1,13 @@
 package dev.jrun.transport;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -49,6 +51,29 @@ class LeavingTest {
                 assertThatThrownBy(() -> job.receive(0, 1, MemorySegment.NULL)).hasMessageContaining("rank 0 on ");
                 job.send(1, 1, MemorySegment.NULL);
             }
+        });
+    }
+
+    @Test
+    void aCollectiveFailsOnAllThatAreLeftThoughNoneOfThemCloses() {
+        var failed = new Phaser(3);
+        new ThreadedJob(4).run(job -> {
+            if (job.rank() != 3) {
+                assertThatThrownBy(job::barrier).hasMessageContaining("barrier failed: rank 3 on ");
+                failed.arriveAndAwaitAdvance();
+            }
+        });
+    }
+
+    @Test
+    void lengthsThatDifferEndThatCollectiveOnAllRanksAndEveryLaterOne() {
+        var failed = new Phaser(2);
+        new ThreadedJob(2).run(job -> {
+            MemorySegment values = Arena.ofAuto().allocate(JAVA_LONG, 2 - job.rank());
+            assertThatThrownBy(() -> job.allreduce(values, JAVA_LONG, Reduction.SUM))
+                    .hasMessageContaining(job.rank() == 0 ? "it has 16 bytes, and rank 1" : "given up a collective");
+            assertThatThrownBy(job::barrier).hasMessageStartingWith("no barrier can work since");
+            failed.arriveAndAwaitAdvance();
         });
     }
 }

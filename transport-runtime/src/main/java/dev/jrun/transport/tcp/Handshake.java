@@ -21,7 +21,7 @@ final class Handshake {
     private static final int HELLO_BYTES = 2 * Integer.BYTES + NONCE_BYTES;
     private static final SecureRandom RANDOM = new SecureRandom();
 
-    /** Why a rank calls, and the rank that the call is about: itself, unless it reports a death. */
+    /** Why a rank calls, and the rank that the call is about: itself, unless it reports a death or an absence. */
     record Hello(Purpose purpose, int subject) {}
 
     /** All ranks of a job run the same code, so the order is the wire's. */
@@ -29,6 +29,7 @@ final class Handshake {
         MESSAGES,
         WATCH,
         OBITUARY,
+        ABSENCE,
         CLOSING
     }
 

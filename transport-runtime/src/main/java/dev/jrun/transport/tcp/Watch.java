@@ -41,6 +41,7 @@ public final class Watch {
     private final Set<Integer> watchers = new HashSet<>();
 
     private final AtomicInteger newsCount = new AtomicInteger();
+    private volatile int absentee = -1;
     private volatile boolean trustsSilence;
     private boolean leaving;
 
@@ -50,6 +51,7 @@ public final class Watch {
         board.execute(() -> {
             board.serve(Purpose.WATCH, (fd, _) -> admitWatcher(fd));
             board.hear(Purpose.OBITUARY, subject -> note(subject, new End(DIED, true)));
+            board.hear(Purpose.ABSENCE, subject -> absentee = subject);
         });
         watch(next);
     }
@@ -80,6 +82,18 @@ public final class Watch {
     /** Grows whenever {@link #ends} changes, and costs next to nothing to read. */
     public int newsCount() {
         return newsCount.get();
+    }
+
+    /** A rank that another has missed in a collective, or -1. */
+    public int absentee() {
+        return absentee;
+    }
+
+    /** Tells all that no collective can end, unless that is known. */
+    public void tellOfAbsence(int peer) {
+        if (absentee < 0) {
+            board.execute(() -> tellAll(new Hello(Purpose.ABSENCE, peer)));
+        }
     }
 
     private void note(int peer, End end) {
@@ -116,10 +130,10 @@ public final class Watch {
         });
     }
 
-    private void tellAllOfDeath() {
+    private void tellAll(Hello news) {
         for (int peer = 0; peer < board.directory.size(); peer++) {
             if (peer != board.directory.rank() && !ends.containsKey(peer)) {
-                board.tell(peer, new Hello(Purpose.OBITUARY, next));
+                board.tell(peer, news);
             }
         }
     }
@@ -167,7 +181,7 @@ public final class Watch {
             note(peer, end);
             // Of a silent host, it may be this one that is cut off.
             if (peer == next && end.how().equals(DIED)) {
-                tellAllOfDeath();
+                tellAll(new Hello(Purpose.OBITUARY, next));
             }
         }
     }
