@@ -79,6 +79,13 @@ class TransportIT extends ProductTest {
         assertSaidOnce(run("jrun-perf --transport tcp").hasStatus(2), "it takes two ranks");
     }
 
+    @Test
+    void aRankThatExitsWithoutClosingIsToldWhatToCall() {
+        run(JRUN + "-np 1 -x JRUN_TRANSPORT=tcp " + JavaRanks.contract() + " no-close")
+                .hasStatus(1)
+                .reports("rank 0", "without calling Communicator.close()");
+    }
+
     private static void assertSaidOnce(Result result, String fault) {
         assertThat(result.stderr().lines().filter(line -> line.startsWith("jrun-perf: " + fault)))
                 .as(result.toString())

@@ -1,6 +1,8 @@
 package dev.jrun.pmi;
 
+import dev.jrun.pmi.client.PmiClient;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +24,7 @@ public final class PmiServer {
     private final KeyValueStore hostAttributes;
     private final Map<String, List<Waiter>> awaitingAttribute = new HashMap<>();
     private final Map<Integer, Waiter> inBarrier = new LinkedHashMap<>();
+    private final BitSet javaRanks = new BitSet();
     private int heldGetCount;
     private int openErrandCount;
     private int fenceCount;
@@ -52,6 +55,11 @@ public final class PmiServer {
         fenceIfAllEntered();
     }
 
+    /** Whether the rank speaks through {@link PmiClient}, and not through an MPI library. */
+    public boolean servesJava(int rank) {
+        return javaRanks.get(rank);
+    }
+
     void serve(PmiConnection from, Call call) throws BadRequestException {
         int rank = from.rank();
         switch (call.request()) {
@@ -71,6 +79,9 @@ public final class PmiServer {
             case Request.Put(String key, String value) -> {
                 store.put(key, value);
                 noteFile(value);
+                if (key.startsWith(PmiClient.KEY_PREFIX)) {
+                    javaRanks.set(rank);
+                }
                 from.send(call.success());
             }
             case Request.PutHostAttribute(String key, String value) -> {

@@ -68,6 +68,7 @@ public final class Contract {
         switch (name) {
             case "death" -> death();
             case "death-in-flight" -> deathInFlight();
+            case "no-close" -> System.exit(0);
             case "early-close" -> earlyClose();
             default -> throw new IllegalArgumentException(name);
         }

@@ -33,8 +33,7 @@ final class Obituary {
                 : survivable(status, how, "");
     }
 
-    Failure didNotFinalize(boolean charm) {
-        String call = charm ? "CkExit" : "MPI_Finalize";
+    Failure didNotFinalize(String call) {
         return survivable(
                 ExitStatus.DESERTED,
                 "exited with status 0 without calling " + call,

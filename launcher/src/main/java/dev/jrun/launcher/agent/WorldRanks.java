@@ -162,7 +162,7 @@ final class WorldRanks implements Wireup.Listener {
                     .accept(
                             died
                                     ? obituary.died(exit, owner.oom)
-                                    : obituary.didNotFinalize(wireup.runsCharm(rank.number)));
+                                    : obituary.didNotFinalize(wireup.finalCall(rank.number)));
             if (launch.settings().keepGoing() && !launch.isSpawned()) {
                 wireup.excuse(rank.number);
             }

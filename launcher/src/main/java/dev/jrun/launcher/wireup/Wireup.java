@@ -162,9 +162,13 @@ public final class Wireup implements StartupListener {
         return meant;
     }
 
-    public boolean runsCharm(int rank) {
+    /** What the rank's program must call before it exits. */
+    public String finalCall(int rank) {
         CharmRanks charm = shared.charm.ranksOf(this);
-        return charm != null && charm.hasConnected(rank);
+        if (charm != null && charm.hasConnected(rank)) {
+            return "CkExit";
+        }
+        return pmi != null && pmi.servesJava(rank) ? "Communicator.close()" : "MPI_Finalize";
     }
 
     public void jobIsEnding() {

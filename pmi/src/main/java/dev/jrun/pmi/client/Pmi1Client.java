@@ -8,7 +8,7 @@ import java.util.Base64;
 
 /**
  * PMI-1, as jrun, Hydra and Slurm's pmi2 plugin serve it. Its values are short words, so one of ours travels as
- * "LENGTH.BASE64", cut into pieces under the keys "KEY.RANK.0", "KEY.RANK.1" and so on.
+ * "LENGTH.BASE64", cut into pieces under the keys "jrun.KEY.RANK.0", "jrun.KEY.RANK.1" and so on.
  */
 final class Pmi1Client implements PmiClient {
     /** A put's or a reply's own words, and the newline. */
@@ -105,7 +105,7 @@ final class Pmi1Client implements PmiClient {
     }
 
     private String place(int owner, String key, int piece) {
-        return "kvsname=" + store + " key=" + key + "." + owner + "." + piece;
+        return "kvsname=" + store + " key=" + KEY_PREFIX + key + "." + owner + "." + piece;
     }
 
     @Override

@@ -7,6 +7,9 @@ public interface PmiClient extends AutoCloseable {
     /** The most bytes in one value. */
     int MAX_VALUE_BYTES = 1 << 20;
 
+    /** Before each key, as the launcher sees it. It tells jrun that the rank is Java's, and libpmix keeps "pmix". */
+    String KEY_PREFIX = "jrun.";
+
     /**
      * Joins the job that these variables describe, once in the life of a process. A process that no launcher started is
      * a job of one rank.

@@ -17,9 +17,6 @@ final class PmixClient implements PmiClient {
     static final String LIBRARY_VARIABLE = "JRUN_PMIX_LIB";
     private static final String SYSTEM_LIBRARY = "libpmix.so.2";
 
-    /** libpmix keeps keys that begin with "pmix" for itself. */
-    private static final String KEY_PREFIX = "jrun.";
-
     private static final String LIST_PREFIX = "jrun-keys.";
 
     private final PmixSession session;
