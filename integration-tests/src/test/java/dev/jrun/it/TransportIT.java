@@ -80,10 +80,11 @@ class TransportIT extends ProductTest {
     }
 
     @Test
-    void aRankThatExitsWithoutClosingIsToldWhatToCall() {
-        run(JRUN + "-np 1 -x JRUN_TRANSPORT=tcp " + JavaRanks.contract() + " no-close")
+    void aRankThatJoinsTwiceOrExitsWithoutClosingIsToldSo() {
+        run(JRUN + "--keep-going -np 2 -x JRUN_TRANSPORT=tcp " + JavaRanks.contract() + " second-join no-close")
                 .hasStatus(1)
-                .reports("rank 0", "without calling Communicator.close()");
+                .printsLines("ok second-join")
+                .reports("without calling Communicator.close()");
     }
 
     private static void assertSaidOnce(Result result, String fault) {

@@ -32,6 +32,8 @@ public final class Communicator implements AutoCloseable {
     /** Receives whatever the tag. */
     public static final int ANY_TAG = Operation.ANY_TAG;
 
+    private static volatile boolean hasJoinedOthers;
+
     private final Membership membership;
     private final Agreement.Choice choice;
     private final Engine engine;
@@ -53,8 +55,13 @@ public final class Communicator implements AutoCloseable {
 
     /** As {@link #join()}, with the launcher's and the JRUN_TRANSPORT variables taken from this map. */
     public static Communicator join(Map<String, String> environment) {
+        if (hasJoinedOthers) {
+            throw new IllegalStateException("a process joins its job only once: keep the first communicator");
+        }
         try {
-            return join(PmiClient.connect(environment), environment);
+            PmiClient launcher = PmiClient.connect(environment);
+            hasJoinedOthers = launcher.size() > 1;
+            return join(launcher, environment);
         } catch (PmiException fault) {
             throw new TransportException(String.valueOf(fault.getMessage()));
         }
@@ -136,7 +143,11 @@ public final class Communicator implements AutoCloseable {
             engine.flush();
             membership.sayFarewell();
             engine.close();
-            membership.close();
+            try {
+                membership.close();
+            } catch (PmiException fault) {
+                throw new TransportException(String.valueOf(fault.getMessage()));
+            }
         }
     }
 }

@@ -54,6 +54,7 @@ public final class Contract {
             case "small-buffer" -> smallBuffer();
             case "many-to-one" -> manyToOne();
             case "self" -> self();
+            case "second-join" -> expectFailure(IllegalStateException.class, Communicator::join, "only once");
             case "crossing" -> crossing();
             case "collectives" -> collectives();
             default -> {
@@ -360,10 +361,14 @@ public final class Contract {
     }
 
     private void expectFailure(Runnable call, String fragment) {
+        expectFailure(TransportException.class, call, fragment);
+    }
+
+    private void expectFailure(Class<? extends RuntimeException> kind, Runnable call, String fragment) {
         try {
             call.run();
-        } catch (TransportException failure) {
-            if (!failure.getMessage().contains(fragment)) {
+        } catch (RuntimeException failure) {
+            if (!kind.isInstance(failure) || !failure.toString().contains(fragment)) {
                 throw new AssertionError("rank " + rank + ": the exception lacks '" + fragment + "'", failure);
             }
             return;
