@@ -2,11 +2,11 @@ package dev.jrun.transport;
 
 import dev.jrun.transport.backend.Backend;
 import dev.jrun.transport.backend.Operation;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Drives one backend: it starts transfers, waits for them, and fails those that wait for a lost rank. */
 final class Engine {
@@ -25,7 +25,7 @@ final class Engine {
     private final Backend backend;
     private final Roster roster;
     private final Losses losses;
-    private final List<Transfer> unfinished = new ArrayList<>();
+    private final Unfinished unfinished = new Unfinished();
 
     /** The ranks that this one has exchanged messages with. */
     private final BitSet met = new BitSet();
@@ -35,6 +35,9 @@ final class Engine {
     private boolean active;
     private long quietSinceNanos;
     private boolean closed;
+
+    /** Why the backend would touch freed memory, and so must be left alone. */
+    private @Nullable String wrecked;
 
     Engine(Backend backend, Roster roster, Losses losses) {
         this.backend = backend;
@@ -63,6 +66,9 @@ final class Engine {
         if (closed) {
             throw new IllegalStateException("the communicator is closed");
         }
+        if (wrecked != null) {
+            throw new IllegalStateException(wrecked);
+        }
     }
 
     void start(Transfer transfer) {
@@ -74,14 +80,34 @@ final class Engine {
         } else {
             backend.send(operation);
         }
-        if (transfer.slot < 0) {
-            transfer.slot = unfinished.size();
-            unfinished.add(transfer);
+        unfinished.add(transfer);
+    }
+
+    /** Before the backend moves data. An exception that leaves a try block closes its arena under any transfer. */
+    private void dropThoseWithoutMemory(boolean closing) {
+        List<Transfer> orphans = unfinished.withoutMemory();
+        for (int i = 0; i < orphans.size() && wrecked == null; i++) {
+            Transfer orphan = orphans.get(i);
+            if (!backend.abandonAtOnce(orphan.operation)) {
+                wrecked = "the communicator can't go on: an arena was closed in the middle of " + describe(orphan);
+            } else if (orphan.sends && !closing) {
+                losses.add(orphan.operation.peer(), "a message to it was given up when its arena was closed");
+            }
+            orphan.operation.fail("its arena was closed");
+            retireIfOver(orphan);
+        }
+    }
+
+    private void prepareToPoll(Operation operation) {
+        if (operation.isPending()) {
+            dropThoseWithoutMemory(false);
+            checkOpen();
         }
     }
 
     void await(Transfer transfer, long limitNanos) {
         Operation operation = transfer.operation;
+        prepareToPoll(operation);
         for (long began = 0; operation.isPending(); ) {
             for (int i = 0; i < SPINS && operation.isPending(); i++) {
                 active |= backend.progress();
@@ -100,6 +126,7 @@ final class Engine {
     }
 
     void poll(Transfer transfer) {
+        prepareToPoll(transfer.operation);
         if (transfer.operation.isPending()) {
             active |= backend.progress();
             check(transfer, lookAtClock());
@@ -161,12 +188,7 @@ final class Engine {
 
     private void retireIfOver(Transfer transfer) {
         if (transfer.slot >= 0 && !transfer.operation.isPending()) {
-            Transfer last = unfinished.removeLast();
-            if (last != transfer) {
-                unfinished.set(transfer.slot, last);
-                last.slot = transfer.slot;
-            }
-            transfer.slot = -1;
+            unfinished.remove(transfer);
             if (transfer.operation.peer() >= 0) {
                 met.set(transfer.operation.peer());
             }
@@ -197,6 +219,9 @@ final class Engine {
     /** Gives up what is unfinished, and waits until the rest would arrive without this rank. */
     void flush() {
         abandonAll();
+        if (wrecked != null) {
+            return;
+        }
         long began = System.nanoTime();
         met.stream()
                 .forEach(peer -> progressUntil(() -> {
@@ -208,10 +233,12 @@ final class Engine {
     }
 
     private void abandonAll() {
-        while (!unfinished.isEmpty()) {
-            Transfer transfer = unfinished.getLast();
+        dropThoseWithoutMemory(true);
+        for (Transfer transfer : unfinished.all()) {
             if (transfer.operation.isPending()) {
-                backend.abandon(transfer.operation);
+                if (wrecked == null) {
+                    backend.abandon(transfer.operation);
+                }
                 transfer.operation.fail("the communicator was closed");
             }
             retireIfOver(transfer);
@@ -225,6 +252,8 @@ final class Engine {
     void close() {
         abandonAll();
         closed = true;
-        backend.close();
+        if (wrecked == null) {
+            backend.close();
+        }
     }
 }

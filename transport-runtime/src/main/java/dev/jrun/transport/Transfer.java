@@ -4,7 +4,6 @@ import dev.jrun.transport.backend.Operation;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A send or a receive that doesn't block. Once it is over it can start another, so a loop allocates nothing.
@@ -26,8 +25,7 @@ public final class Transfer {
     int lostRank = -1;
 
     /** Held so that an automatic arena can't free it. */
-    @SuppressWarnings("UnusedVariable")
-    private @Nullable MemorySegment memory;
+    MemorySegment memory = MemorySegment.NULL;
 
     private final Engine engine;
 
@@ -112,7 +110,7 @@ public final class Transfer {
     }
 
     private long checkedLength() {
-        memory = null;
+        memory = MemorySegment.NULL;
         String failure = operation.failure();
         if (failure != null) {
             throw TransportException.ofLoss(engine.describe(this) + " failed: " + failure, lostRank);

@@ -47,6 +47,19 @@ class CommunicatorTest {
     }
 
     @Test
+    void aReceiveEndsWithItsArenaAndLeavesItsMessageToTheNext() {
+        Transfer orphan = job.newTransfer();
+        try (var arena = Arena.ofConfined()) {
+            orphan.receive(0, 1, arena.allocate(8));
+        }
+
+        job.send(0, 1, memory);
+
+        assertThat(job.receive(0, 1, memory)).isEqualTo(8);
+        assertThatThrownBy(orphan::await).hasMessageEndingWith("with tag 1 failed: its arena was closed");
+    }
+
+    @Test
     void refusesWhatItCannotReduce() {
         assertThatThrownBy(() -> job.allreduce(memory, JAVA_SHORT, Reduction.SUM))
                 .hasMessageContaining("JAVA_INT");

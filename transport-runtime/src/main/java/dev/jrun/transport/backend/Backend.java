@@ -43,6 +43,15 @@ public interface Backend {
     void abandon(Operation operation);
 
     /**
+     * As {@link #abandon}, for an operation whose memory has been freed, as may that of others. It moves no data. If
+     * the operation can't be stopped without that, it returns false, and the backend is never called again.
+     */
+    default boolean abandonAtOnce(Operation operation) {
+        abandon(operation);
+        return true;
+    }
+
+    /**
      * Whether all that was sent to this peer would still arrive if this rank ended now. Closing asks this between calls
      * of {@link #progress}, of each living peer that it sent to or received from, and sends nothing more.
      */
