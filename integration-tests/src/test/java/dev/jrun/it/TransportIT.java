@@ -87,6 +87,16 @@ class TransportIT extends ProductTest {
                 .reports("without calling Communicator.close()");
     }
 
+    @Test
+    void aRankWithNoDescriptorLeftSaysSoAndTakesTheCallLater() {
+        work.script("rank", "ulimit -n 200\nexec " + JavaRanks.contract() + " no-descriptors");
+
+        run(JRUN + "-np 4 -x JRUN_TRANSPORT=tcp ./rank")
+                .hasStatus(0)
+                .printsLines("ok no-descriptors")
+                .reports("rank 0 cannot take another rank's call", "ulimit -n");
+    }
+
     private static void assertSaidOnce(Result result, String fault) {
         assertThat(result.stderr().lines().filter(line -> line.startsWith("jrun-perf: " + fault)))
                 .as(result.toString())

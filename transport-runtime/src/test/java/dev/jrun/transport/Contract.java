@@ -8,6 +8,8 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -15,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * What every transport must do, as a rank's program that needs only the shipped jars. It runs the cases that it is
@@ -55,6 +58,7 @@ public final class Contract {
             case "many-to-one" -> manyToOne();
             case "self" -> self();
             case "second-join" -> expectFailure(IllegalStateException.class, Communicator::join, "only once");
+            case "no-descriptors" -> noDescriptors();
             case "crossing" -> crossing();
             case "collectives" -> collectives();
             default -> {
@@ -199,6 +203,35 @@ public final class Contract {
             }
             expectPattern(size, rank, buffer, receive.length());
             send.await();
+        }
+    }
+
+    /** Rank 0 has no descriptor left when rank 2, which is not its neighbour, first calls. It takes four ranks. */
+    private void noDescriptors() {
+        if (rank == 0) {
+            Transfer call = job.newTransfer().receive(2, 1, MemorySegment.NULL);
+            var files = new ArrayList<FileInputStream>();
+            try {
+                while (true) {
+                    files.add(new FileInputStream("/dev/null"));
+                }
+            } catch (FileNotFoundException noMore) {
+                job.send(1, 1, MemorySegment.NULL);
+                LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+            }
+            files.forEach(Contract::close);
+            call.await();
+        } else if (rank < 3) {
+            job.receive(rank - 1, 1, MemorySegment.NULL);
+            job.send((rank + 1) % 3, 1, MemorySegment.NULL);
+        }
+    }
+
+    private static void close(FileInputStream file) {
+        try {
+            file.close();
+        } catch (IOException e) {
+            throw new AssertionError(e);
         }
     }
 

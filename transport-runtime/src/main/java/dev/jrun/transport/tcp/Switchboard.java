@@ -60,6 +60,11 @@ public final class Switchboard {
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
     private boolean running = true;
 
+    /** Whether the port is left alone until the next tick. */
+    private boolean resting;
+
+    private boolean hasWarned;
+
     /** A host that is silent for {@code limitSeconds} counts as lost. */
     public Switchboard(Port port, Directory directory, int limitSeconds) throws Errno {
         this.port = port;
@@ -90,7 +95,7 @@ public final class Switchboard {
         try {
             long nextTick = System.nanoTime();
             for (runTasks(); running; runTasks()) {
-                int ready = epoll.await(dials.isEmpty() ? -1 : TICK_MILLIS);
+                int ready = epoll.await(dials.isEmpty() && !resting ? -1 : TICK_MILLIS);
                 for (int i = 0; i < ready; i++) {
                     readers.getOrDefault(epoll.descriptor(i), () -> {}).run();
                 }
@@ -98,6 +103,10 @@ public final class Switchboard {
                 if (System.nanoTime() - nextTick >= 0) {
                     nextTick = System.nanoTime() + TICK_MILLIS * 1_000_000L;
                     List.copyOf(dials).forEach(Dial::tick);
+                    if (resting) {
+                        resting = false;
+                        epoll.change(port.fd, 0, Epoll.READABLE);
+                    }
                 }
                 dials.removeIf(Dial::isOver);
             }
@@ -164,14 +173,14 @@ public final class Switchboard {
         try {
             fd = Sockets.accept(port.fd);
         } catch (Errno noDescriptor) {
-            dropOldestUnproven();
+            makeRoom(noDescriptor);
             return;
         }
         if (fd < 0) {
             return;
         }
         if (unproven.size() == MAX_UNPROVEN) {
-            dropOldestUnproven();
+            drop(unproven.getFirst());
         }
         Descriptors.makeNonBlocking(fd);
         Tcp.breakAfterSilence(fd, limitSeconds);
@@ -184,9 +193,18 @@ public final class Switchboard {
         }
     }
 
-    private void dropOldestUnproven() {
+    /** The call stays in the port's queue, which would wake this thread without end. */
+    private void makeRoom(Errno fault) {
         if (!unproven.isEmpty()) {
             drop(unproven.getFirst());
+            return;
+        }
+        epoll.change(port.fd, Epoll.READABLE, 0);
+        resting = true;
+        if (!hasWarned) {
+            hasWarned = true;
+            System.err.println("jrun: rank %d cannot take another rank's call, which waits: %s. Raise ulimit -n."
+                    .formatted(directory.rank(), fault.getMessage()));
         }
     }
 
