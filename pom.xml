@@ -152,6 +152,10 @@
           <version>3.5.1</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>src/main/examples/*.java</include>
+              </includes>
               <palantirJavaFormat>
                 <version>2.90.0</version>
               </palantirJavaFormat>
@@ -192,6 +196,10 @@
             </dependencies>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+              <sourceDirectories>
+                <directory>${project.build.sourceDirectory}</directory>
+                <directory>${project.basedir}/src/main/examples</directory>
+              </sourceDirectories>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
             </configuration>
             <executions>

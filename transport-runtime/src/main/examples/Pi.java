@@ -34,7 +34,8 @@ final class Pi {
             Transfer incoming = job.newTransfer().receive(Communicator.ANY_RANK, HELLO, greeting);
             job.send((job.rank() + 1) % job.size(), HELLO, arena.allocateFrom("hello from " + job.hostOf(job.rank())));
             incoming.await();
-            System.out.printf("rank %d got \"%s\" from rank %d%n", job.rank(), greeting.getString(0), incoming.sender());
+            System.out.printf(
+                    "rank %d got \"%s\" from rank %d%n", job.rank(), greeting.getString(0), incoming.sender());
 
             job.barrier();
             if (job.rank() == 0) {
