@@ -87,3 +87,32 @@ install_other_mpi_libraries() {
 install_applications() {
     install_debian_packages lammps gromacs python3-mpi4py
 }
+
+# Unpacks Debian's kernel, and makes what harness/Guest.java boots: the kernel, and the modules in the order they load.
+install_guest() (
+    local directory=${test_tools:?}/guest package version module count=10
+    install_debian_packages qemu-system-x86 busybox-static cpio kmod libibverbs-dev ibverbs-providers
+    [[ ! -e $directory ]] && have apt-get && have qemu-system-x86_64 || return 0
+
+    say "unpacking Debian's kernel in $directory"
+    mkdir -p "$test_tools"
+    scratch=$(mktemp -d "$directory.XXXXXX")
+    trap 'rm -rf "$scratch"' EXIT
+    cd "$scratch" || return 0
+    apt-get -qq update || true
+    package=$(apt-cache depends linux-image-amd64 | awk '$1 == "Depends:" { print $2; exit }') || true
+    version=${package#linux-image-}
+    if ! { apt-get -qq -o APT::Sandbox::User=root download "$package" && dpkg -x ./*.deb unpacked; }; then
+        say "cannot fetch linux-image-amd64"
+        return 0
+    fi
+    [[ -e unpacked/lib ]] || ln -s usr/lib unpacked/lib
+    depmod -b unpacked "$version"
+    mkdir -p guest/modules
+    cp unpacked/boot/vmlinuz-* guest/kernel
+    while read -r _ module _; do
+        cp "$module" "guest/modules/$((count++))-${module##*/}"
+    done < <(modprobe -d unpacked -S "$version" -D -a virtio_pci 9pnet_virtio 9p overlay veth crc32_generic rdma_rxe |
+        awk '$1 == "insmod" && !seen[$2]++')
+    mv -T guest "$directory"
+)
