@@ -4,6 +4,7 @@ import java.io.IOException;
 
 /** A failed system call. The message is the system's own, such as "Permission denied". */
 public final class Errno extends IOException {
+    public static final int EPERM = 1;
     public static final int ENOENT = 2;
     public static final int EINTR = 4;
     public static final int EIO = 5;
@@ -24,7 +25,7 @@ public final class Errno extends IOException {
 
     private final int code;
 
-    Errno(int code) {
+    public Errno(int code) {
         this.code = code;
     }
 

@@ -1,0 +1,62 @@
+package dev.jrun.transport.libibverbs;
+
+import dev.jrun.posix.libc.Memory;
+import org.jspecify.annotations.Nullable;
+
+/** A cursor over a completion queue, for one thread. */
+final class Completions {
+    private static final int BATCH = 16;
+
+    private final Device device;
+    private final DataPath path;
+    private final long queue;
+    private final long batch;
+    private int count;
+    private int taken;
+    private long current;
+
+    Completions(Device device, DataPath path, int entries, long channel) throws VerbsException {
+        this.device = device;
+        this.path = path;
+        queue = device.completionQueue(entries, channel);
+        batch = device.allocate(BATCH * Abi.WC_SIZE);
+    }
+
+    long queue() {
+        return queue;
+    }
+
+    /** Moves to the next completion, if there is one. */
+    boolean next() throws VerbsException {
+        if (taken == count) {
+            count = path.poll(queue, BATCH, batch);
+            taken = 0;
+            if (count == 0) {
+                return false;
+            }
+        }
+        current = batch + (long) taken++ * Abi.WC_SIZE;
+        return true;
+    }
+
+    long id() {
+        return Memory.longAt(current + Abi.WC_WR_ID);
+    }
+
+    int queuePairNumber() {
+        return Memory.intAt(current + Abi.WC_QP_NUM);
+    }
+
+    /** Known only for a receive that succeeded. */
+    int length() {
+        return Memory.intAt(current + Abi.WC_BYTE_LEN);
+    }
+
+    @Nullable
+    String failure() {
+        int status = Memory.intAt(current + Abi.WC_STATUS);
+        return status == 0
+                ? null
+                : CompletionStatus.describe(status, Memory.intAt(current + Abi.WC_VENDOR_ERR), device.name());
+    }
+}

@@ -1,0 +1,285 @@
+package dev.jrun.transport.libibverbs;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.jrun.posix.libc.Memory;
+import dev.jrun.transport.backend.Backend;
+import dev.jrun.transport.backend.Matcher;
+import dev.jrun.transport.backend.Operation;
+import dev.jrun.transport.backend.Peers;
+import dev.jrun.transport.backend.UnavailableException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Messages over one reliable connection for each peer in use. A small one is copied through registered buffers, which
+ * all connections share. A large one is offered, and its receiver reads it from the sender's memory by RDMA.
+ */
+public final class VerbsBackend implements Backend {
+    private static final int RECEIVE_SLOTS = 128;
+    private static final int CONNECT_PATIENCE_MILLIS = 60_000;
+
+    /** How long an abandoned receive waits for its read, which needs only the peer's adapter. */
+    private static final long READ_PATIENCE_NANOS = 2_000_000_000L;
+
+    private final Peers peers;
+    private final Device device;
+    private final String inventory;
+    private final DataPath path;
+    private final Completions completions;
+    private final Device.Buffers inbound;
+    private final long sharedQueue;
+    private final Connection.Shared shared;
+    private final Connector connector;
+    private final Matcher<Message> matcher = new Matcher<>();
+    private final @Nullable Connection[] byPeer;
+    private final List<Connection> connections = new ArrayList<>();
+    private final ArrayDeque<Connection> backlog = new ArrayDeque<>();
+    private boolean deviceFailed;
+
+    private VerbsBackend(Peers peers, Device device, String inventory, int patienceMillis) throws VerbsException {
+        this.peers = peers;
+        this.device = device;
+        this.inventory = inventory;
+        byPeer = new Connection[peers.size()];
+        path = new DataPath(device);
+        inbound = device.buffers(RECEIVE_SLOTS * Frame.SLOT_BYTES);
+        completions = new Completions(device, path, RECEIVE_SLOTS + SendSlots.MAX_COUNT, 0);
+        sharedQueue = device.sharedReceiveQueue(RECEIVE_SLOTS);
+        for (long slot = 0; slot < RECEIVE_SLOTS; slot++) {
+            listen(inbound.address() + slot * Frame.SLOT_BYTES);
+        }
+        shared = new Connection.Shared(peers, device, path, new SendSlots(device), new ArrayDeque<>());
+        connector = new Connector(
+                device,
+                () -> QueuePair.reliable(device, completions.queue(), sharedQueue, Connection.DEPTH),
+                peers.rank(),
+                peers.secret(),
+                patienceMillis);
+    }
+
+    public static Backend open(Peers peers) throws UnavailableException {
+        return open(peers, CONNECT_PATIENCE_MILLIS);
+    }
+
+    static Backend open(Peers peers, int connectPatienceMillis) throws UnavailableException {
+        try (var survey = new Survey()) {
+            List<Port> ports = survey.ports();
+            PortChoice choice = PortChoice.among(ports, peers.environment());
+            var device = new Device(survey.open(choice.port().device()), choice);
+            try {
+                return new VerbsBackend(
+                        peers, device, choice.inventory(ports, peers.environment()), connectPatienceMillis);
+            } catch (VerbsException e) {
+                device.close();
+                throw new VerbsException(device.name() + ": " + e.reason());
+            }
+        } catch (VerbsException e) {
+            throw PortChoice.unavailable(e.reason(), peers.environment());
+        }
+    }
+
+    @Override
+    public byte[] address() {
+        return connector.address().bytes();
+    }
+
+    @Override
+    public String description() {
+        return device.name() + ", " + connector.address().describe();
+    }
+
+    @Override
+    public String inventory() {
+        return inventory;
+    }
+
+    @Override
+    public void send(Operation send) {
+        Connection connection = connection(send.peer());
+        connection.send(send);
+        push(connection);
+    }
+
+    @Override
+    public void receive(Operation receive) {
+        Message early = matcher.post(receive);
+        if (early == null) {
+            return;
+        }
+        byte[] contents = early.contents;
+        if (contents == null) {
+            fetch(early, receive);
+            return;
+        }
+        if (contents.length <= receive.capacity()) {
+            MemorySegment.copy(contents, 0, Memory.ALL, JAVA_BYTE, receive.address(), contents.length);
+        }
+        receive.received(early.sender, early.tag, contents.length);
+    }
+
+    @Override
+    public boolean progress() {
+        boolean happened = takeCompletions();
+        for (int count = backlog.size(); count > 0; count--) {
+            Connection connection = backlog.remove();
+            connection.listed = false;
+            happened |= push(connection);
+        }
+        return happened;
+    }
+
+    @Override
+    public void abandon(Operation operation) {
+        if (matcher.withdraw(operation)) {
+            return;
+        }
+        for (int i = 0; i < connections.size(); i++) {
+            Connection connection = connections.get(i);
+            // A read can't be called back, and taking its memory away would break a connection that may be sound.
+            long deadlineNanos = System.nanoTime() + READ_PATIENCE_NANOS;
+            while (connection.isReadingInto(operation)) {
+                if (!takeCompletions() && System.nanoTime() - deadlineNanos > 0) {
+                    connection.fail("an RDMA read on " + device.name() + " had no answer");
+                }
+            }
+            if (connection.withdraw(operation) || connection.drop(operation)) {
+                return;
+            }
+        }
+    }
+
+    @Override
+    public boolean flushed(int peer) {
+        Connection connection = byPeer[peer];
+        return connection == null || connection.isFlushed();
+    }
+
+    @Override
+    public void close() {
+        connector.close();
+        device.close();
+    }
+
+    private Connection connection(int peer) {
+        Connection connection = byPeer[peer];
+        if (connection == null) {
+            Address address = Address.read(ByteBuffer.wrap(peers.address(peer)));
+            connection = new Connection(peer, shared, connector.reach(peer, address));
+            byPeer[peer] = connection;
+            connections.add(connection);
+        }
+        return connection;
+    }
+
+    private boolean push(Connection connection) {
+        boolean changed = connection.push();
+        String breakdown = connector.breakdown();
+        if (breakdown != null && !connection.isConnected()) {
+            connection.fail("no connection can be made: " + breakdown);
+        }
+        list(connection);
+        return changed;
+    }
+
+    private void list(Connection connection) {
+        if (!connection.listed && connection.hasBacklog()) {
+            connection.listed = true;
+            backlog.add(connection);
+        }
+    }
+
+    /** Takes no more than a full receive queue's worth, so that a flood can't keep the caller here. */
+    private boolean takeCompletions() {
+        int count = 0;
+        try {
+            for (; !deviceFailed && count < RECEIVE_SLOTS && completions.next(); count++) {
+                long id = completions.id();
+                if (id < 0) {
+                    arrived(-id);
+                    listen(-id);
+                } else {
+                    Connection connection = connection(Connection.peerOf(id));
+                    connection.completed(id, completions.failure());
+                    list(connection);
+                }
+            }
+        } catch (VerbsException e) {
+            deviceFailed = true;
+            String reason = device.name() + " has failed: " + e.reason();
+            connections.forEach(connection -> connection.fail(reason));
+            for (int peer = 0; peer < byPeer.length; peer++) {
+                peers.lost(peer, reason);
+            }
+        }
+        return count > 0;
+    }
+
+    /** The id of a receive is minus its address, which tells it from a connection's request. */
+    private void listen(long frame) throws VerbsException {
+        path.with(inbound.region(), frame, Frame.SLOT_BYTES).receiveShared(sharedQueue, -frame);
+    }
+
+    private void arrived(long frame) {
+        String failure = completions.failure();
+        if (failure != null) {
+            int peer = connector.peerOf(completions.queuePairNumber());
+            if (peer >= 0) {
+                connection(peer).fail(failure);
+            }
+            return;
+        }
+        int sender = Memory.intAt(frame + Frame.SENDER);
+        int tag = Memory.intAt(frame + Frame.TAG);
+        switch (Memory.intAt(frame + Frame.KIND)) {
+            case Frame.WHOLE ->
+                wholeArrived(sender, tag, frame + Frame.HEADER_BYTES, completions.length() - Frame.HEADER_BYTES);
+            case Frame.OFFER -> offerArrived(sender, tag, frame);
+            case Frame.TAKEN -> connection(sender).taken(Memory.intAt(frame + Frame.KEY));
+            default -> throw new IllegalStateException("a frame of no known kind came from rank " + sender);
+        }
+    }
+
+    private void wholeArrived(int sender, int tag, long contents, int length) {
+        Operation receive = matcher.arrived(sender, tag);
+        if (receive == null) {
+            var early = new Message();
+            early.sender = sender;
+            early.tag = tag;
+            early.contents = Memory.ALL.asSlice(contents, length).toArray(JAVA_BYTE);
+            matcher.keep(early);
+            return;
+        }
+        if (length <= receive.capacity()) {
+            Memory.copy(contents, receive.address(), length);
+        }
+        receive.received(sender, tag, length);
+    }
+
+    private void offerArrived(int sender, int tag, long frame) {
+        Message offer = shared.spareOffers().isEmpty() ? new Message() : shared.spareOffers().remove();
+        offer.sender = sender;
+        offer.tag = tag;
+        offer.length = Memory.longAt(frame + Frame.LENGTH);
+        offer.remoteAddress = Memory.longAt(frame + Frame.ADDRESS);
+        offer.remoteKey = Memory.intAt(frame + Frame.KEY);
+        Operation receive = matcher.arrived(sender, tag);
+        if (receive == null) {
+            matcher.keep(offer);
+        } else {
+            fetch(offer, receive);
+        }
+    }
+
+    private void fetch(Message offer, Operation receive) {
+        offer.receive = receive;
+        offer.unreadBytes = offer.length <= receive.capacity() ? offer.length : 0;
+        Connection connection = connection(offer.sender);
+        connection.fetch(offer);
+        push(connection);
+    }
+}

@@ -1,0 +1,273 @@
+package dev.jrun.transport.libibverbs;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.jrun.transport.backend.Operation;
+import dev.jrun.transport.backend.UnavailableException;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/**
+ * Plays the named scenes, which need each rank moved by hand, and prints the outcome of each. VerbsIT runs it where
+ * rxe0 and rxe1 are joined by a cable.
+ */
+public final class VerbsScenes {
+    private static final int SECRET = 1;
+    private static final int PATIENCE_MILLIS = 60_000;
+    private static final int LARGE = 100_000;
+
+    private final List<TestEndpoint> job = new ArrayList<>();
+    private final Arena arena;
+
+    private VerbsScenes(Arena arena) {
+        this.arena = arena;
+    }
+
+    public static void main(String[] names) throws Exception {
+        for (String name : names) {
+            try (var arena = Arena.ofConfined()) {
+                var scene = new VerbsScenes(arena);
+                try {
+                    System.out.println(name + ": " + scene.play(name));
+                } catch (UnavailableException e) {
+                    System.out.println(name + ": " + (e.askedFor() ? "refused: " : "unavailable: ") + e.getMessage());
+                } finally {
+                    scene.job.forEach(TestEndpoint::close);
+                }
+            }
+        }
+    }
+
+    private String play(String name) throws Exception {
+        return switch (name) {
+            case "open" -> join(System.getenv()).backend.description();
+            case "edges" -> edges();
+            case "busy" -> busy();
+            case "lossy" -> lossy();
+            case "stranger" -> stranger();
+            case "unlike" -> unlike();
+            case "gone" -> gone();
+            case "withdrawn" -> withdrawn();
+            case "abandoned" -> abandoned();
+            case "unpinnable" -> unpinnable();
+            case "leaks" -> leaks();
+            default -> throw new IllegalArgumentException(name);
+        };
+    }
+
+    /** Both start at once, with sizes on each side of where the way of sending changes. */
+    private String edges() throws UnavailableException {
+        TestEndpoint a = on("rxe0");
+        TestEndpoint b = on("rxe1");
+        for (int size : new int[] {0, 8192, 8193, 4 << 20, (4 << 20) + 1}) {
+            MemorySegment message = random(size);
+            MemorySegment atA = arena.allocate(size);
+            MemorySegment atB = arena.allocate(size);
+            finish(a.send(b, 0, message), b.send(a, 0, message), a.receive(b, 0, atA), b.receive(a, 0, atB));
+            check(message.mismatch(atA) < 0 && message.mismatch(atB) < 0, size + " bytes differ");
+        }
+        trade(a, a, LARGE);
+        return "ok";
+    }
+
+    /** Ranks that compute still connect, fill up, hold up nobody else, and later get everything in order. */
+    private String busy() throws UnavailableException {
+        TestEndpoint a = on("rxe0");
+        TestEndpoint free = on("rxe1");
+        List<TestEndpoint> computing = List.of(on("rxe1"), on("rxe1"), on("rxe1"));
+        MemorySegment messages = random(200);
+        var sends = new ArrayList<Operation>();
+        for (TestEndpoint peer : computing) {
+            for (int i = 0; i < messages.byteSize(); i++) {
+                sends.add(a.send(peer, 0, messages.asSlice(i, 1)));
+            }
+        }
+        // 128 fit in each peer's buffers, and 32 more wait in the adapter.
+        until(() -> sends.stream().filter(send -> !send.isPending()).count() == 3 * 160, a);
+        trade(a, free, LARGE);
+        check(!a.backend.flushed(computing.getFirst().rank()), "flushed too soon");
+        for (TestEndpoint peer : computing) {
+            MemorySegment got = arena.allocate(messages.byteSize());
+            for (int i = 0; i < got.byteSize(); i++) {
+                Operation receive = peer.receive(a, 0, got.asSlice(i, 1));
+                until(() -> !receive.isPending(), a, peer);
+            }
+            check(got.mismatch(messages) < 0, "out of order");
+            until(() -> a.backend.flushed(peer.rank()), a);
+        }
+        return "ok";
+    }
+
+    /** The first hellos, and later their answers, go to an Ethernet address that nobody has. */
+    private String lossy() throws Exception {
+        TestEndpoint a = on("rxe0");
+        TestEndpoint b = on("rxe1");
+        ip("neigh replace 192.0.2.2 dev roce0 lladdr 2:0:0:0:0:9");
+        ip("neigh replace 192.0.2.1 dev roce1 lladdr 2:0:0:0:0:9");
+        Operation send = a.send(b, 0, random(8));
+        for (String mended : List.of("192.0.2.2 dev roce0", "192.0.2.1 dev roce1")) {
+            long endNanos = System.nanoTime() + 1_000_000_000;
+            until(() -> System.nanoTime() - endNanos > 0, a, b);
+            check(send.isPending(), "connected over a cut cable");
+            ip("neigh del " + mended);
+        }
+        finish(send, b.receive(a, 0, arena.allocate(8)));
+        return "ok";
+    }
+
+    private String stranger() throws UnavailableException {
+        var a = new TestEndpoint(job, Map.of(), SECRET, 1000);
+        var other = new TestEndpoint(job, Map.of(), SECRET + 1, 1000);
+        return loss(a, other, a.send(other, 0, random(8)));
+    }
+
+    private String unlike() throws UnavailableException {
+        TestEndpoint a = on("rxe0");
+        TestEndpoint b = join(Map.of("JRUN_VERBS_GID_INDEX", "0"));
+        return loss(a, b, a.send(b, 0, random(8)));
+    }
+
+    private String gone() throws UnavailableException {
+        TestEndpoint a = on("rxe0");
+        TestEndpoint b = on("rxe1");
+        TestEndpoint c = on("rxe1");
+        trade(a, b, 8);
+        b.close();
+        String loss = loss(a, b, a.send(b, 0, random(LARGE)));
+        trade(a, c, LARGE);
+        return loss;
+    }
+
+    private String withdrawn() throws UnavailableException {
+        TestEndpoint a = on("rxe0");
+        TestEndpoint b = on("rxe1");
+        Operation send = a.send(b, 1, random(LARGE));
+        trade(a, b, 8);
+        a.backend.abandon(send);
+        return loss(b, a, b.receive(a, 1, arena.allocate(LARGE)));
+    }
+
+    /** A receive that is given up in mid-read is left alone from then on, and the connection lives. */
+    private String abandoned() throws UnavailableException {
+        TestEndpoint a = on("rxe0");
+        TestEndpoint b = on("rxe1");
+        Operation send = a.send(b, 1, arena.allocate(9 << 20).fill((byte) 1));
+        trade(a, b, 8);
+        MemorySegment buffer = arena.allocate(9 << 20);
+        Operation receive = b.receive(a, 1, buffer);
+        b.backend.abandon(receive);
+        check(buffer.get(JAVA_BYTE, 0) == 1, "the read had not begun");
+        buffer.fill((byte) 0);
+        finish(send);
+        trade(a, b, LARGE);
+        check(receive.isPending() && buffer.mismatch(arena.allocate(9 << 20)) < 0, "touched after all");
+        return "ok";
+    }
+
+    /** Under a limit of 8 MiB: one message is too large for its sender, and one for both ends together. */
+    private String unpinnable() throws UnavailableException {
+        TestEndpoint a = on("rxe0");
+        TestEndpoint b = on("rxe1");
+        Operation refused = a.send(b, 0, arena.allocate(16 << 20));
+        Operation send = a.send(b, 1, arena.allocate(3 << 20));
+        Operation receive = b.receive(a, 1, arena.allocate(3 << 20));
+        until(() -> !refused.isPending() && !send.isPending() && !receive.isPending(), a, b);
+        trade(a, b, LARGE);
+        return refused.failure() + " / " + receive.failure();
+    }
+
+    /** Nothing stays pinned after its message, and nothing at all after closing. */
+    private String leaks() throws UnavailableException, IOException {
+        long descriptors = countDescriptors();
+        TestEndpoint a = on("rxe0");
+        TestEndpoint b = on("rxe1");
+        trade(a, b, 8);
+        String connected = pinned();
+        trade(a, b, LARGE);
+        finish(a.send(b, 0, random(LARGE)), b.receive(a, 0, arena.allocate(1)));
+        check(pinned().equals(connected), pinned() + " pinned, after " + connected);
+        job.forEach(TestEndpoint::close);
+        check(pinned().equals("0 kB") && countDescriptors() == descriptors, "closing left something");
+        return connected + " pinned by two ranks";
+    }
+
+    private TestEndpoint on(String device) throws UnavailableException {
+        return join(Map.of("JRUN_VERBS_DEVICE", device));
+    }
+
+    private TestEndpoint join(Map<String, String> environment) throws UnavailableException {
+        return new TestEndpoint(job, environment, SECRET, PATIENCE_MILLIS);
+    }
+
+    private void trade(TestEndpoint from, TestEndpoint to, int size) {
+        MemorySegment message = random(size);
+        MemorySegment buffer = arena.allocate(size);
+        Operation send = from.send(to, 9, message);
+        Operation receive = to.receive(from, 9, buffer);
+        until(() -> !send.isPending() && !receive.isPending(), from, to);
+        check(message.mismatch(buffer) < 0, size + " bytes differ");
+    }
+
+    private static String loss(TestEndpoint at, TestEndpoint peer, Operation operation) {
+        until(() -> at.losses.containsKey(peer.rank()), at);
+        check(operation.isPending(), "ended by the backend");
+        at.backend.abandon(operation);
+        return peer.name(peer.rank()) + ": " + at.losses.get(peer.rank());
+    }
+
+    private void finish(Operation... operations) {
+        until(() -> Stream.of(operations).noneMatch(Operation::isPending), job.toArray(TestEndpoint[]::new));
+        for (Operation operation : operations) {
+            check(operation.failure() == null, "failed: " + operation.failure());
+        }
+    }
+
+    private static void until(BooleanSupplier done, TestEndpoint... moving) {
+        long deadlineNanos = System.nanoTime() + PATIENCE_MILLIS * 1_000_000L;
+        while (!done.getAsBoolean()) {
+            for (TestEndpoint endpoint : moving) {
+                endpoint.backend.progress();
+            }
+            if (System.nanoTime() - deadlineNanos > 0) {
+                throw new AssertionError(
+                        "stuck; lost: " + Stream.of(moving).map(each -> each.losses).toList());
+            }
+            Thread.yield();
+        }
+    }
+
+    private MemorySegment random(int size) {
+        byte[] bytes = new byte[size];
+        new SplittableRandom(size).nextBytes(bytes);
+        return arena.allocateFrom(JAVA_BYTE, bytes);
+    }
+
+    private static void ip(String arguments) throws IOException, InterruptedException {
+        check(new ProcessBuilder(("ip " + arguments).split(" ", -1)).inheritIO().start().waitFor() == 0, arguments);
+    }
+
+    private static String pinned() throws IOException {
+        return Files.readString(Path.of("/proc/self/status")).replaceAll("(?s).*VmPin:\\s*(\\d+ kB).*", "$1");
+    }
+
+    private static long countDescriptors() throws IOException {
+        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+            return descriptors.count();
+        }
+    }
+
+    private static void check(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new AssertionError(otherwise);
+        }
+    }
+}
