@@ -4,6 +4,7 @@ import dev.jrun.transport.backend.Backend;
 import dev.jrun.transport.backend.Peers;
 import dev.jrun.transport.backend.UnavailableException;
 import dev.jrun.transport.libucp.UcxBackend;
+import dev.jrun.transport.libibverbs.VerbsBackend;
 import dev.jrun.transport.tcp.Port;
 import dev.jrun.transport.tcp.Switchboard;
 import dev.jrun.transport.tcp.TcpBackend;
@@ -12,13 +13,14 @@ import java.util.List;
 /** The transports that there are. */
 final class Transports {
     /** The best first: ucx, verbs, tcp. */
-    static final List<String> NAMES = List.of("ucx", "tcp");
+    static final List<String> NAMES = List.of("ucx", "verbs", "tcp");
 
     private Transports() {}
 
     static Backend open(String name, Peers peers, Switchboard switchboard) throws UnavailableException {
         return switch (name) {
             case "ucx" -> UcxBackend.open(peers);
+            case "verbs" -> VerbsBackend.open(peers);
             case "tcp" -> TcpBackend.open(peers, switchboard);
             default -> throw new IllegalArgumentException(name);
         };
@@ -29,6 +31,7 @@ final class Transports {
         List<String> variables =
                 switch (name) {
                     case "ucx" -> List.of("UCX_TLS", "UCX_NET_DEVICES", "UCX_SHM_DEVICES");
+                    case "verbs" -> VerbsBackend.VARIABLES;
                     case "tcp" -> List.of(Port.INTERFACE_VARIABLE);
                     default -> List.of();
                 };

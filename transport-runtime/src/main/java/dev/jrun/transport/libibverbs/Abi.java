@@ -114,6 +114,7 @@ final class Abi {
     static final int IBV_QPS_ERR = 6;
     static final int IBV_WR_SEND = 2;
     static final int IBV_WR_RDMA_READ = 4;
+    static final int IBV_WC_SUCCESS = 0;
     static final int IBV_SEND_INLINE = 8;
 
     static final int IBV_QP_STATE = 1;

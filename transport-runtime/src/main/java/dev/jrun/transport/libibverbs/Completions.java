@@ -55,7 +55,7 @@ final class Completions {
     @Nullable
     String failure() {
         int status = Memory.intAt(current + Abi.WC_STATUS);
-        return status == 0
+        return status == Abi.IBV_WC_SUCCESS
                 ? null
                 : CompletionStatus.describe(status, Memory.intAt(current + Abi.WC_VENDOR_ERR), device.name());
     }

@@ -1,0 +1,107 @@
+package dev.jrun.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.jrun.it.harness.Guest;
+import dev.jrun.it.harness.JavaRanks;
+import dev.jrun.it.harness.Result;
+import dev.jrun.it.harness.Tools;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** Real verbs traffic on Soft-RoCE, in one guest. Its two devices are joined by a virtual cable. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class VerbsIT {
+    /** Ranks 0 and 1 share a device, and rank 2 is across the cable. */
+    private static final String THREE_RANKS = "jrun --timeout 300 --keep-going --oversubscribe -np 3 -x JRUN_TRANSPORT=verbs "
+            + "sh -c 'JRUN_VERBS_DEVICE=rxe$((PMI_RANK / 2)) exec \"$@\"' - ";
+
+    @AutoClose
+    private final Guest guest = new Guest();
+
+    private final String scenes = JavaRanks.verbsScenes();
+
+    @BeforeAll
+    void plugIn() {
+        Tools.require(Path.of("/etc/libibverbs.d/rxe.driver"));
+        guest.run("""
+                        set -e
+                        echo 1 >/proc/sys/net/ipv4/conf/all/accept_local
+                        # Soft-RoCE answers a read in one burst.
+                        echo 20000 >/proc/sys/net/core/netdev_max_backlog
+                        ip link add roce0 mtu 4200 type veth peer name roce1 mtu 4200
+                        for i in 0 1; do
+                            ip address add 192.0.2.$((i + 1))/24 dev roce$i
+                            ip link set roce$i up
+                        done
+                        for i in 0 1; do rdma link add rxe$i type rxe netdev roce$i; done
+                        """).succeedsQuietly();
+    }
+
+    @Test
+    void carriesEveryKindOfMessageAndNamesARankThatDies() {
+        passes(String.join(" ", TransportContractIT.CASES) + " death")
+                .hasStatus(137)
+                .reports("rank 2", "SIGKILL");
+    }
+
+    @Test
+    void survivesADeathInTheMiddleOfALongMessage() {
+        passes("death-in-flight").hasStatus(137).reports("rank 2", "SIGKILL");
+    }
+
+    @Test
+    void deliversWhatARankSentBeforeItClosed() {
+        passes("early-close").hasStatus(0);
+    }
+
+    @Test
+    void connectsAndFailsAsItShould() {
+        guest.run(scenes + " open edges busy lossy abandoned leaks stranger unlike gone withdrawn")
+                .succeedsQuietly()
+                .mentions(
+                        "open: rxe0:1, RoCE v2 over IPv4, 192.0.2.1\nedges: ok\nbusy: ok\nlossy: ok\nabandoned: ok\n",
+                        "pinned by two ranks",
+                        "stranger: rank 1: rxe0:1 cannot connect to it (RoCE v2 over IPv4, 192.0.2.1): no answer in 1 s",
+                        "this rank uses RoCE v2 over IPv4, and that one RoCE v2 over IPv6",
+                        "gone: rank 1: IBV_WC_RETRY_EXC_ERR on rxe0:1 (no answer",
+                        "withdrawn: rank 0: IBV_WC_REM_ACCESS_ERR on rxe1:1");
+    }
+
+    @Test
+    void lowLockedMemoryLimitIsNamed() {
+        String limited = "setpriv --bounding-set -ipc_lock " + scenes;
+        String cause = "ibv_reg_mr: Cannot allocate memory; the locked-memory limit (ulimit -l) is ";
+
+        guest.run("ulimit -l 8192; " + limited + " unpinnable; ulimit -l 64; " + limited + " open")
+                .succeedsQuietly()
+                .mentions(
+                        "rxe0:1 cannot pin the message's 16777216 bytes: " + cause + "8192 KiB",
+                        "rxe1:1 cannot pin the message's 3145728 bytes: " + cause + "8192 KiB",
+                        "open: unavailable: rxe0:1: " + cause + "64 KiB");
+    }
+
+    /** UCX would come first, so it is hidden. */
+    @Test
+    void autoTakesVerbsWhereThereIsNoUcxAndFabricIbAcceptsRoce() {
+        guest.run("""
+                        unshare -m sh -ec '
+                            for ucx in /usr/lib/*/libucp.so.0; do [ ! -e $ucx ] || mount --bind /dev/null $ucx; done
+                            jrun --timeout 300 --fabric ib -np 2 -x JRUN_TRANSPORT=auto jrun-perf --json --sizes 64K --time 0.02'
+                        """)
+                .hasStatus(0)
+                .mentions("\"latency_us\"")
+                .reports("transport verbs (rxe0:1, RoCE v2 over IPv4, 192.0.2.1), since ucx does not work");
+    }
+
+    private Result passes(String cases) {
+        Result result = guest.run(THREE_RANKS + JavaRanks.contract() + " " + cases);
+        assertThat(result.stderr()).doesNotContain("Exception", "Error");
+        return result.printsLines(
+                Stream.of(cases.split(" ")).map(name -> "ok " + name).toArray(String[]::new));
+    }
+}
