@@ -17,8 +17,9 @@ import org.junit.jupiter.api.TestInstance;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class VerbsIT {
     /** Ranks 0 and 1 share a device, and rank 2 is across the cable. */
-    private static final String THREE_RANKS = "jrun --timeout 300 --keep-going --oversubscribe -np 3 -x JRUN_TRANSPORT=verbs "
-            + "sh -c 'JRUN_VERBS_DEVICE=rxe$((PMI_RANK / 2)) exec \"$@\"' - ";
+    private static final String THREE_RANKS =
+            "jrun --timeout 300 --keep-going --oversubscribe -np 3 -x JRUN_TRANSPORT=verbs "
+                    + "sh -c 'JRUN_VERBS_DEVICE=rxe$((PMI_RANK / 2)) exec \"$@\"' - ";
 
     @AutoClose
     private final Guest guest = new Guest();

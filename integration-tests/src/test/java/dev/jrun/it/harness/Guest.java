@@ -41,7 +41,8 @@ public final class Guest implements AutoCloseable {
         command.addAll(List.of("-kernel", parts + "/kernel", "-initrd", exchange + "/initrd"));
         // Its timer check fails when this machine is busy.
         command.addAll(List.of("-append", "console=ttyS0 quiet panic=-1 mitigations=off no_timer_check"));
-        command.addAll(List.of("-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap"));
+        command.addAll(
+                List.of("-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap"));
         command.addAll(List.of("-virtfs", "local,path=" + exchange + ",mount_tag=exchange,security_model=none"));
         qemu = Disk.unchecked(() -> new ProcessBuilder(command)
                 .redirectErrorStream(true)

@@ -47,8 +47,16 @@ public final class JavaRanks {
     /** Drives the verbs backends of several ranks in one process. Its scenes follow as arguments. */
     public static String verbsScenes() {
         Path classes = Disk.newDirectory("classes");
-        Path sources = Path.of("../transport-runtime/src/test/java/dev/jrun/transport/libibverbs").toAbsolutePath();
-        Tools.execute(JDK + "/bin/javac", "-cp", jars(), "-d", classes.toString(), sources + "/VerbsScenes.java", sources + "/TestEndpoint.java");
+        Path sources = Path.of("../transport-runtime/src/test/java/dev/jrun/transport/libibverbs")
+                .toAbsolutePath();
+        Tools.execute(
+                JDK + "/bin/javac",
+                "-cp",
+                jars(),
+                "-d",
+                classes.toString(),
+                sources + "/VerbsScenes.java",
+                sources + "/TestEndpoint.java");
         return java(classes + ":" + jars()) + " dev.jrun.transport.libibverbs.VerbsScenes";
     }
 

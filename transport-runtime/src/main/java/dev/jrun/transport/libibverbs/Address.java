@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
  *
  * @param mtu an ibv_mtu
  */
+@SuppressWarnings("EnumOrdinal") // every rank of a job runs the same build
 record Address(Gid gid, int lid, int mtu, boolean needsGrh, int datagramNumber) {
     static final int BYTES = 26;
 
@@ -24,8 +25,6 @@ record Address(Gid gid, int lid, int mtu, boolean needsGrh, int datagramNumber) 
         return new Address(gid, bytes.getChar(), bytes.get(), bytes.get() != 0, bytes.getInt());
     }
 
-    /** Every rank of a job runs the same build, so an ordinal will do. */
-    @SuppressWarnings("EnumOrdinal")
     byte[] bytes() {
         return ByteBuffer.allocate(BYTES)
                 .put((byte) gid.index())

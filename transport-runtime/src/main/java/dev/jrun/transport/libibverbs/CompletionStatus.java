@@ -39,7 +39,8 @@ enum CompletionStatus {
 
     private String meaning() {
         return switch (this) {
-            case IBV_WC_RETRY_EXC_ERR -> " (no answer: the rank has ended, or a cable, port or switch on the way is down)";
+            case IBV_WC_RETRY_EXC_ERR ->
+                " (no answer: the rank has ended, or a cable, port or switch on the way is down)";
             case IBV_WC_REM_ACCESS_ERR -> " (the peer withdrew the memory of its message)";
             case IBV_WC_WR_FLUSH_ERR -> " (the connection had already broken)";
             default -> "";

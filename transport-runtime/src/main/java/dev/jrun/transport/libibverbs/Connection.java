@@ -211,7 +211,7 @@ final class Connection {
             postFrame(pair, slot, Frame.HEADER_BYTES);
             offer.releaseRegion();
             fetches.remove().deliver();
- shared.spareOffers.add(offer);
+            shared.spareOffers.add(offer);
         }
     }
 

@@ -145,13 +145,13 @@ final class Connector {
     }
 
     private void takeHellos() throws VerbsException {
-                datagrams.rearm();
-                for (byte[] packet = datagrams.receive(); packet != null; packet = datagrams.receive()) {
-                    Hello hello = Hello.read(packet, mark);
-                    if (hello != null) {
-                        heard(hello);
-                    }
-                }
+        datagrams.rearm();
+        for (byte[] packet = datagrams.receive(); packet != null; packet = datagrams.receive()) {
+            Hello hello = Hello.read(packet, mark);
+            if (hello != null) {
+                heard(hello);
+            }
+        }
     }
 
     private void heard(Hello hello) throws VerbsException {

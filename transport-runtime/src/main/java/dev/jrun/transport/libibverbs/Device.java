@@ -11,7 +11,10 @@ final class Device {
     private static final int PAGE_BYTES = 4096;
 
     private record Owned(Verb verb, long object) {
- void release() { verb.release(object); } }
+        void release() {
+            verb.release(object);
+        }
+    }
 
     private final PortChoice choice;
     private final long context;

@@ -35,7 +35,12 @@ record Hello(int rank, Address address, int number, int firstPacket, boolean rea
         }
         ByteBuffer bytes = ByteBuffer.wrap(packet).position(MARK_BYTES);
         return new Hello(
-                bytes.getInt(), Address.read(bytes), bytes.getInt(), bytes.getInt(), bytes.get() != 0, bytes.get() != 0);
+                bytes.getInt(),
+                Address.read(bytes),
+                bytes.getInt(),
+                bytes.getInt(),
+                bytes.get() != 0,
+                bytes.get() != 0);
     }
 
     byte[] packet(byte[] mark) {

@@ -264,7 +264,9 @@ public final class VerbsBackend implements Backend {
     }
 
     private void offerArrived(int sender, int tag, long frame) {
-        Message offer = shared.spareOffers().isEmpty() ? new Message() : shared.spareOffers().remove();
+        Message offer = shared.spareOffers().isEmpty()
+                ? new Message()
+                : shared.spareOffers().remove();
         offer.sender = sender;
         offer.tag = tag;
         offer.length = Memory.longAt(frame + Frame.LENGTH);

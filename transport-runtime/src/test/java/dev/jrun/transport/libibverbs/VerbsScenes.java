@@ -238,8 +238,8 @@ public final class VerbsScenes {
                 endpoint.backend.progress();
             }
             if (System.nanoTime() - deadlineNanos > 0) {
-                throw new AssertionError(
-                        "stuck; lost: " + Stream.of(moving).map(each -> each.losses).toList());
+                throw new AssertionError("stuck; lost: "
+                        + Stream.of(moving).map(each -> each.losses).toList());
             }
             Thread.yield();
         }
@@ -252,7 +252,13 @@ public final class VerbsScenes {
     }
 
     private static void ip(String arguments) throws IOException, InterruptedException {
-        check(new ProcessBuilder(("ip " + arguments).split(" ", -1)).inheritIO().start().waitFor() == 0, arguments);
+        check(
+                new ProcessBuilder(("ip " + arguments).split(" ", -1))
+                                .inheritIO()
+                                .start()
+                                .waitFor()
+                        == 0,
+                arguments);
     }
 
     private static String pinned() throws IOException {
