@@ -24,7 +24,7 @@ class VerbsIT {
     @AutoClose
     private final Guest guest = new Guest();
 
-    private final String scenes = JavaRanks.verbsScenes();
+    private final String scenes = Guest.tuned(JavaRanks.verbsScenes());
 
     @BeforeAll
     void plugIn() {
@@ -100,7 +100,7 @@ class VerbsIT {
     }
 
     private Result passes(String cases) {
-        Result result = guest.run(THREE_RANKS + JavaRanks.contract() + " " + cases);
+        Result result = guest.run(THREE_RANKS + Guest.tuned(JavaRanks.contract()) + " " + cases);
         assertThat(result.stderr()).doesNotContain("Exception", "Error");
         return result.printsLines(
                 Stream.of(cases.split(" ")).map(name -> "ok " + name).toArray(String[]::new));

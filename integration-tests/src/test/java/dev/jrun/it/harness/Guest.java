@@ -17,6 +17,10 @@ public final class Guest implements AutoCloseable {
     /** Emulation is slow, and much slower on a loaded machine. */
     private static final Duration PATIENCE = Duration.ofMinutes(6);
 
+    /** The checks of its clocks fail when this machine is busy. The last three only save time. */
+    private static final String KERNEL_OPTIONS = "console=ttyS0 quiet panic=-1 no_timer_check tsc=reliable"
+            + " mitigations=off transparent_hugepage=never init_on_alloc=0";
+
     private final Path exchange = Disk.newDirectory("guest");
     private final Process qemu;
     private int scripts;
@@ -36,11 +40,11 @@ public final class Guest implements AutoCloseable {
                 Path.of("src/test/guest/init").toAbsolutePath().toString(),
                 parts.toString());
         var command = new ArrayList<>(List.of("setpriv", "--pdeathsig", "KILL", "qemu-system-x86_64"));
-        command.addAll(List.of("-accel", "tcg", "-smp", "2", "-m", "3G", "-nodefaults", "-nic", "none", "-no-reboot"));
+        // With two CPUs on a busy machine, each spends most of its time waiting for the other.
+        command.addAll(List.of("-accel", "tcg", "-smp", "1", "-m", "3G", "-nodefaults", "-nic", "none", "-no-reboot"));
         command.addAll(List.of("-display", "none", "-serial", "file:" + exchange.resolve("console")));
         command.addAll(List.of("-kernel", parts + "/kernel", "-initrd", exchange + "/initrd"));
-        // Its timer check fails when this machine is busy.
-        command.addAll(List.of("-append", "console=ttyS0 quiet panic=-1 mitigations=off no_timer_check"));
+        command.addAll(List.of("-append", KERNEL_OPTIONS));
         command.addAll(
                 List.of("-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap"));
         command.addAll(List.of("-virtfs", "local,path=" + exchange + ",mount_tag=exchange,security_model=none"));
@@ -48,6 +52,14 @@ public final class Guest implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(exchange.resolve("qemu").toFile())
                 .start());
+    }
+
+    /** Has a command of {@link JavaRanks} compile only its hottest code, since new code is dear under emulation. */
+    public static String tuned(String java) {
+        return java.replace(
+                " -cp ",
+                " -XX:Tier3InvocationThreshold=20000 -XX:Tier3MinInvocationThreshold=5000"
+                        + " -XX:Tier3CompileThreshold=60000 -cp ");
     }
 
     /** Runs a bash script there as root, with jrun on its PATH. */
