@@ -1,7 +1,11 @@
 package dev.jrun.transport.backend;
 
 import java.util.ArrayDeque;
-import java.util.Iterator;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param <M> what the transport keeps of a message that came before its receive
  */
 public final class Matcher<M extends Matcher.Early> {
-    /** A message that no receive has asked for yet. */
+    /** A message that no receive has asked for yet. It equals only itself. */
     public interface Early {
         int sender();
 
@@ -18,15 +22,18 @@ public final class Matcher<M extends Matcher.Early> {
     }
 
     private final OperationQueue posted = new OperationQueue();
-    private final ArrayDeque<M> early = new ArrayDeque<>();
+    private final Set<M> early = new LinkedHashSet<>();
+
+    /** The same messages, so that a receive from one rank passes over no other's. */
+    private final List<Queue<M>> earlyBySender = new ArrayList<>();
 
     /** Takes out the message that this receive gets. With none, the receive waits here. */
     public @Nullable M post(Operation receive) {
         if (!early.isEmpty()) {
-            for (Iterator<M> messages = early.iterator(); messages.hasNext(); ) {
-                M message = messages.next();
+            for (M message : receive.peer() == Operation.ANY_PEER ? early : earlyFrom(receive.peer())) {
                 if (receive.matches(message.sender(), message.tag())) {
-                    messages.remove();
+                    early.remove(message);
+                    earlyFrom(message.sender()).remove(message);
                     receive.matched(message.sender());
                     return message;
                 }
@@ -52,6 +59,14 @@ public final class Matcher<M extends Matcher.Early> {
 
     public void keep(M message) {
         early.add(message);
+        earlyFrom(message.sender()).add(message);
+    }
+
+    private Queue<M> earlyFrom(int sender) {
+        while (earlyBySender.size() <= sender) {
+            earlyBySender.add(new ArrayDeque<>(0));
+        }
+        return earlyBySender.get(sender);
     }
 
     /** Returns whether the receive was still waiting. */
