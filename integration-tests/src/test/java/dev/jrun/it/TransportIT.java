@@ -97,6 +97,13 @@ class TransportIT extends ProductTest {
                 .reports("rank 0 cannot take another rank's call", "ulimit -n");
     }
 
+    @Test
+    void anAllreduceMayBeLargerThanTheHeap() {
+        run(JRUN + "-np 2 -x JRUN_TRANSPORT=tcp -x JDK_JAVA_OPTIONS=-Xmx16m " + JavaRanks.contract() + " beyond-the-heap")
+                .hasStatus(0)
+                .printsLines("ok beyond-the-heap");
+    }
+
     private static void assertSaidOnce(Result result, String fault) {
         assertThat(result.stderr().lines().filter(line -> line.startsWith("jrun-perf: " + fault)))
                 .as(result.toString())

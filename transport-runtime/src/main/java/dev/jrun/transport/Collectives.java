@@ -20,6 +20,9 @@ final class Collectives {
     private final Transfer transfer;
     private MemorySegment incoming = MemorySegment.NULL;
 
+    /** Not an automatic one, which could hold no more than the heap's size. */
+    private @Nullable Arena arena;
+
     /** After a failure, a collective could take the messages of the one before. */
     private @Nullable TransportException broken;
 
@@ -66,6 +69,14 @@ final class Collectives {
         spread(ALLREDUCE, 0, values);
     }
 
+    void close() {
+        if (arena != null) {
+            arena.close();
+            arena = null;
+            incoming = MemorySegment.NULL;
+        }
+    }
+
     /** Leaves the result on rank 0. */
     private void gather(int tag, MemorySegment values, ValueLayout type, Reduction reduction) {
         int rank = engine.rank();
@@ -76,7 +87,9 @@ final class Collectives {
             }
             if (rank + step < engine.size()) {
                 if (incoming.byteSize() < values.byteSize()) {
-                    incoming = Arena.ofAuto().allocate(values.byteSize(), Long.BYTES);
+                    close();
+                    arena = Arena.ofShared();
+                    incoming = arena.allocate(values.byteSize(), Long.BYTES);
                 }
                 receive(rank + step, tag, incoming, values.byteSize());
                 combine(values, type, reduction);

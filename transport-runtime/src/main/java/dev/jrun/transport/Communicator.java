@@ -143,6 +143,7 @@ public final class Communicator implements AutoCloseable {
             engine.flush();
             membership.sayFarewell();
             engine.close();
+            collectives.close();
             try {
                 membership.close();
             } catch (PmiException fault) {

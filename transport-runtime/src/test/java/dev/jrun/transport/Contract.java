@@ -59,6 +59,7 @@ public final class Contract {
             case "self" -> self();
             case "second-join" -> expectFailure(IllegalStateException.class, Communicator::join, "only once");
             case "no-descriptors" -> noDescriptors();
+            case "beyond-the-heap" -> beyondTheHeap();
             case "crossing" -> crossing();
             case "collectives" -> collectives();
             default -> {
@@ -232,6 +233,16 @@ public final class Contract {
             file.close();
         } catch (IOException e) {
             throw new AssertionError(e);
+        }
+    }
+
+    /** For a JVM with a small heap. */
+    private void beyondTheHeap() {
+        try (var memory = Arena.ofConfined()) {
+            MemorySegment values = memory.allocate(JAVA_LONG, Runtime.getRuntime().maxMemory() / 4);
+            values.set(JAVA_LONG, values.byteSize() - 8, 1);
+            job.allreduce(values, JAVA_LONG, Reduction.SUM);
+            expect(job.size(), values.get(JAVA_LONG, values.byteSize() - 8), "sum");
         }
     }
 
