@@ -81,15 +81,15 @@ class TransportIT extends ProductTest {
 
     @Test
     void aRankThatJoinsTwiceOrExitsWithoutClosingIsToldSo() {
-        run(JRUN + "--keep-going -np 2 -x JRUN_TRANSPORT=tcp " + JavaRanks.contract() + " second-join no-close")
-                .hasStatus(1)
-                .printsLines("ok second-join")
-                .reports("without calling Communicator.close()");
+        Result result = run(JRUN + "-np 2 -x JRUN_TRANSPORT=tcp " + JavaRanks.awkward() + " second-join no-close");
+
+        assertThat(result.stderr()).contains("a process joins its job only once");
+        result.hasStatus(1).printsLines("ok second-join").reports("without calling Communicator.close()");
     }
 
     @Test
     void aRankWithNoDescriptorLeftSaysSoAndTakesTheCallLater() {
-        work.script("rank", "ulimit -n 200\nexec " + JavaRanks.contract() + " no-descriptors");
+        work.script("rank", "ulimit -n 200\nexec " + JavaRanks.awkward() + " no-descriptors");
 
         run(JRUN + "-np 4 -x JRUN_TRANSPORT=tcp ./rank")
                 .hasStatus(0)
@@ -99,7 +99,8 @@ class TransportIT extends ProductTest {
 
     @Test
     void anAllreduceMayBeLargerThanTheHeap() {
-        run(JRUN + "-np 2 -x JRUN_TRANSPORT=tcp -x JDK_JAVA_OPTIONS=-Xmx16m " + JavaRanks.contract() + " beyond-the-heap")
+        run(JRUN + "-np 2 -x JRUN_TRANSPORT=tcp -x JDK_JAVA_OPTIONS=-Xmx16m " + JavaRanks.awkward()
+                        + " beyond-the-heap")
                 .hasStatus(0)
                 .printsLines("ok beyond-the-heap");
     }

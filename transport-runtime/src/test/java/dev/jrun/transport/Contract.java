@@ -8,8 +8,6 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import java.io.FileInputStream;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -17,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * What every transport must do, as a rank's program that needs only the shipped jars. It runs the cases that it is
@@ -57,9 +54,6 @@ public final class Contract {
             case "small-buffer" -> smallBuffer();
             case "many-to-one" -> manyToOne();
             case "self" -> self();
-            case "second-join" -> expectFailure(IllegalStateException.class, Communicator::join, "only once");
-            case "no-descriptors" -> noDescriptors();
-            case "beyond-the-heap" -> beyondTheHeap();
             case "crossing" -> crossing();
             case "collectives" -> collectives();
             default -> {
@@ -74,7 +68,6 @@ public final class Contract {
         switch (name) {
             case "death" -> death();
             case "death-in-flight" -> deathInFlight();
-            case "no-close" -> System.exit(0);
             case "early-close" -> earlyClose();
             default -> throw new IllegalArgumentException(name);
         }
@@ -204,45 +197,6 @@ public final class Contract {
             }
             expectPattern(size, rank, buffer, receive.length());
             send.await();
-        }
-    }
-
-    /** Rank 0 has no descriptor left when rank 2, which is not its neighbour, first calls. It takes four ranks. */
-    private void noDescriptors() {
-        if (rank == 0) {
-            Transfer call = job.newTransfer().receive(2, 1, MemorySegment.NULL);
-            var files = new ArrayList<FileInputStream>();
-            try {
-                while (true) {
-                    files.add(new FileInputStream("/dev/null"));
-                }
-            } catch (FileNotFoundException noMore) {
-                job.send(1, 1, MemorySegment.NULL);
-                LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
-            }
-            files.forEach(Contract::close);
-            call.await();
-        } else if (rank < 3) {
-            job.receive(rank - 1, 1, MemorySegment.NULL);
-            job.send((rank + 1) % 3, 1, MemorySegment.NULL);
-        }
-    }
-
-    private static void close(FileInputStream file) {
-        try {
-            file.close();
-        } catch (IOException e) {
-            throw new AssertionError(e);
-        }
-    }
-
-    /** For a JVM with a small heap. */
-    private void beyondTheHeap() {
-        try (var memory = Arena.ofConfined()) {
-            MemorySegment values = memory.allocate(JAVA_LONG, Runtime.getRuntime().maxMemory() / 4);
-            values.set(JAVA_LONG, values.byteSize() - 8, 1);
-            job.allreduce(values, JAVA_LONG, Reduction.SUM);
-            expect(job.size(), values.get(JAVA_LONG, values.byteSize() - 8), "sum");
         }
     }
 
@@ -405,14 +359,10 @@ public final class Contract {
     }
 
     private void expectFailure(Runnable call, String fragment) {
-        expectFailure(TransportException.class, call, fragment);
-    }
-
-    private void expectFailure(Class<? extends RuntimeException> kind, Runnable call, String fragment) {
         try {
             call.run();
-        } catch (RuntimeException failure) {
-            if (!kind.isInstance(failure) || !failure.toString().contains(fragment)) {
+        } catch (TransportException failure) {
+            if (!failure.getMessage().contains(fragment)) {
                 throw new AssertionError("rank " + rank + ": the exception lacks '" + fragment + "'", failure);
             }
             return;

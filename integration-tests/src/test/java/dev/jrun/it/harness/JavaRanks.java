@@ -20,6 +20,11 @@ public final class JavaRanks {
         return java(classes() + ":" + jars()) + " dev.jrun.transport.Contract";
     }
 
+    /** Its cases follow as arguments. */
+    public static String awkward() {
+        return java(classes() + ":" + jars()) + " dev.jrun.transport.AwkwardRank";
+    }
+
     /** One of its cases crashes a JVM, which then writes no report. */
     public static String ucxRank() {
         return java(classes() + ":" + jars()) + " -XX:+SuppressFatalErrorMessage -XX:-CreateCoredumpOnCrash"
@@ -38,6 +43,7 @@ public final class JavaRanks {
                     "-d",
                     directory.toString(),
                     sources + "/Contract.java",
+                    sources + "/AwkwardRank.java",
                     sources + "/libucp/UcxRank.java");
             classes = directory;
         }
