@@ -92,8 +92,8 @@ final class UserCommand {
                 machine.children(),
                 Forwarding.keptOnOwnHost(machine.environment(), job.forwarded()),
                 machine.jrunPath());
-        jobControl.control(
-                new Coordinator(launch, caller, loop, console, connectors(launch, caller, ownHost), loop::stop));
+        jobControl.control(new Coordinator(
+                launch, caller, loop, console, connectors(launch, caller, ownHost), List.of(), loop::stop));
         return loop.run();
     }
 

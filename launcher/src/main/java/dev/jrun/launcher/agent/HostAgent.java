@@ -69,6 +69,7 @@ final class HostAgent {
             }
             case Message.DropWorld dropped -> ranks.drop(dropped.world());
             case Message.Input input -> ranks.withWorld(0, world -> world.feed(input));
+            case Message.Query query -> ranks.queries().take(query);
             case Message.Forward forward -> ranks.signal(forward.signal());
             case Message.Suspend suspend -> {
                 suspended = suspend.suspended();

@@ -1,5 +1,7 @@
 package dev.jrun.launcher.agent;
 
+import dev.jrun.launcher.inspect.HelperCommands;
+import dev.jrun.launcher.inspect.HostView;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Settings;
@@ -37,6 +39,7 @@ final class HostRanks {
     private final HostWireup wireup;
     private final Map<Integer, WorldRanks> worlds = new LinkedHashMap<>();
     private @Nullable Teardown teardown;
+    private @Nullable Queries queries;
     private boolean ending;
 
     HostRanks(Site site, Launch first) throws Errno {
@@ -77,6 +80,26 @@ final class HostRanks {
     void drop(int number) {
         withWorld(number, WorldRanks::drop);
         worlds.remove(number);
+    }
+
+    Queries queries() {
+        if (queries == null) {
+            queries = new Queries(site, this::view);
+        }
+        return queries;
+    }
+
+    private HostView view() {
+        var ranks = new ArrayList<HostView.Rank>();
+        worlds.forEach((number, world) -> world.started()
+                .forEach(rank -> ranks.add(new HostView.Rank(number, rank.number, rank.pid, rank.running))));
+        WorldRanks firstWorld = worlds.get(0);
+        return new HostView(
+                first,
+                site.host(),
+                firstWorld == null ? List.of() : firstWorld.programs(),
+                ranks,
+                new HelperCommands(site.machine()));
     }
 
     HostWireup wireup() {
@@ -148,6 +171,14 @@ final class HostRanks {
     /** Lets go of whatever still runs, and removes the job's files. */
     void cleanUp(Runnable whenClean) {
         ending = true;
+        if (queries == null) {
+            release(whenClean);
+        } else {
+            queries.finish(() -> release(whenClean));
+        }
+    }
+
+    private void release(Runnable whenClean) {
         worlds.values().forEach(WorldRanks::releaseLifelines);
         wireup.close(() -> {
             worlds.values().forEach(WorldRanks::finishOutput);

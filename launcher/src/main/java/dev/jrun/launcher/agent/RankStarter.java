@@ -3,6 +3,7 @@ package dev.jrun.launcher.agent;
 import dev.jrun.env.RankEnvironment;
 import dev.jrun.env.RankIdentity;
 import dev.jrun.launcher.binding.HostBinding;
+import dev.jrun.launcher.inspect.HostView;
 import dev.jrun.launcher.job.Inheritance;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
@@ -67,6 +68,13 @@ final class RankStarter {
                         rank -> preparedFor(rank).environment(),
                         text -> uplink.send(new Message.Notice(text)))
                 : null;
+    }
+
+    List<HostView.Program> programs() {
+        var found = new ArrayList<HostView.Program>();
+        programs.forEach((index, prepared) -> found.add(new HostView.Program(
+                index, prepared.file().path(), prepared.program().directory(), Map.copyOf(prepared.environment()))));
+        return found;
     }
 
     /** The value that the host's first rank has for a variable, or empty. */

@@ -2,6 +2,7 @@ package dev.jrun.launcher.agent;
 
 import dev.jrun.launcher.fabric.HostCheck;
 import dev.jrun.launcher.fabric.Shortfall;
+import dev.jrun.launcher.inspect.HostView;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
@@ -96,6 +97,10 @@ final class WorldRanks implements Wireup.Listener {
 
     Collection<Rank> started() {
         return ranks.values();
+    }
+
+    List<HostView.Program> programs() {
+        return starter.programs();
     }
 
     void open() {

@@ -46,7 +46,9 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private final Recruiter recruiter;
     private final StartWatch startWatch;
     private final EndWatch endWatch;
+    private final Aides aides;
     private final Outcome outcome = new Outcome();
+    private final Owner owner = new Owner();
 
     /** Made when a rank first asks for one. */
     private @Nullable Errands errands;
@@ -61,15 +63,22 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     /** Starts the job. {@code exit} is given its status, once. */
     public Coordinator(
-            Launch launch, Caller caller, Timers realTime, Streams streams, Connectors connectors, IntConsumer exit) {
+            Launch launch,
+            Caller caller,
+            Timers realTime,
+            Streams streams,
+            Connectors connectors,
+            List<Aide> aideList,
+            IntConsumer exit) {
         this.launch = launch;
         this.caller = caller;
         this.summoner = connectors.summoner();
         this.timers = new JobClock(realTime);
         this.streams = streams;
         lanes = new Lanes(launch, timers, streams::sink);
-        reporter = new Reporter(timers, streams, lanes, outcome, exit);
         stages = new HostStages(launch.job());
+        aides = new Aides(aideList, launch, timers, stages, owner);
+        reporter = new Reporter(timers, streams, lanes, outcome, aides, exit);
         startWatch = watchStart(launch);
         endWatch = new EndWatch(timers, stages, streams, this::stillEnding, this::abandon);
         branch = new Branch(launch, true, lanes, connectors.remote(), this);
@@ -97,6 +106,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             case Message.Signalled signalled -> signalledByScheduler(signalled);
             case Message.Lost lost -> lose(lost.hosts(), lost.failure());
             case Message.Notice notice -> reporter.say(notice.text());
+            case Message.Answer answer -> aides.inquirer().answered(answer);
             case Message.Ended ended -> outcome.countEnded(ended.rankCount(), ended.killedCount());
             case Message.Progress progress -> progressed(progress);
             case Message.InputTaken taken -> {
@@ -118,14 +128,21 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         if (unfit != null && stages.allAt(Stage.READY)) {
             fail(unfit.failure(""));
         } else if (state == State.STARTING && stages.allAt(Stage.READY)) {
+            aides.ready(this::go);
+        } else {
+            finishIfDone();
+        }
+    }
+
+    private void go() {
+        if (state == State.STARTING) {
             state = State.RUNNING;
             branch.send(new Message.Go(0));
             startWatch.watchRanksIfAwaited();
             if (launch.settings().stdinRank() != Settings.STDIN_NONE) {
                 streams.allowInput(INPUT_WINDOW);
             }
-        } else {
-            finishIfDone();
+            aides.running();
         }
     }
 
@@ -162,12 +179,12 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     private Errands errands() {
         if (errands == null) {
-            errands = new Errands(launch, caller, timers, streams, new ErrandsOwner());
+            errands = new Errands(launch, caller, timers, streams, owner);
         }
         return errands;
     }
 
-    private final class ErrandsOwner implements Errands.Owner {
+    private final class Owner implements Errands.Owner, Aides.Owner {
         @Override
         public void send(Message.Down order) {
             branch.send(order);
@@ -250,6 +267,14 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private void timeOut() {
+        if (state == State.RUNNING) {
+            aides.timedOut(this::endByTimeout);
+        } else {
+            endByTimeout();
+        }
+    }
+
+    private void endByTimeout() {
         fail(timeout());
         endWatch.stopBeingPatient();
     }
@@ -353,6 +378,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     private void stopWatching() {
         state = State.ENDING;
+        aides.ending(outcome.cause());
         startWatch.stop();
         if (errands != null) {
             errands.stop();

@@ -76,4 +76,8 @@ final class HostStages {
     private int count(Stage stage) {
         return counts.getOrDefault(stage, 0);
     }
+
+    int hostCount() {
+        return stages.length;
+    }
 }

@@ -128,4 +128,9 @@ final class Outcome {
         }
         return lines;
     }
+
+    @Nullable
+    Failure cause() {
+        return cause;
+    }
 }

@@ -24,16 +24,18 @@ final class Reporter {
     private final Streams streams;
     private final Lanes lanes;
     private final Outcome outcome;
+    private final Aides aides;
     private final IntConsumer exit;
     private final LineMerger.Source messages;
     private final long startMillis;
     private State state = State.OPEN;
 
-    Reporter(Timers timers, Streams streams, Lanes lanes, Outcome outcome, IntConsumer exit) {
+    Reporter(Timers timers, Streams streams, Lanes lanes, Outcome outcome, Aides aides, IntConsumer exit) {
         this.timers = timers;
         this.streams = streams;
         this.lanes = lanes;
         this.outcome = outcome;
+        this.aides = aides;
         this.exit = exit;
         messages = lanes.of(Chunk.Stream.STDERR).addSource(Integer.MAX_VALUE, _ -> {});
         startMillis = timers.nowMillis();
@@ -67,14 +69,20 @@ final class Reporter {
         if (state == State.OPEN || state == State.OVER || !lanes.isEmpty() || !streams.isWritten()) {
             return;
         }
-        if (outcome.failed() && state == State.DRAINING) {
+        if (state == State.DRAINING) {
             state = State.REPORT_SENT;
-            say(outcome.finalReport());
+            say(finalReport());
         }
         if (streams.isWritten() && state != State.OVER) {
             state = State.OVER;
             exit.accept(outcome.status());
         }
+    }
+
+    private List<String> finalReport() {
+        var lines = new ArrayList<>(outcome.finalReport());
+        lines.addAll(aides.ended(outcome.cause()));
+        return lines;
     }
 
     boolean isOver() {
@@ -83,7 +91,7 @@ final class Reporter {
 
     /** Reports past all output that is still waiting, and exits in a moment. */
     void giveUp(List<String> asides) {
-        var lines = new ArrayList<>(state == State.REPORT_SENT ? List.of() : outcome.finalReport());
+        var lines = new ArrayList<>(state == State.REPORT_SENT ? List.of() : finalReport());
         state = State.OVER;
         lines.addAll(asides);
         if (!streams.isWritten()) {

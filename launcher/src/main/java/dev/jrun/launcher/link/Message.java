@@ -39,6 +39,10 @@ public sealed interface Message {
     /** The outcome of a {@link Request}: a text, or null for a refusal. */
     record Reply(int host, int ticket, @Nullable String text) implements Down {}
 
+    /** Find something out within the limit: now, or once the host's ranks are gone. */
+    record Query(int ticket, Subject subject, List<String> words, long limitMillis, boolean afterRanks)
+            implements Down {}
+
     /** Signal the ranks, and go on. */
     record Forward(Signal signal) implements Down {}
 
@@ -64,6 +68,9 @@ public sealed interface Message {
 
     /** A fence is complete, and this is what all its hosts gave. */
     record Release(String fenceId, byte[] bytes) implements Down {}
+
+    /** One host's answer to a {@link Query}. {@code fault} says why it has none, or is empty. */
+    record Answer(int host, int ticket, List<String> words, String fault) implements Up {}
 
     record Reached(int host, Stage stage) implements Up {}
 

@@ -2,6 +2,7 @@ package dev.jrun.launcher.link;
 
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.link.Message.AddWorld;
+import dev.jrun.launcher.link.Message.Answer;
 import dev.jrun.launcher.link.Message.Blame;
 import dev.jrun.launcher.link.Message.Bye;
 import dev.jrun.launcher.link.Message.Credit;
@@ -21,6 +22,7 @@ import dev.jrun.launcher.link.Message.Notice;
 import dev.jrun.launcher.link.Message.Output;
 import dev.jrun.launcher.link.Message.Prepare;
 import dev.jrun.launcher.link.Message.Progress;
+import dev.jrun.launcher.link.Message.Query;
 import dev.jrun.launcher.link.Message.Reached;
 import dev.jrun.launcher.link.Message.Refused;
 import dev.jrun.launcher.link.Message.Release;
@@ -50,6 +52,7 @@ final class MessageCodec {
     private static final int ADD_WORLD = 11;
     private static final int DROP_WORLD = 12;
     private static final int REPLY = 13;
+    private static final int QUERY = 14;
     private static final int REACHED = 32;
     private static final int UNREACHABLE = 33;
     private static final int FAILED = 34;
@@ -66,89 +69,104 @@ final class MessageCodec {
     private static final int REFUSED = 45;
     private static final int REQUEST = 46;
     private static final int SIGNALLED = 47;
+    private static final int ANSWER = 48;
     private static final int MAIL = 64;
 
     private MessageCodec() {}
 
     static byte[] encode(Message message) {
-        FrameWriter frame =
-                switch (message) {
-                    case Output m -> write(new FrameWriter(OUTPUT), m.chunk());
-                    case Credit m -> new FrameWriter(CREDIT).constant(m.lane()).number(m.amount());
-                    case Prepare m ->
-                        LaunchCodec.write(new FrameWriter(PREPARE), m.launch())
-                                .numbers(m.hosts())
-                                .texts(m.contacts())
-                                .number(m.window());
-                    case AddWorld m -> LaunchCodec.write(new FrameWriter(ADD_WORLD), m.launch());
-                    case Go m -> new FrameWriter(GO).number(m.world());
-                    case DropWorld m -> new FrameWriter(DROP_WORLD).number(m.world());
-                    case Reply m ->
-                        new FrameWriter(REPLY)
+        return (message instanceof Message.Up up ? writeUp(up) : writeDown((Message.Down) message)).finish();
+    }
+
+    private static FrameWriter writeDown(Message.Down message) {
+        return switch (message) {
+            case Credit m -> new FrameWriter(CREDIT).constant(m.lane()).number(m.amount());
+            case Prepare m ->
+                LaunchCodec.write(new FrameWriter(PREPARE), m.launch())
+                        .numbers(m.hosts())
+                        .texts(m.contacts())
+                        .number(m.window());
+            case AddWorld m -> LaunchCodec.write(new FrameWriter(ADD_WORLD), m.launch());
+            case Go m -> new FrameWriter(GO).number(m.world());
+            case DropWorld m -> new FrameWriter(DROP_WORLD).number(m.world());
+            case Reply m ->
+                new FrameWriter(REPLY).number(m.host()).number(m.ticket()).optionalText(m.text());
+            case Query m ->
+                new FrameWriter(QUERY)
+                        .number(m.ticket())
+                        .constant(m.subject())
+                        .texts(m.words())
+                        .wide(m.limitMillis())
+                        .flag(m.afterRanks());
+            case Forward m -> new FrameWriter(FORWARD).constant(m.signal());
+            case Suspend m -> new FrameWriter(SUSPEND).flag(m.suspended());
+            case End m -> new FrameWriter(END).constant(m.signal()).wide(m.graceMillis());
+            case Finish _ -> new FrameWriter(FINISH);
+            case Blame m ->
+                new FrameWriter(BLAME).number(m.world()).number(m.rank()).flag(m.charm());
+            case Input m -> new FrameWriter(INPUT).bytes(m.bytes());
+            case Release m -> new FrameWriter(RELEASE).text(m.fenceId()).bytes(m.bytes());
+            case Mail m -> writeUp(m);
+        };
+    }
+
+    private static FrameWriter writeUp(Message.Up message) {
+        return switch (message) {
+            case Output m -> write(new FrameWriter(OUTPUT), m.chunk());
+            case Answer m ->
+                new FrameWriter(ANSWER)
+                        .number(m.host())
+                        .number(m.ticket())
+                        .texts(m.words())
+                        .text(m.fault());
+            case Reached m -> new FrameWriter(REACHED).number(m.host()).constant(m.stage());
+            case WorldReached m ->
+                new FrameWriter(WORLD_REACHED)
+                        .number(m.world())
+                        .number(m.host())
+                        .constant(m.stage());
+            case Refused m -> write(new FrameWriter(REFUSED), m);
+            case Request m ->
+                ErrandCodec.write(
+                        new FrameWriter(REQUEST)
                                 .number(m.host())
                                 .number(m.ticket())
-                                .optionalText(m.text());
-                    case Forward m -> new FrameWriter(FORWARD).constant(m.signal());
-                    case Suspend m -> new FrameWriter(SUSPEND).flag(m.suspended());
-                    case End m -> new FrameWriter(END).constant(m.signal()).wide(m.graceMillis());
-                    case Finish _ -> new FrameWriter(FINISH);
-                    case Blame m ->
-                        new FrameWriter(BLAME)
                                 .number(m.world())
-                                .number(m.rank())
-                                .flag(m.charm());
-                    case Input m -> new FrameWriter(INPUT).bytes(m.bytes());
-                    case Release m -> new FrameWriter(RELEASE).text(m.fenceId()).bytes(m.bytes());
-                    case Reached m -> new FrameWriter(REACHED).number(m.host()).constant(m.stage());
-                    case WorldReached m ->
-                        new FrameWriter(WORLD_REACHED)
-                                .number(m.world())
-                                .number(m.host())
-                                .constant(m.stage());
-                    case Refused m -> write(new FrameWriter(REFUSED), m);
-                    case Request m ->
-                        ErrandCodec.write(
-                                new FrameWriter(REQUEST)
-                                        .number(m.host())
-                                        .number(m.ticket())
-                                        .number(m.world())
-                                        .number(m.rank()),
-                                m.errand());
-                    case Unreachable m -> write(new FrameWriter(UNREACHABLE).numbers(m.hosts()), m.failure());
-                    case Failed m -> write(new FrameWriter(FAILED), m.failure());
-                    case Signalled m ->
-                        new FrameWriter(SIGNALLED).number(m.host()).constant(m.signal());
-                    case Lost m -> write(new FrameWriter(LOST).numbers(m.hosts()), m.failure());
-                    case Notice m -> new FrameWriter(NOTICE).text(m.text());
-                    case Ended m -> new FrameWriter(ENDED).number(m.rankCount()).number(m.killedCount());
-                    case Progress m ->
-                        new FrameWriter(PROGRESS)
-                                .number(m.world())
-                                .number(m.host())
-                                .number(m.waitingStep())
-                                .number(m.leftRank())
-                                .number(m.leftStep())
-                                .number(m.unjoinedCount())
-                                .numbers(m.unjoined())
-                                .flag(m.charm());
-                    case InputTaken m -> new FrameWriter(INPUT_TAKEN).wide(m.byteCount());
-                    case Fence m ->
-                        new FrameWriter(FENCE)
-                                .text(m.id())
-                                .number(m.hostCount())
-                                .number(m.arrived())
-                                .bytes(m.bytes());
-                    case Retired _ -> new FrameWriter(RETIRED);
-                    case Bye _ -> new FrameWriter(BYE);
-                    case Mail m ->
-                        new FrameWriter(MAIL)
-                                .number(m.toHost())
-                                .number(m.fromHost())
-                                .number(m.ticket())
-                                .flag(m.isAnswer())
-                                .bytes(m.bytes());
-                };
-        return frame.finish();
+                                .number(m.rank()),
+                        m.errand());
+            case Unreachable m -> write(new FrameWriter(UNREACHABLE).numbers(m.hosts()), m.failure());
+            case Failed m -> write(new FrameWriter(FAILED), m.failure());
+            case Signalled m -> new FrameWriter(SIGNALLED).number(m.host()).constant(m.signal());
+            case Lost m -> write(new FrameWriter(LOST).numbers(m.hosts()), m.failure());
+            case Notice m -> new FrameWriter(NOTICE).text(m.text());
+            case Ended m -> new FrameWriter(ENDED).number(m.rankCount()).number(m.killedCount());
+            case Progress m ->
+                new FrameWriter(PROGRESS)
+                        .number(m.world())
+                        .number(m.host())
+                        .number(m.waitingStep())
+                        .number(m.leftRank())
+                        .number(m.leftStep())
+                        .number(m.unjoinedCount())
+                        .numbers(m.unjoined())
+                        .flag(m.charm());
+            case InputTaken m -> new FrameWriter(INPUT_TAKEN).wide(m.byteCount());
+            case Fence m ->
+                new FrameWriter(FENCE)
+                        .text(m.id())
+                        .number(m.hostCount())
+                        .number(m.arrived())
+                        .bytes(m.bytes());
+            case Retired _ -> new FrameWriter(RETIRED);
+            case Bye _ -> new FrameWriter(BYE);
+            case Mail m ->
+                new FrameWriter(MAIL)
+                        .number(m.toHost())
+                        .number(m.fromHost())
+                        .number(m.ticket())
+                        .flag(m.isAnswer())
+                        .bytes(m.bytes());
+        };
     }
 
     static Message decode(FrameReader in) throws FrameException {
@@ -160,6 +178,9 @@ final class MessageCodec {
                     case GO -> new Go(in.number());
                     case DROP_WORLD -> new DropWorld(in.number());
                     case REPLY -> new Reply(in.number(), in.number(), in.optionalText());
+                    case QUERY ->
+                        new Query(in.number(), in.constant(Subject.values()), in.texts(), in.wide(), in.flag());
+                    case ANSWER -> new Answer(in.number(), in.number(), in.texts(), in.text());
                     case FORWARD -> new Forward(in.constant(Signal.values()));
                     case SUSPEND -> new Suspend(in.flag());
                     case END -> new End(in.constant(Signal.values()), in.wide());

@@ -136,7 +136,7 @@ public final class Branch {
                 broadcast(order);
             }
             case Message.Reply reply -> deliver(reply.host(), reply);
-            case Message.Forward _, Message.Blame _ -> broadcast(order);
+            case Message.Forward _, Message.Blame _, Message.Query _ -> broadcast(order);
             case Message.Suspend suspend -> {
                 suspended = suspend.suspended();
                 broadcast(order);
@@ -249,6 +249,7 @@ public final class Branch {
                     Message.Failed _,
                     Message.Lost _,
                     Message.Notice _,
+                    Message.Answer _,
                     Message.Ended _,
                     Message.Progress _ -> listener.received(message);
         }

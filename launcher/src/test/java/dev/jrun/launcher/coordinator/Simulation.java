@@ -106,6 +106,8 @@ final class Simulation implements Streams {
         launch = Launches.of((options + " -host " + hosts + " app").trim());
     }
 
+    final List<Aide> aides = new ArrayList<>();
+
     Simulation start() {
         coordinator = new Coordinator(
                 launch,
@@ -113,6 +115,7 @@ final class Simulation implements Streams {
                 timers,
                 this,
                 new Connectors(this::connectOwn, from(LAUNCHER), summoner),
+                aides,
                 code -> status = code);
         timers.advance(4_000);
         return this;

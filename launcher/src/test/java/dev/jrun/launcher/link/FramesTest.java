@@ -70,6 +70,8 @@ class FramesTest {
             new Message.End(Signal.HUP, 1L << 40),
             new Message.Finish(),
             new Message.Blame(5, 6, true),
+            new Message.Query(1, Subject.values()[0], List.of("a"), 2, true),
+            new Message.Answer(1, 2, List.of("a"), "b"),
             new Message.Input(BYTES),
             new Message.Credit(Chunk.Stream.STDERR, 9),
             new Message.Release("f", BYTES),

@@ -1,0 +1,81 @@
+package dev.jrun.launcher.agent;
+
+import dev.jrun.launcher.inspect.HostView;
+import dev.jrun.launcher.inspect.Responders;
+import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.loop.Timers;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Answers the coordinator's queries, each on a side thread. Owned by the loop's thread. */
+final class Queries {
+    private final HostRanks.Site site;
+    private final Supplier<HostView> view;
+    private final List<Message.Query> deferred = new ArrayList<>();
+    private final List<Open> open = new ArrayList<>();
+    private @Nullable Runnable whenAnswered;
+
+    private record Open(int ticket, Timers.Timer limit) {}
+
+    Queries(HostRanks.Site site, Supplier<HostView> view) {
+        this.site = site;
+        this.view = view;
+    }
+
+    void take(Message.Query query) {
+        if (whenAnswered != null) {
+            // Nothing may follow this host's last message.
+            return;
+        }
+        if (query.afterRanks()) {
+            deferred.add(query);
+        } else {
+            begin(query);
+        }
+    }
+
+    /** The ranks are gone. Answers what waited for that, and all that is still open. */
+    void finish(Runnable then) {
+        whenAnswered = then;
+        deferred.forEach(this::begin);
+        deferred.clear();
+        if (open.isEmpty()) {
+            then.run();
+        }
+    }
+
+    private void begin(Message.Query query) {
+        HostView snapshot = view.get();
+        // A read can hang for good, on a dead file server for one.
+        Timers.Timer limit =
+                site.clock().after(query.limitMillis(), () -> answer(query, List.of(), "it took too long"));
+        open.add(new Open(query.ticket(), limit));
+        site.machine().loop().startSideThread("query", () -> {
+            try {
+                List<String> words = Responders.answer(query.subject(), query.words(), snapshot);
+                site.machine().loop().execute(() -> answer(query, words, ""));
+            } catch (IOException | RuntimeException fault) {
+                // A fault in a report must not end the job that it is about.
+                String why = fault instanceof IOException ? String.valueOf(fault.getMessage()) : fault.toString();
+                site.machine().loop().execute(() -> answer(query, List.of(), why));
+            }
+        });
+    }
+
+    private void answer(Message.Query query, List<String> words, String fault) {
+        for (Open each : open) {
+            if (each.ticket() == query.ticket()) {
+                open.remove(each);
+                each.limit().cancel();
+                site.uplink().send(new Message.Answer(site.host(), query.ticket(), words, fault));
+                if (open.isEmpty() && whenAnswered != null) {
+                    whenAnswered.run();
+                }
+                return;
+            }
+        }
+    }
+}

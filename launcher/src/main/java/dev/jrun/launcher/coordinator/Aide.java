@@ -1,0 +1,45 @@
+package dev.jrun.launcher.coordinator;
+
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.loop.Timers;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one run of a job, to check, record or explain it. All calls, both ways, are on the coordinator's thread. */
+public interface Aide {
+    /** What an aide may use of the job. */
+    interface Desk {
+        Launch launch();
+
+        /** They stand still while the job is suspended. */
+        Timers timers();
+
+        Inquirer inquirer();
+
+        void say(List<String> lines);
+
+        void fail(Failure failure);
+    }
+
+    /** Every host is ready. No rank starts until each aide has run {@code go}, or ever if one fails the job. */
+    default void ready(Desk desk, Runnable go) {
+        go.run();
+    }
+
+    /** The hosts have been told to start their ranks. */
+    default void running(Desk desk) {}
+
+    /** The job has reached its --timeout. It is ended once each aide has run {@code end}. */
+    default void timedOut(Desk desk, Runnable end) {
+        end.run();
+    }
+
+    /** The hosts are about to be told to end or finish. The cause is null if the ranks have succeeded. */
+    default void ending(Desk desk, @Nullable Failure cause) {}
+
+    /** The hosts are gone, every inquiry is closed, and the status is final. Returns lines to follow jrun's report. */
+    default List<String> ended(Desk desk, @Nullable Failure cause) {
+        return List.of();
+    }
+}

@@ -1,0 +1,122 @@
+package dev.jrun.launcher.coordinator;
+
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.loop.Timers;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A job's aides, taken in order. Owned by the loop's thread. */
+final class Aides implements Aide.Desk {
+    /** The coordinator's part. */
+    interface Owner {
+        void send(Message.Down order);
+
+        void say(List<String> lines);
+
+        void fail(Failure failure);
+    }
+
+    private final List<Aide> all;
+    private final Launch launch;
+    private final Timers timers;
+    private final HostStages stages;
+    private final Owner owner;
+
+    /** Made when an aide first asks something. */
+    private @Nullable Inquirer inquirer;
+
+    private boolean ending;
+
+    Aides(List<Aide> all, Launch launch, Timers timers, HostStages stages, Owner owner) {
+        this.all = all;
+        this.launch = launch;
+        this.timers = timers;
+        this.stages = stages;
+        this.owner = owner;
+    }
+
+    void ready(Runnable go) {
+        ready(0, go);
+    }
+
+    private void ready(int index, Runnable go) {
+        if (index == all.size()) {
+            go.run();
+        } else {
+            all.get(index).ready(this, () -> ready(index + 1, go));
+        }
+    }
+
+    void running() {
+        for (Aide aide : all) {
+            aide.running(this);
+        }
+    }
+
+    void timedOut(Runnable end) {
+        timedOut(0, end);
+    }
+
+    private void timedOut(int index, Runnable end) {
+        if (index == all.size()) {
+            end.run();
+        } else {
+            all.get(index).timedOut(this, () -> timedOut(index + 1, end));
+        }
+    }
+
+    void ending(@Nullable Failure cause) {
+        for (Aide aide : all) {
+            aide.ending(this, cause);
+        }
+        ending = true;
+        if (inquirer != null) {
+            inquirer.stopAsking();
+        }
+    }
+
+    List<String> ended(@Nullable Failure cause) {
+        if (inquirer != null) {
+            inquirer.closeAll();
+        }
+        var lines = new ArrayList<String>();
+        for (Aide aide : all) {
+            lines.addAll(aide.ended(this, cause));
+        }
+        return lines;
+    }
+
+    @Override
+    public Launch launch() {
+        return launch;
+    }
+
+    @Override
+    public Timers timers() {
+        return timers;
+    }
+
+    @Override
+    public Inquirer inquirer() {
+        if (inquirer == null) {
+            inquirer = new Inquirer(timers, stages, owner::send);
+            if (ending) {
+                inquirer.stopAsking();
+            }
+        }
+        return inquirer;
+    }
+
+    @Override
+    public void say(List<String> lines) {
+        owner.say(lines);
+    }
+
+    @Override
+    public void fail(Failure failure) {
+        owner.fail(failure);
+    }
+}

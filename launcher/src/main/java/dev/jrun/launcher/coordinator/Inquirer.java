@@ -1,0 +1,83 @@
+package dev.jrun.launcher.coordinator;
+
+import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.link.Subject;
+import dev.jrun.launcher.loop.Timers;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** Puts a question to all hosts, and gathers the answers. Owned by the loop's thread. */
+public final class Inquirer {
+    /** A host gives up by itself at the limit, and this is for its word to arrive. */
+    private static final long SLACK_MILLIS = 1_000;
+
+    private record Inquiry(int hostCount, SortedMap<Integer, Message.Answer> answers, Consumer<Answers> then) {}
+
+    /** By host. One that was lost or silent has none, and one that failed to find out has a fault in its answer. */
+    public record Answers(SortedMap<Integer, Message.Answer> byHost) {}
+
+    private final Timers timers;
+    private final HostStages stages;
+    private final Consumer<Message.Down> send;
+    private final Map<Integer, Inquiry> open = new HashMap<>();
+    private int tickets;
+    private boolean hostsAreEnding;
+
+    Inquirer(Timers timers, HostStages stages, Consumer<Message.Down> send) {
+        this.timers = timers;
+        this.stages = stages;
+        this.send = send;
+    }
+
+    /** Asks now. {@code then} is called once: when all have answered, at the limit, or when the hosts are gone. */
+    public void ask(Subject subject, List<String> words, long limitMillis, Consumer<Answers> then) {
+        int ticket = send(subject, words, limitMillis, false, then);
+        timers.after(limitMillis + SLACK_MILLIS, () -> close(ticket));
+    }
+
+    /** Has each host answer once its ranks are gone. It must be asked by the time the job is {@link Aide#ending}. */
+    public void askAfterRanks(Subject subject, List<String> words, long limitMillis, Consumer<Answers> then) {
+        send(subject, words, limitMillis, true, then);
+    }
+
+    private int send(
+            Subject subject, List<String> words, long limitMillis, boolean afterRanks, Consumer<Answers> then) {
+        int ticket = ++tickets;
+        open.put(ticket, new Inquiry(stages.hostCount(), new TreeMap<>(), then));
+        if (!hostsAreEnding) {
+            send.accept(new Message.Query(ticket, subject, words, limitMillis, afterRanks));
+        }
+        return ticket;
+    }
+
+    void answered(Message.Answer answer) {
+        Inquiry inquiry = open.get(answer.ticket());
+        if (inquiry != null) {
+            inquiry.answers().put(answer.host(), answer);
+            if (inquiry.answers().size() == inquiry.hostCount()) {
+                close(answer.ticket());
+            }
+        }
+    }
+
+    /** A later question gets no answers. */
+    void stopAsking() {
+        hostsAreEnding = true;
+    }
+
+    /** No more answers will come. */
+    void closeAll() {
+        List.copyOf(open.keySet()).forEach(this::close);
+    }
+
+    private void close(int ticket) {
+        Inquiry inquiry = open.remove(ticket);
+        if (inquiry != null) {
+            inquiry.then().accept(new Answers(inquiry.answers()));
+        }
+    }
+}

@@ -1,0 +1,24 @@
+package dev.jrun.launcher.inspect;
+
+import dev.jrun.launcher.job.Launch;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A host's part of a job, as it stood when a query came. It doesn't change, so a side thread may read it.
+ *
+ * @param launch the first world
+ * @param programs those of the first world that have ranks here
+ * @param ranks those that have been started, of every world
+ */
+public record HostView(Launch launch, int host, List<Program> programs, List<Rank> ranks, HelperCommands commands) {
+    /** The file that this host found for one of the job's programs, and what its ranks get as their environment. */
+    public record Program(int index, String path, String directory, Map<String, String> environment) {}
+
+    /** A rank leads a process group, whose id is its own. */
+    public record Rank(int world, int number, int pid, boolean running) {}
+
+    public String hostName() {
+        return launch.job().hostName(host);
+    }
+}

@@ -1,0 +1,17 @@
+package dev.jrun.launcher.inspect;
+
+import dev.jrun.launcher.link.Subject;
+import java.io.IOException;
+import java.util.List;
+
+/** Answers a query, on a side thread. */
+public final class Responders {
+    private Responders() {}
+
+    public static List<String> answer(Subject subject, List<String> words, HostView view) throws IOException {
+        return switch (subject) {
+            case PROCESSES ->
+                view.ranks().stream().map(rank -> Integer.toString(rank.pid())).toList();
+        };
+    }
+}
