@@ -11,6 +11,7 @@ import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.loop.Signals;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.runner.OwnOutput;
 import dev.jrun.launcher.tcp.Connection;
 import dev.jrun.launcher.tcp.Network;
 import dev.jrun.launcher.tcp.TcpConnector;
@@ -65,7 +66,7 @@ final class ScheduledAgent implements CheckIn.Listener {
 
     @Override
     public void failed(LaunchException fault) {
-        UserCommand.say(Report.lines(Failure.of(fault)));
+        OwnOutput.say(Report.lines(Failure.of(fault)));
         loop.stop(fault.status());
     }
 

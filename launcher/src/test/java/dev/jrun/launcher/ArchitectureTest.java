@@ -52,7 +52,7 @@ class ArchitectureTest {
     @Test
     void librariesStayAtTheirEdge() {
         confine("picocli..", "dev.jrun.launcher.cli");
-        confine("com.google.gson..", "dev.jrun.launcher.dryrun");
+        confine("com.google.gson..", "dev.jrun.launcher.dryrun", "dev.jrun.launcher.json");
         confine("com.jcraft.jsch..", "dev.jrun.scheduler.ssh.jsch");
         confine("org.apache.commons.exec..", "dev.jrun.scheduler..");
     }

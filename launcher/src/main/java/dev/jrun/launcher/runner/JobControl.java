@@ -1,11 +1,13 @@
-package dev.jrun.launcher;
+package dev.jrun.launcher.runner;
 
 import dev.jrun.launcher.coordinator.Coordinator;
 import dev.jrun.launcher.loop.Signals;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.loop.Timers.Timer;
 import dev.jrun.posix.libc.Signal;
-import java.util.Objects;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the whole job answer to the signals that the terminal, the shell and the user send to jrun. */
@@ -14,7 +16,7 @@ final class JobControl {
     private static final long STOP_DELAY_MILLIS = 50;
 
     private final Timers loop;
-    private @Nullable Coordinator coordinator;
+    private final Map<String, Coordinator> jobs = new LinkedHashMap<>();
     private @Nullable Timer stop;
 
     /** Catches the signals from now on. They wait until the loop runs. */
@@ -34,30 +36,33 @@ final class JobControl {
                 Signal.CONT);
     }
 
-    void control(Coordinator job) {
-        coordinator = job;
+    void control(String id, Coordinator job) {
+        jobs.put(id, job);
+    }
+
+    void release(String id) {
+        jobs.remove(id);
     }
 
     private void signalled(Signal signal) {
-        Coordinator job = Objects.requireNonNull(coordinator);
         if (signal == Signal.CONT) {
-            resume(job);
+            resume();
         } else if (signal != Signal.TSTP) {
-            job.signalled(signal);
+            List.copyOf(jobs.values()).forEach(job -> job.signalled(signal));
         } else if (stop == null) {
-            job.suspend(true);
+            jobs.values().forEach(job -> job.suspend(true));
             stop = loop.after(STOP_DELAY_MILLIS, () -> {
                 Signal.STOP.raise();
-                resume(job);
+                resume();
             });
         }
     }
 
-    private void resume(Coordinator job) {
+    private void resume() {
         if (stop != null) {
             stop.cancel();
             stop = null;
-            job.suspend(false);
+            jobs.values().forEach(job -> job.suspend(false));
         }
     }
 }

@@ -1,0 +1,100 @@
+package dev.jrun.launcher.runner;
+
+import static dev.jrun.posix.libc.Descriptors.STDERR;
+import static dev.jrun.posix.libc.Descriptors.STDOUT;
+
+import dev.jrun.env.Forwarding;
+import dev.jrun.launcher.agent.LocalConnector;
+import dev.jrun.launcher.batch.Batch;
+import dev.jrun.launcher.cli.Caller;
+import dev.jrun.launcher.coordinator.Aide;
+import dev.jrun.launcher.coordinator.Connectors;
+import dev.jrun.launcher.coordinator.Coordinator;
+import dev.jrun.launcher.coordinator.Streams;
+import dev.jrun.launcher.job.Inheritance;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.login.SshConnector;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Limit;
+import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.Terminals;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Gives coordinators this process's surroundings. Owned by the loop's thread. */
+public final class Runner {
+    private static final int JOB_ID_BYTES = 8;
+
+    private final Machine machine;
+    private final Caller caller;
+    private @Nullable JobControl jobControl;
+
+    public Runner(Machine machine, Caller caller) {
+        this.machine = machine;
+        this.caller = caller;
+    }
+
+    public Machine machine() {
+        return machine;
+    }
+
+    public Caller caller() {
+        return caller;
+    }
+
+    /** Runs the loop until the job is over, and returns its status. */
+    public int run(Job job, Streams streams, List<Aide> aides) throws Errno {
+        start(job, streams, aides, machine.loop()::stop);
+        return machine.loop().run();
+    }
+
+    /** From now until {@code exit} is given its status, this process's signals go to the job. */
+    public void start(Job job, Streams streams, List<Aide> aides, IntConsumer exit) throws Errno {
+        EventLoop loop = machine.loop();
+        String id = HexFormat.of().formatHex(FileSystem.read("/dev/urandom", JOB_ID_BYTES));
+        var launch = new Launch(id, job, inheritance(job.settings()));
+        if (jobControl == null) {
+            jobControl = new JobControl(loop);
+        }
+        JobControl signals = jobControl;
+        var ownHost = new Machine(
+                loop,
+                machine.children(),
+                Forwarding.keptOnOwnHost(machine.environment(), job.forwarded()),
+                machine.jrunPath());
+        signals.control(
+                id, new Coordinator(launch, caller, loop, streams, connectors(launch, ownHost), aides, status -> {
+                    signals.release(id);
+                    exit.accept(status);
+                }));
+    }
+
+    private Connectors connectors(Launch launch, Machine ownHost) {
+        var own = new LocalConnector(ownHost);
+        if (!launch.settings().scheduler().isEmpty()) {
+            var batch = new Batch(machine, launch.settings(), caller);
+            return new Connectors(own, batch.connector(), batch);
+        }
+        boolean forks = launch.settings().launchMethod() == Settings.LaunchMethod.FORK;
+        return new Connectors(own, new SshConnector(launch, forks ? ownHost : machine, true), null);
+    }
+
+    private static Inheritance inheritance(Settings settings) {
+        int umask = Processes.setUmask(0);
+        Processes.setUmask(umask);
+        return new Inheritance(
+                settings.umask() == Settings.UNSET ? umask : settings.umask(),
+                Limit.STACK.soft(),
+                Limit.CORE.soft(),
+                Limit.LOCKED_MEMORY.soft(),
+                settings.output().showsStdout() ? Terminals.size(STDOUT) : null,
+                settings.output().joinsStreams() || FileSystem.nameOf(STDOUT).equals(FileSystem.nameOf(STDERR)));
+    }
+}
