@@ -34,7 +34,14 @@ final class UserCommand {
     int run() throws Errno {
         try {
             Caller caller = caller();
-            Request request = Arguments.parse(invocation.arguments(), caller);
+            List<String> words = invocation.arguments();
+            if (!words.isEmpty() && !words.getFirst().startsWith("-")) {
+                Subcommands.Subcommand subcommand = Subcommands.named(words.getFirst());
+                if (subcommand != null) {
+                    return subcommand.run(words.subList(1, words.size()), new Runner(machine, caller));
+                }
+            }
+            Request request = Arguments.parse(words, caller);
             OwnOutput.say(request.warnings());
             return switch (request) {
                 case Request.Print print -> OwnOutput.print(print.text());

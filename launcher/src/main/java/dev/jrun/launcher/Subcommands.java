@@ -1,0 +1,33 @@
+package dev.jrun.launcher;
+
+import dev.jrun.launcher.process.Invocation;
+import dev.jrun.launcher.runner.Runner;
+import dev.jrun.posix.libc.Errno;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What jrun does besides starting a job. A subcommand is only ever the first word. */
+final class Subcommands {
+    /** Under these names jrun stands in for a launcher that has no subcommands. */
+    private static final Set<String> OTHER_LAUNCHERS = Set.of("mpirun", "mpiexec", "mpiexec.hydra", "charmrun");
+
+    /** Gets the words after its name, and returns the exit status. It may throw a LaunchException. */
+    interface Subcommand {
+        int run(List<String> arguments, Runner runner) throws Errno;
+    }
+
+    private Subcommands() {}
+
+    /** Null if the word is a program's name. */
+    static @Nullable Subcommand named(String firstWord) {
+        Subcommand subcommand = switch (firstWord) {
+            default -> null;
+        };
+        return subcommand == null || standsInForAnother() ? null : subcommand;
+    }
+
+    private static boolean standsInForAnother() {
+        return OTHER_LAUNCHERS.contains(Invocation.fromStartScript(Invocation.startScriptVariables(), "JRUN_NAME"));
+    }
+}
