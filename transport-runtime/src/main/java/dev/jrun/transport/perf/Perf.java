@@ -15,8 +15,10 @@ public final class Perf {
     private static final int FAILED = 1;
     private static final int USAGE_ERROR = 2;
 
-    /** For the compiler to finish with the code that is timed. */
-    private static final long WARM_UP_NANOS = 350_000_000;
+    /** For the compiler to finish with the code that is timed. A stream makes it redo the ping-pong's. */
+    private static final int WARM_UP_ROUNDS = 4;
+
+    private static final long WARM_UP_NANOS = 120_000_000;
 
     private Perf() {}
 
@@ -69,7 +71,9 @@ public final class Perf {
             return 0;
         }
         var pair = new Pair(job, job.rank() == 0 ? partner : 0);
-        pair.measure(Options.LATENCY_BYTES, Math.min(WARM_UP_NANOS, 3 * options.nanos()));
+        for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+            pair.measure(Options.LATENCY_BYTES, Math.min(WARM_UP_NANOS, options.nanos()));
+        }
         var figures = new ArrayList<Pair.Figures>();
         for (long bytes : options.sizes()) {
             figures.add(pair.measure(bytes, options.nanos()));
