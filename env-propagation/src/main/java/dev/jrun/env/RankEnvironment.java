@@ -11,6 +11,9 @@ public final class RankEnvironment {
     /** Marks the processes of one agent, which finds them by it when it cleans up. */
     public static final String AGENT_MARK = "JRUN_AGENT";
 
+    /** Counts a job's starts from 1. */
+    public static final String ATTEMPT = "JRUN_ATTEMPT";
+
     /** The names that {@link #identity} sets, which are the same for any rank. */
     public static final List<String> IDENTITY_NAMES =
             List.copyOf(identity(new RankIdentity("", "", 0, 1, 0, 1, 0, 1, 1)).keySet());
@@ -96,6 +99,9 @@ public final class RankEnvironment {
 
     /** Whether jrun decides this variable for each rank, so that no option can set it. */
     public static boolean isSetByJrun(String name) {
-        return IDENTITY_NAMES.contains(name) || name.equals(AGENT_MARK) || PROTOCOL_NAMES.matches(name);
+        return IDENTITY_NAMES.contains(name)
+                || name.equals(AGENT_MARK)
+                || name.equals(ATTEMPT)
+                || PROTOCOL_NAMES.matches(name);
     }
 }

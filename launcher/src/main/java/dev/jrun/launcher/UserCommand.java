@@ -7,18 +7,22 @@ import static dev.jrun.posix.libc.Descriptors.STDOUT;
 import dev.jrun.launcher.cli.Arguments;
 import dev.jrun.launcher.cli.Caller;
 import dev.jrun.launcher.cli.Request;
+import dev.jrun.launcher.cli.Restarts;
 import dev.jrun.launcher.console.Console;
+import dev.jrun.launcher.coordinator.Aide;
 import dev.jrun.launcher.coordinator.Report;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.restart.Attempts;
 import dev.jrun.launcher.runner.OwnOutput;
 import dev.jrun.launcher.runner.Runner;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
+import java.util.ArrayList;
 import java.util.List;
 
 /** jrun as the user's command: it gives the command line and the coordinator this process's surroundings. */
@@ -45,7 +49,7 @@ final class UserCommand {
             OwnOutput.say(request.warnings());
             return switch (request) {
                 case Request.Print print -> OwnOutput.print(print.text());
-                case Request.Launch launch -> launch(new Runner(machine, caller), launch.job());
+                case Request.Launch launch -> launch(new Runner(machine, caller), launch);
             };
         } catch (LaunchException fault) {
             OwnOutput.say(Report.lines(Failure.of(fault)));
@@ -59,7 +63,18 @@ final class UserCommand {
                 invocation.environment(), invocation.directory(), hostName, Processes.cpuCount(), FileSystem::read);
     }
 
-    private int launch(Runner runner, Job job) throws Errno {
-        return runner.run(job, new Console(machine.loop(), job, STDIN, STDOUT, STDERR), List.of());
+    private int launch(Runner runner, Request.Launch request) throws Errno {
+        Job job = request.job();
+        var console = new Console(machine.loop(), job, STDIN, STDOUT, STDERR);
+        Restarts restarts = request.restarts();
+        return restarts == null
+                ? runner.run(job, console, aides(runner, request))
+                : Attempts.run(runner, job, console, restarts, () -> aides(runner, request));
+    }
+
+    /** Those of one attempt. */
+    private List<Aide> aides(Runner runner, Request.Launch request) {
+        var aides = new ArrayList<Aide>();
+        return aides;
     }
 }

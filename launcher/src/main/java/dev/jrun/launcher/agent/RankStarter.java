@@ -57,6 +57,7 @@ final class RankStarter {
                 Map<String, String> environment = RankEnvironment.common(
                         machine.environment(), job.forwarded(), program.variables(), program.directory());
                 environment.put(RankEnvironment.AGENT_MARK, mark);
+                environment.putIfAbsent(RankEnvironment.ATTEMPT, "1");
                 var file = new ProgramFile(program, environment, hostName);
                 programs.put(index, new Prepared(program, file, environment, new ArrayList<>()));
             }

@@ -52,8 +52,15 @@ public final class Arguments {
         if (options.has(Option.QUIET)) {
             warnings.clear();
         }
+        Restarts restarts =
+                options.last(Option.RESTART, Option.RESTART_ARGUMENTS) == null ? null : Restarts.read(options);
         if (!options.has(Option.DRY_RUN)) {
-            return new Request.Launch(job, List.copyOf(warnings));
+            boolean recorded = options.has(Option.RECORD)
+                    || !caller.environment()
+                            .getOrDefault(Recording.DIRECTORY_VARIABLE, "")
+                            .isEmpty();
+            Recording recording = recorded ? Recording.read(options, caller) : null;
+            return new Request.Launch(job, restarts, recording, List.copyOf(warnings));
         }
         Map<Integer, String> ownCpus = OwnTopology.cpusOfRanks(job, caller, warnings);
         String plan = options.has(Option.JSON)

@@ -158,6 +158,14 @@ enum Option {
                     + Settings.DEFAULT_SIGNAL_GRACE_MILLIS / 1000 + " after a signal and "
                     + Settings.DEFAULT_FAILURE_GRACE_MILLIS / 1000 + " after a failure."),
     TIMEOUT(ENDINGS, "--timeout SECONDS", "End the job after this long, with status 124. 0 sets no limit."),
+    RESTART(
+            ENDINGS,
+            "--restart N",
+            "Start a failed job again, up to N times. JRUN_ATTEMPT counts from 1, and --timeout covers all attempts."),
+    RESTART_ARGUMENTS(
+            ENDINGS,
+            "--restart-args WORDS",
+            "In later attempts, add these arguments to each program's. They are split at spaces outside quotes."),
     START_TIMEOUT(
             ENDINGS,
             "--start-timeout SECONDS",
@@ -200,6 +208,10 @@ enum Option {
             "--dry-run --do-not-launch",
             "Show the plan, and contact nothing. With -v, show the environment too."),
     JSON(INFORMATION, "--json", "With --dry-run, print the plan as JSON."),
+    RECORD(
+            INFORMATION,
+            "--record FILE",
+            "Write what the run used and how it ended to FILE, as JSON, for jrun diff. $JRUN_RECORD_DIR records every run."),
     VERBOSE(INFORMATION, "-v --verbose", "Say on stderr what jrun is doing."),
     QUIET(INFORMATION, "-q --quiet", "Leave out warnings about the command line and its files."),
     HELP(INFORMATION, "-h --help", "List the options."),
@@ -251,7 +263,8 @@ enum Option {
     RECOVERY(
             REFUSED,
             "--enable-recovery --continuous --max-restarts --with-ft",
-            "jrun restarts no rank, and tells none of another's failure. --keep-going lets the others finish."),
+            "jrun restarts no single rank, and tells none of another's failure. --restart N starts the whole job again,"
+                    + " and --keep-going lets the other ranks finish."),
     XML(REFUSED, "--xml --xml-file", "jrun writes no XML. --tag-output labels each line."),
     CHARM_TOPOLOGY(
             REFUSED,

@@ -2,6 +2,7 @@ package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.job.Job;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a command line asks for. */
 public sealed interface Request {
@@ -11,6 +12,8 @@ public sealed interface Request {
     /** Write the text to stdout, and exit with 0. */
     record Print(String text, List<String> warnings) implements Request {}
 
-    /** Run the job. */
-    record Launch(Job job, List<String> warnings) implements Request {}
+    /** Run the job. What was not asked for is null. */
+    record Launch(
+            Job job, @Nullable Restarts restarts, @Nullable Recording recording, List<String> warnings)
+            implements Request {}
 }

@@ -21,16 +21,26 @@ public final class Console implements Streams {
     private final LaneWriter stderrLane;
     private final AtomicBoolean moved = new AtomicBoolean();
     private @Nullable Listener listener;
+    private boolean keepsFiles;
 
     public Console(EventLoop loop, Job job, int stdin, int stdout, int stderr) {
         style = job.settings().output();
         roster = new Roster(job);
         if (style.hasFiles()) {
-            RankFiles.create(style, roster, 0, job.size());
+            RankFiles.create(style, roster, 0, job.size(), false);
         }
         input = new InputReader(loop, stdin, this::listener);
         stdoutLane = new LaneWriter(loop, destination(stdout, stderr), this::listener);
         stderrLane = new LaneWriter(loop, destination(stdout, stderr), this::listener);
+    }
+
+    /** Serves another attempt of the job, once all is written. Its output is added to the files. */
+    public void startOver(Job job) {
+        keepsFiles = true;
+        roster.startOver(job);
+        if (style.hasFiles()) {
+            RankFiles.create(style, roster, 0, job.size(), true);
+        }
     }
 
     private Destination destination(int stdout, int stderr) {
@@ -53,7 +63,7 @@ public final class Console implements Streams {
         roster.add(world);
         if (style.hasFiles()) {
             RankFiles.create(
-                    style, roster, world.lineage().firstSerial(), world.job().size());
+                    style, roster, world.lineage().firstSerial(), world.job().size(), keepsFiles);
         }
     }
 

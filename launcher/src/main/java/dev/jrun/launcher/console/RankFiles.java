@@ -34,14 +34,15 @@ final class RankFiles implements Destination {
         this.standard = standard;
     }
 
-    /** Makes every file, empty, so that a fault shows before the job starts and nothing old stays. */
-    static void create(OutputStyle style, Roster roster, int firstSerial, int rankCount) {
+    /** Makes every file, empty, so that a fault shows before the job starts and nothing old stays but to {@code keep}. */
+    static void create(OutputStyle style, Roster roster, int firstSerial, int rankCount, boolean keep) {
         for (Chunk.Stream stream : Chunk.Stream.values()) {
             String previous = "";
             boolean sharedByWorlds = !OutputPattern.names("rRgG", patternOf(style, stream));
+            boolean kept = keep || (firstSerial > 0 && sharedByWorlds);
             for (int serial = firstSerial; serial < firstSerial + rankCount; serial++) {
                 String path = pathOf(style, roster.writerOf(serial), stream);
-                if (!path.equals(previous) && !(firstSerial > 0 && sharedByWorlds && FileSystem.exists(path))) {
+                if (!path.equals(previous) && !(kept && FileSystem.exists(path))) {
                     create(path);
                 }
                 previous = path;

@@ -19,6 +19,12 @@ final class Roster {
         newest = job;
     }
 
+    synchronized void startOver(Job job) {
+        worlds.clear();
+        worlds.add(new World(0, 0, job.placement()));
+        newest = job;
+    }
+
     synchronized void add(Launch world) {
         worlds.add(new World(
                 world.world(), world.lineage().firstSerial(), world.job().placement()));

@@ -22,6 +22,9 @@ public interface Aide {
         void fail(Failure failure);
     }
 
+    /** The hosts are being contacted. */
+    default void starting(Desk desk, Course course) {}
+
     /** Every host is ready. No rank starts until each aide has run {@code go}, or ever if one fails the job. */
     default void ready(Desk desk, Runnable go) {
         go.run();

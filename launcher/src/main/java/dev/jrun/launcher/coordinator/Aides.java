@@ -16,7 +16,7 @@ final class Aides implements Aide.Desk {
 
         void say(List<String> lines);
 
-        void fail(Failure failure);
+        void stop(Failure failure);
     }
 
     private final List<Aide> all;
@@ -36,6 +36,12 @@ final class Aides implements Aide.Desk {
         this.timers = timers;
         this.stages = stages;
         this.owner = owner;
+    }
+
+    void starting(Course course) {
+        for (Aide aide : all) {
+            aide.starting(this, course);
+        }
     }
 
     void ready(Runnable go) {
@@ -117,6 +123,6 @@ final class Aides implements Aide.Desk {
 
     @Override
     public void fail(Failure failure) {
-        owner.fail(failure);
+        owner.stop(failure);
     }
 }

@@ -47,6 +47,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private final StartWatch startWatch;
     private final EndWatch endWatch;
     private final Aides aides;
+    private final Setbacks setbacks;
     private final Outcome outcome = new Outcome();
     private final Owner owner = new Owner();
 
@@ -78,6 +79,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         lanes = new Lanes(launch, timers, streams::sink);
         stages = new HostStages(launch.job());
         aides = new Aides(aideList, launch, timers, stages, owner);
+        setbacks = new Setbacks(timers, outcome, this::timeOut);
         reporter = new Reporter(timers, streams, lanes, outcome, aides, exit);
         startWatch = watchStart(launch);
         endWatch = new EndWatch(timers, stages, streams, this::stillEnding, this::abandon);
@@ -88,10 +90,16 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         if (launch.settings().timeoutMillis() != Settings.UNSET) {
             timers.after(launch.settings().timeoutMillis(), this::timeOut);
         }
+        aides.starting(setbacks);
     }
 
     private StartWatch watchStart(Launch world) {
-        return new StartWatch(world, timers, stages, reporter::say, this::fail, blame -> branch.send(blame));
+        return new StartWatch(world, timers, stages, reporter::say, this::giveUpStart, blame -> branch.send(blame));
+    }
+
+    private void giveUpStart(Failure failure) {
+        setbacks.unreachable(stages.beingContacted());
+        fail(failure);
     }
 
     @Override
@@ -104,7 +112,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             case Message.Unreachable unreachable -> goFlat(unreachable);
             case Message.Failed failed -> hostFailed(failed.failure());
             case Message.Signalled signalled -> signalledByScheduler(signalled);
-            case Message.Lost lost -> lose(lost.hosts(), lost.failure());
+            case Message.Lost lost -> lose(lost);
             case Message.Notice notice -> reporter.say(notice.text());
             case Message.Answer answer -> aides.inquirer().answered(answer);
             case Message.Ended ended -> outcome.countEnded(ended.rankCount(), ended.killedCount());
@@ -209,6 +217,11 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         public void fail(Failure failure) {
             Coordinator.this.fail(failure);
         }
+
+        @Override
+        public void stop(Failure failure) {
+            Coordinator.this.fail(outcome.stopping(failure));
+        }
     }
 
     private void goFlat(Message.Unreachable message) {
@@ -233,6 +246,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     @Override
     public void loginFailed(Message.Unreachable message) {
+        setbacks.unreachable(message.hosts().subList(0, 1));
         fail(message.failure());
     }
 
@@ -260,13 +274,15 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         }
     }
 
-    private void lose(List<Integer> hosts, Failure failure) {
-        hosts.forEach(host -> stages.set(host, Stage.CLEAN));
-        outcome.offerLoss(failure);
+    private void lose(Message.Lost lost) {
+        lost.hosts().forEach(host -> stages.set(host, Stage.CLEAN));
+        setbacks.lost(lost.hosts().getFirst(), lost.unawareMillis());
+        outcome.offerLoss(lost.failure());
         endAfterFailure();
     }
 
     private void timeOut() {
+        outcome.stopping(timeout());
         if (state == State.RUNNING) {
             aides.timedOut(this::endByTimeout);
         } else {
@@ -290,8 +306,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             branch.send(new Message.Forward(signal));
             return;
         }
-        outcome.offer(
-                new Failure(ExitStatus.ofSignal(signal.number()), "got SIG" + signal + ", and ended the job", ""));
+        outcome.offer(outcome.stopping(
+                new Failure(ExitStatus.ofSignal(signal.number()), "got SIG" + signal + ", and ended the job", "")));
         boolean echo = interrupted && timers.nowMillis() - interruptedAtMillis < SAME_INTERRUPT_MILLIS;
         if (isUnderWay()) {
             endBy(signal);
@@ -307,7 +323,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     /** Ranks that answer the signal by exiting with 0 may be reported done before their agent has heard it. */
     private void signalledByScheduler(Message.Signalled message) {
         String problem = "the job's processes on " + stages.nameOf(message.host()) + " got SIG" + message.signal();
-        outcome.offer(new Failure(ExitStatus.ofSignal(message.signal().number()), problem, ""));
+        outcome.offer(outcome.stopping(
+                new Failure(ExitStatus.ofSignal(message.signal().number()), problem, "")));
         if (isUnderWay()) {
             endBy(message.signal());
         }
@@ -333,7 +350,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     @Override
     public void writeFailed(Failure failure) {
-        outcome.offerOrMention(failure);
+        outcome.offerOrMention(outcome.stopping(failure));
         endAfterFailure();
     }
 
@@ -344,7 +361,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     @Override
     public void inputFailed(Failure failure) {
-        fail(failure);
+        fail(outcome.stopping(failure));
     }
 
     private boolean isUnderWay() {

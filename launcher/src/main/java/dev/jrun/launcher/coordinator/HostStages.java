@@ -59,6 +59,16 @@ final class HostStages {
         return String.join("; ", groups);
     }
 
+    List<Integer> beingContacted() {
+        var hosts = new ArrayList<Integer>();
+        for (int host = 0; host < stages.length; host++) {
+            if (stages[host] == Stage.LOGGING_IN || stages[host] == Stage.DIALING) {
+                hosts.add(host);
+            }
+        }
+        return hosts;
+    }
+
     String describeUnclean() {
         return namesAt(List.of(Stage.READY, Stage.DONE));
     }

@@ -16,6 +16,7 @@ final class Outcome {
     private static final int CANCELLED = ExitStatus.ofSignal(Signal.TERM.number());
 
     private @Nullable Failure cause;
+    private @Nullable Failure stop;
     private final List<String> asides = new ArrayList<>();
     private int laterFailures;
     private int endedRanks;
@@ -40,6 +41,17 @@ final class Outcome {
         }
     }
 
+    /** Notes that this forbids another attempt, and returns it. */
+    Failure stopping(Failure failure) {
+        stop = stop == null ? failure : stop;
+        return failure;
+    }
+
+    @Nullable
+    Failure stop() {
+        return stop;
+    }
+
     void offerLoss(Failure failure) {
         hostWasLost |= cause == null;
         offerOrMention(failure);
@@ -50,7 +62,7 @@ final class Outcome {
         schedulerWasAsked = true;
         summoner.askWhyEnding(ending -> {
             if (ending != null) {
-                overrule(new Failure(CANCELLED, ending.problem(), ending.remedy()));
+                overrule(stopping(new Failure(CANCELLED, ending.problem(), ending.remedy())));
             }
             then.accept(ending);
         });
@@ -60,7 +72,7 @@ final class Outcome {
     void explainBy(Summoner summoner, Runnable then) {
         String cancellation = summoner.cancellation();
         if (cancellation != null && (hostWasLost || cause == null)) {
-            overrule(new Failure(CANCELLED, cancellation, ""));
+            overrule(stopping(new Failure(CANCELLED, cancellation, "")));
         }
         if (hostWasLost) {
             String starter = summoner.starterName();

@@ -35,6 +35,11 @@ public record Job(
                 hosts, spareHosts, slots, universeSize, launcherHost, placement, binding, others, forwarded, settings);
     }
 
+    public Job withForwarded(Map<String, String> others) {
+        return new Job(
+                hosts, spareHosts, slots, universeSize, launcherHost, placement, binding, programs, others, settings);
+    }
+
     public String hostName(int host) {
         return hosts.get(host).name();
     }

@@ -26,6 +26,10 @@ public record Program(
         this(rankCount, command, directory, variables, List.of(), Map.of(), List.of());
     }
 
+    public Program withCommand(List<String> words) {
+        return new Program(rankCount, words, directory, variables, searchPath, origins, preloaded);
+    }
+
     public Program withPreloaded(List<PreloadedFile> files) {
         return new Program(rankCount, command, directory, variables, searchPath, origins, files);
     }

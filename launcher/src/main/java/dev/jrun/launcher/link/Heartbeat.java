@@ -37,6 +37,11 @@ final class Heartbeat {
         excused = excuse;
     }
 
+    /** A link that was already silent when it broke may not have carried the news, so the other end counts on. */
+    long unawareMillis() {
+        return silentMillis > 2 * beatMillis ? Math.max(0, lostAfterMillis - silentMillis) : 0;
+    }
+
     void stop() {
         timer.cancel();
     }

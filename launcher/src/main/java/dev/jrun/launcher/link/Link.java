@@ -9,6 +9,11 @@ public interface Link {
     /** Drops the link at once. The listener hears no more, and the child, if it lives, ends its ranks. */
     void abort();
 
+    /** Of a link that has broken: how much longer the child may take it to be whole. */
+    default long unawareMillis() {
+        return 0;
+    }
+
     /** What the child's end does. */
     interface Listener {
         /** The child is running. Nothing is sent before this. */

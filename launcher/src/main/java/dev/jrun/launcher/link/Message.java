@@ -93,8 +93,12 @@ public sealed interface Message {
     /** A scheduler, it seems, sent this signal to every process of the job on that host. */
     record Signalled(int host, Signal signal) implements Up {}
 
-    /** A host's link broke. Those that were reached through it end their own ranks. */
-    record Lost(List<Integer> hosts, Failure failure) implements Up {}
+    /**
+     * The first host's link broke. It and those that were reached through it end their own ranks.
+     *
+     * @param unawareMillis how long it may be until they notice
+     */
+    record Lost(List<Integer> hosts, long unawareMillis, Failure failure) implements Up {}
 
     /** Something that the user should know, though the job goes on. */
     record Notice(String text) implements Up {}

@@ -137,7 +137,7 @@ final class MessageCodec {
             case Unreachable m -> write(new FrameWriter(UNREACHABLE).numbers(m.hosts()), m.failure());
             case Failed m -> write(new FrameWriter(FAILED), m.failure());
             case Signalled m -> new FrameWriter(SIGNALLED).number(m.host()).constant(m.signal());
-            case Lost m -> write(new FrameWriter(LOST).numbers(m.hosts()), m.failure());
+            case Lost m -> write(new FrameWriter(LOST).numbers(m.hosts()).wide(m.unawareMillis()), m.failure());
             case Notice m -> new FrameWriter(NOTICE).text(m.text());
             case Ended m -> new FrameWriter(ENDED).number(m.rankCount()).number(m.killedCount());
             case Progress m ->
@@ -197,7 +197,7 @@ final class MessageCodec {
                     case UNREACHABLE -> new Unreachable(in.numbers(), readFailure(in));
                     case FAILED -> new Failed(readFailure(in));
                     case SIGNALLED -> new Signalled(in.number(), in.constant(Signal.values()));
-                    case LOST -> new Lost(in.numbers(), readFailure(in));
+                    case LOST -> new Lost(in.numbers(), in.wide(), readFailure(in));
                     case NOTICE -> new Notice(in.text());
                     case ENDED -> new Ended(in.number(), in.number());
                     case PROGRESS ->

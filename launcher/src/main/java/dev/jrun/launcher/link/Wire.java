@@ -68,6 +68,11 @@ public final class Wire {
         }
     }
 
+    /** See {@link Link#unawareMillis}. */
+    public long unawareMillis() {
+        return heartbeat == null ? 0 : heartbeat.unawareMillis();
+    }
+
     public void close() {
         closed = true;
         if (heartbeat != null) {

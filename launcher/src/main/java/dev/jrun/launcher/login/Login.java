@@ -46,7 +46,7 @@ final class Login implements Link {
         this.host = host;
         this.listener = listener;
         Settings settings = connector.launch().settings();
-        forks = settings.launchMethod() == Settings.LaunchMethod.FORK;
+        forks = connector.forks();
         environment =
                 forks ? new LinkedHashMap<>(machine.environment()) : SshCommand.environment(machine.environment());
         environment.put(RankEnvironment.AGENT_MARK, Descendants.HELPER_MARK);
@@ -105,6 +105,11 @@ final class Login implements Link {
     @Override
     public void send(Message.Down message) {
         Objects.requireNonNull(link).send(message);
+    }
+
+    @Override
+    public long unawareMillis() {
+        return link == null ? 0 : link.unawareMillis();
     }
 
     @Override

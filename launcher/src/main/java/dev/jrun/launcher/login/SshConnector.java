@@ -1,6 +1,7 @@
 package dev.jrun.launcher.login;
 
 import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.link.Link;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
@@ -15,10 +16,21 @@ public final class SshConnector implements Connector {
     private final Launch launch;
     private final Machine machine;
     private final boolean fromLauncher;
+    private final boolean forks;
     private @Nullable Bootstrap bootstrap;
     private @Nullable CopyProgress copyProgress;
 
     public SshConnector(Launch launch, Machine machine, boolean fromLauncher) {
+        this(launch, machine, fromLauncher, launch.settings().launchMethod() == Settings.LaunchMethod.FORK);
+    }
+
+    /** Starts agents as children of the launcher, whatever the job's launch method. */
+    public static SshConnector forking(Launch launch, Machine machine) {
+        return new SshConnector(launch, machine, true, true);
+    }
+
+    private SshConnector(Launch launch, Machine machine, boolean fromLauncher, boolean forks) {
+        this.forks = forks;
         this.launch = launch;
         this.machine = machine;
         this.fromLauncher = fromLauncher;
@@ -35,6 +47,10 @@ public final class SshConnector implements Connector {
 
     Machine machine() {
         return machine;
+    }
+
+    boolean forks() {
+        return forks;
     }
 
     boolean fromLauncher() {

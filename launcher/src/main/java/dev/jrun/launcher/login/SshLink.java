@@ -83,6 +83,11 @@ final class SshLink implements Link, Wire.Listener {
     }
 
     @Override
+    public long unawareMillis() {
+        return wire == null ? 0 : wire.unawareMillis();
+    }
+
+    @Override
     public void abort() {
         if (!over) {
             over = true;

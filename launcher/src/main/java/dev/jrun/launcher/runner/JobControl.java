@@ -19,6 +19,9 @@ final class JobControl {
     private final Map<String, Coordinator> jobs = new LinkedHashMap<>();
     private @Nullable Timer stop;
 
+    /** One that came between two jobs is for the next. */
+    private @Nullable Signal unclaimed;
+
     /** Catches the signals from now on. They wait until the loop runs. */
     JobControl(Timers loop) {
         this.loop = loop;
@@ -38,6 +41,11 @@ final class JobControl {
 
     void control(String id, Coordinator job) {
         jobs.put(id, job);
+        Signal waiting = unclaimed;
+        unclaimed = null;
+        if (waiting != null) {
+            loop.execute(() -> signalled(waiting));
+        }
     }
 
     void release(String id) {
@@ -47,6 +55,8 @@ final class JobControl {
     private void signalled(Signal signal) {
         if (signal == Signal.CONT) {
             resume();
+        } else if (jobs.isEmpty() && (signal == Signal.INT || signal == Signal.TERM || signal == Signal.HUP)) {
+            unclaimed = signal;
         } else if (signal != Signal.TSTP) {
             List.copyOf(jobs.values()).forEach(job -> job.signalled(signal));
         } else if (stop == null) {

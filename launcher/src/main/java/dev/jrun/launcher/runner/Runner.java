@@ -18,6 +18,8 @@ import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.login.SshConnector;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.tree.Connector;
+import dev.jrun.pmi.libpmix.PmixServer;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Limit;
@@ -60,6 +62,7 @@ public final class Runner {
         EventLoop loop = machine.loop();
         String id = HexFormat.of().formatHex(FileSystem.read("/dev/urandom", JOB_ID_BYTES));
         var launch = new Launch(id, job, inheritance(job.settings()));
+        boolean pmixIsSpent = jobControl != null && PmixServer.isSpent();
         if (jobControl == null) {
             jobControl = new JobControl(loop);
         }
@@ -69,15 +72,15 @@ public final class Runner {
                 machine.children(),
                 Forwarding.keptOnOwnHost(machine.environment(), job.forwarded()),
                 machine.jrunPath());
-        signals.control(
-                id, new Coordinator(launch, caller, loop, streams, connectors(launch, ownHost), aides, status -> {
-                    signals.release(id);
-                    exit.accept(status);
-                }));
+        Connector own = pmixIsSpent ? SshConnector.forking(launch, ownHost) : new LocalConnector(ownHost);
+        Connectors connectors = connectors(launch, ownHost, own);
+        signals.control(id, new Coordinator(launch, caller, loop, streams, connectors, aides, status -> {
+            signals.release(id);
+            exit.accept(status);
+        }));
     }
 
-    private Connectors connectors(Launch launch, Machine ownHost) {
-        var own = new LocalConnector(ownHost);
+    private Connectors connectors(Launch launch, Machine ownHost, Connector own) {
         if (!launch.settings().scheduler().isEmpty()) {
             var batch = new Batch(machine, launch.settings(), caller);
             return new Connectors(own, batch.connector(), batch);

@@ -48,6 +48,11 @@ final class TcpLink implements Link, Wire.Listener {
     }
 
     @Override
+    public long unawareMillis() {
+        return wire == null ? 0 : wire.unawareMillis();
+    }
+
+    @Override
     public void abort() {
         dialer.cancel();
         if (wire != null) {

@@ -285,7 +285,7 @@ public final class Branch {
             listener.loginFailed(new Message.Unreachable(child.hosts, failure));
             startLogins();
         } else {
-            listener.received(new Message.Lost(child.hosts, failure));
+            listener.received(new Message.Lost(child.hosts, child.link.unawareMillis(), failure));
         }
         if (wasClosing) {
             reportIfClosed();

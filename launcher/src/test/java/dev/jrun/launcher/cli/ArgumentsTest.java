@@ -180,7 +180,8 @@ class ArgumentsTest {
     @Property(seed = "1", tries = 2000)
     void anyWordsGiveARequestOrAClearError(@ForAll("nearlyCommandLines") List<String> words) {
         try {
-            if (shell.request(words) instanceof Request.Launch(Job job, var _)) {
+            if (shell.request(words) instanceof Request.Launch launch) {
+                Job job = launch.job();
                 assertThat(job.programs().stream().mapToInt(Program::rankCount).sum())
                         .isPositive()
                         .isEqualTo(job.size());

@@ -78,7 +78,7 @@ class FramesTest {
             new Message.Reached(2, Stage.DONE),
             new Message.Unreachable(List.of(4, 5), FAILURE),
             new Message.Failed(FAILURE),
-            new Message.Lost(List.of(4), FAILURE),
+            new Message.Lost(List.of(4), 5_000, FAILURE),
             new Message.Notice("n"),
             new Message.Ended(3, 1),
             new Message.Progress(7, 1, 2, 3, 4, 5, List.of(6), true),

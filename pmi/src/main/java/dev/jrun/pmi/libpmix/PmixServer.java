@@ -14,6 +14,8 @@ import java.util.function.Consumer;
  * stopping: all it leaves behind is in its directory.
  */
 public final class PmixServer {
+    private static volatile boolean spent;
+
     private final Libpmix library;
     private final String directory;
     private final Worlds worlds;
@@ -82,6 +84,7 @@ public final class PmixServer {
             StartupListener listener,
             Executor agentThread)
             throws PmixUnavailableException {
+        spent = true;
         configureLibrary();
         var attempts = new StringJoiner("; ").setEmptyValue("no library to try");
         for (String candidate : libraryCandidates) {
@@ -101,6 +104,11 @@ public final class PmixServer {
             }
         }
         throw new PmixUnavailableException(attempts.toString().replace('\n', ' '));
+    }
+
+    /** Whether this process has had its one server. */
+    public static boolean isSpent() {
+        return spent;
     }
 
     /** libpmix and its hwloc take these settings only from the environment. */

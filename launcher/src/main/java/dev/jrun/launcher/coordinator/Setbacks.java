@@ -1,0 +1,55 @@
+package dev.jrun.launcher.coordinator;
+
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.loop.Timers;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a job's {@link Course}. Owned by the loop's thread. */
+final class Setbacks implements Course {
+    /** An agent that has noticed its loss exits within 2.5 s, and it may notice a heartbeat later than its parent. */
+    static final long ORPHAN_MILLIS = 4_000;
+
+    private final Timers timers;
+    private final Outcome outcome;
+    private final Runnable timeOut;
+    private final List<Integer> lostHosts = new ArrayList<>();
+    private long quietAtMillis;
+
+    Setbacks(Timers timers, Outcome outcome, Runnable timeOut) {
+        this.timers = timers;
+        this.outcome = outcome;
+        this.timeOut = timeOut;
+        quietAtMillis = timers.nowMillis();
+    }
+
+    void unreachable(List<Integer> hosts) {
+        lostHosts.addAll(hosts);
+    }
+
+    void lost(int host, long unawareMillis) {
+        lostHosts.add(host);
+        quietAtMillis = Math.max(quietAtMillis, timers.nowMillis() + unawareMillis + ORPHAN_MILLIS);
+    }
+
+    @Override
+    public @Nullable Failure stop() {
+        return outcome.stop();
+    }
+
+    @Override
+    public List<Integer> lostHosts() {
+        return lostHosts.stream().distinct().sorted().toList();
+    }
+
+    @Override
+    public long lingerMillis() {
+        return quietAtMillis - timers.nowMillis();
+    }
+
+    @Override
+    public void timeOutAfter(long millis) {
+        timers.after(millis, timeOut);
+    }
+}

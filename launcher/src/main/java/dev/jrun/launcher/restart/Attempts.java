@@ -1,0 +1,39 @@
+package dev.jrun.launcher.restart;
+
+import dev.jrun.launcher.cli.Restarts;
+import dev.jrun.launcher.console.Console;
+import dev.jrun.launcher.coordinator.Aide;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.runner.OwnOutput;
+import dev.jrun.launcher.runner.Runner;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Terminals;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Runs a job until it succeeds, or may not be started again. Owned by the loop's thread. */
+public final class Attempts {
+    private Attempts() {}
+
+    /** Each attempt gets aides of its own. Returns the exit status. */
+    public static int run(Runner runner, Job first, Console console, Restarts restarts, Supplier<List<Aide>> aides)
+            throws Errno {
+        var streams = new Replay(console, runner.machine().loop(), Terminals.size(Descriptors.STDIN) == null);
+        var restarter = new Restarter(restarts, runner.caller().hostName(), streams::isComplete);
+        Job job = first;
+        while (true) {
+            var all = new ArrayList<>(aides.get());
+            // Its line closes the report.
+            all.add(restarter);
+            int status = runner.run(job, streams, all);
+            OwnOutput.say(restarter.reconsider());
+            job = restarter.next();
+            if (job == null) {
+                return restarter.statusAfter(status);
+            }
+            console.startOver(job);
+        }
+    }
+}
