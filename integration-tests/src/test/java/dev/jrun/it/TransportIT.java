@@ -105,6 +105,14 @@ class TransportIT extends ProductTest {
                 .printsLines("ok beyond-the-heap");
     }
 
+    @Test
+    void anExceptionThatFreesMemoryUnderUcxIsNoCrash() {
+        Result result = run(JRUN + "--keep-going -np 3 -host n1,n2:2 -x JRUN_TRANSPORT=ucx " + JavaRanks.awkward()
+                + " throw-in-flight");
+
+        assertThat(result.hasStatus(1).stderr()).contains("IllegalStateException: the program's own fault");
+    }
+
     private static void assertSaidOnce(Result result, String fault) {
         assertThat(result.stderr().lines().filter(line -> line.startsWith("jrun-perf: " + fault)))
                 .as(result.toString())

@@ -13,6 +13,9 @@ import java.util.concurrent.locks.LockSupport;
 
 /** A rank's program that makes a mistake or meets a limit of its process. Rank 0 prints "ok CASE" after each case. */
 public final class AwkwardRank {
+    /** So long that freeing it unmaps it. */
+    private static final int LONG_BYTES = 64 << 20;
+
     private final Communicator job;
     private final int rank;
 
@@ -39,6 +42,7 @@ public final class AwkwardRank {
             case "no-close" -> System.exit(0);
             case "no-descriptors" -> noDescriptors();
             case "beyond-the-heap" -> beyondTheHeap();
+            case "throw-in-flight" -> throwInFlight();
             default -> throw new IllegalArgumentException(name);
         }
     }
@@ -77,6 +81,32 @@ public final class AwkwardRank {
             file.close();
         } catch (IOException e) {
             throw new AssertionError(e);
+        }
+    }
+
+    /** The exception frees rank 0's buffers while a long message is on its way into each. */
+    private void throwInFlight() {
+        try (var arena = Arena.ofConfined()) {
+            if (rank != 0) {
+                MemorySegment data = arena.allocate(LONG_BYTES);
+                job.receive(0, 1, MemorySegment.NULL);
+                job.send(0, 2, data);
+                return;
+            }
+            MemorySegment buffer = MemorySegment.NULL;
+            Transfer last = job.newTransfer();
+            for (int peer = 1; peer < job.size(); peer++) {
+                buffer = arena.allocate(LONG_BYTES);
+                buffer.set(JAVA_LONG, 0, 1);
+                last = job.newTransfer().receive(peer, 2, buffer);
+            }
+            for (int peer = 1; peer < job.size(); peer++) {
+                job.send(peer, 1, MemorySegment.NULL);
+            }
+            while (buffer.get(JAVA_LONG, 0) == 1) {
+                last.isDone();
+            }
+            throw new IllegalStateException("the program's own fault");
         }
     }
 

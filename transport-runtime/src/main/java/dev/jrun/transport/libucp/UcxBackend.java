@@ -242,9 +242,19 @@ public final class UcxBackend implements Backend {
 
     @Override
     public void abandon(Operation operation) {
+        if (!abandonAtOnce(operation)) {
+            endpoints.sever(operation.peer());
+            peers.lost(operation.peer(), "a message was given up halfway");
+            await(operation.token);
+            release(operation);
+        }
+    }
+
+    @Override
+    public boolean abandonAtOnce(Operation operation) {
         if (operation.token == 0) {
             unposted.remove(operation);
-            return;
+            return true;
         }
         if (receives.remove(operation)) {
             Library.ucx("ucp_request_cancel", worker, operation.token);
@@ -253,11 +263,10 @@ public final class UcxBackend implements Backend {
         }
         // UCX can cancel only a receive that no message has matched.
         if (Ucp.isUnfinished(operation.token)) {
-            endpoints.sever(operation.peer());
-            peers.lost(operation.peer(), "a message was given up halfway");
-            await(operation.token);
+            return false;
         }
         release(operation);
+        return true;
     }
 
     /** If time runs out, all that the peer had sent has been taken in by then, so nothing is left to touch a buffer. */
