@@ -71,6 +71,8 @@ install_cluster_tools() {
     install_debian_packages openssh-server openssh-client iproute2 nftables procps util-linux gcc libc6-dev \
         openmpi-bin libopenmpi-dev libpmix-dev libpmi2-0-dev munge slurmctld slurmd slurm-client cmake make numactl
     install_debian_packages libucx-dev ucx-utils
+    # What reads the stacks of ranks.
+    install_debian_packages elfutils gdb
     # Login shells, and what reads the manual page and the completions.
     install_debian_packages tcsh fish zsh mandoc git
     install_conda_environment openmpi5 openmpi=5.0.11

@@ -1,5 +1,6 @@
 package dev.jrun.launcher;
 
+import dev.jrun.launcher.jobs.JobCommands;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.runner.Runner;
 import dev.jrun.posix.libc.Errno;
@@ -21,9 +22,13 @@ final class Subcommands {
 
     /** Null if the word is a program's name. */
     static @Nullable Subcommand named(String firstWord) {
-        Subcommand subcommand = switch (firstWord) {
-            default -> null;
-        };
+        Subcommand subcommand =
+                switch (firstWord) {
+                    case "ps" -> JobCommands::ps;
+                    case "stacks" -> JobCommands::stacks;
+                    case "kill" -> JobCommands::kill;
+                    default -> null;
+                };
         return subcommand == null || standsInForAnother() ? null : subcommand;
     }
 

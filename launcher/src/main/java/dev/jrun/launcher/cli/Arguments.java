@@ -2,6 +2,7 @@ package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.dryrun.JsonPlan;
 import dev.jrun.launcher.dryrun.TextPlan;
+import dev.jrun.launcher.job.HangWatch;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
 import java.util.LinkedHashSet;
@@ -49,6 +50,9 @@ public final class Arguments {
             }
         }
         Job job = JobReader.read(options, parsed.segments(), caller, warnings);
+        HangWatch hangWatch = options.last(Option.STACKS, Option.OPEN_MPI_STACKS, Option.STALL) == null
+                ? null
+                : HangOptions.read(options, job.settings(), warnings);
         if (options.has(Option.QUIET)) {
             warnings.clear();
         }
@@ -60,7 +64,7 @@ public final class Arguments {
                             .getOrDefault(Recording.DIRECTORY_VARIABLE, "")
                             .isEmpty();
             Recording recording = recorded ? Recording.read(options, caller) : null;
-            return new Request.Launch(job, restarts, recording, List.copyOf(warnings));
+            return new Request.Launch(job, restarts, recording, hangWatch, List.copyOf(warnings));
         }
         Map<Integer, String> ownCpus = OwnTopology.cpusOfRanks(job, caller, warnings);
         String plan = options.has(Option.JSON)

@@ -166,6 +166,12 @@ enum Option {
             ENDINGS,
             "--restart-args WORDS",
             "In later attempts, add these arguments to each program's. They are split at spaces outside quotes."),
+    STACKS(ENDINGS, "--stacks", "At the --timeout, first show on stderr where the ranks are."),
+    OPEN_MPI_STACKS(ENDINGS, "--get-stack-traces --report-state-on-timeout", "The same."),
+    STALL(
+            ENDINGS,
+            "--stall SECONDS",
+            "Show where the ranks are after this long without output, and let the job go on. 0 turns it off."),
     START_TIMEOUT(
             ENDINGS,
             "--start-timeout SECONDS",
@@ -234,8 +240,8 @@ enum Option {
 
     STATE_REPORTS(
             WARNED,
-            "--report-state-on-timeout --get-stack-traces --show-progress --output-proctable --display-topo"
-                    + " --display-devel-map --display-devel-allocation -prot -profile",
+            "--show-progress --output-proctable --display-topo --display-devel-map --display-devel-allocation -prot"
+                    + " -profile",
             "jrun has no such report."),
 
     DEBUGGER(

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.cli;
 
+import dev.jrun.launcher.job.HangWatch;
 import dev.jrun.launcher.job.Job;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,10 @@ public sealed interface Request {
 
     /** Run the job. What was not asked for is null. */
     record Launch(
-            Job job, @Nullable Restarts restarts, @Nullable Recording recording, List<String> warnings)
+            Job job,
+            @Nullable Restarts restarts,
+            @Nullable Recording recording,
+            @Nullable HangWatch hangWatch,
+            List<String> warnings)
             implements Request {}
 }

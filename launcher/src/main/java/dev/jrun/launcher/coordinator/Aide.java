@@ -17,6 +17,12 @@ public interface Aide {
 
         Inquirer inquirer();
 
+        /** Grows whenever a rank writes, to a stream or to a file of jrun's. */
+        long outputCount();
+
+        /** Whether output is waiting for its reader. */
+        boolean outputWaits();
+
         void say(List<String> lines);
 
         void fail(Failure failure);

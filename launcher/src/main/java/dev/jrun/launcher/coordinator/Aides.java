@@ -14,6 +14,10 @@ final class Aides implements Aide.Desk {
     interface Owner {
         void send(Message.Down order);
 
+        long outputCount();
+
+        boolean outputWaits();
+
         void say(List<String> lines);
 
         void stop(Failure failure);
@@ -114,6 +118,16 @@ final class Aides implements Aide.Desk {
             }
         }
         return inquirer;
+    }
+
+    @Override
+    public long outputCount() {
+        return owner.outputCount();
+    }
+
+    @Override
+    public boolean outputWaits() {
+        return owner.outputWaits();
     }
 
     @Override

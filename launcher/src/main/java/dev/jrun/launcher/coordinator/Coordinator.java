@@ -59,6 +59,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     private State state = State.STARTING;
     private boolean flat;
+    private boolean timedOut;
     private boolean interrupted;
     private long interruptedAtMillis;
 
@@ -209,6 +210,16 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         }
 
         @Override
+        public long outputCount() {
+            return lanes.rankChunkCount();
+        }
+
+        @Override
+        public boolean outputWaits() {
+            return !lanes.isEmpty() || !streams.isWritten();
+        }
+
+        @Override
         public void say(List<String> lines) {
             reporter.say(lines);
         }
@@ -282,7 +293,15 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private void timeOut() {
+        if (timedOut) {
+            return;
+        }
+        timedOut = true;
         outcome.stopping(timeout());
+        if (isUnderWay()) {
+            // Now, since the ranks may finish while an aide looks at them.
+            outcome.offerOrMention(timeout());
+        }
         if (state == State.RUNNING) {
             aides.timedOut(this::endByTimeout);
         } else {
@@ -291,7 +310,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private void endByTimeout() {
-        fail(timeout());
+        endAfterFailure();
         endWatch.stopBeingPatient();
     }
 
@@ -306,12 +325,16 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             branch.send(new Message.Forward(signal));
             return;
         }
-        outcome.offer(outcome.stopping(
-                new Failure(ExitStatus.ofSignal(signal.number()), "got SIG" + signal + ", and ended the job", "")));
+        endOnRequest(signal, "got SIG" + signal + ", and ended the job");
+    }
+
+    /** {@code problem} is for the report, and says who asked. */
+    public void endOnRequest(Signal signal, String problem) {
+        outcome.offer(outcome.stopping(new Failure(ExitStatus.ofSignal(signal.number()), problem, "")));
         boolean echo = interrupted && timers.nowMillis() - interruptedAtMillis < SAME_INTERRUPT_MILLIS;
         if (isUnderWay()) {
             endBy(signal);
-        } else if (signal == Signal.INT && !echo) {
+        } else if (signal == Signal.KILL || (signal == Signal.INT && !echo)) {
             branch.send(new Message.End(Signal.KILL, 0));
             endWatch.hurry();
         }
@@ -331,7 +354,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private void endBy(Signal signal) {
-        long graceMillis = launch.settings().graceMillisOr(Settings.DEFAULT_SIGNAL_GRACE_MILLIS);
+        long graceMillis =
+                signal == Signal.KILL ? 0 : launch.settings().graceMillisOr(Settings.DEFAULT_SIGNAL_GRACE_MILLIS);
         end(new Message.End(signal, graceMillis));
         endWatch.announceGrace(signal, reporter::say);
     }

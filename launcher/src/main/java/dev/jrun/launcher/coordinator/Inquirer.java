@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Puts a question to all hosts, and gathers the answers. Owned by the loop's thread. */
 public final class Inquirer {
@@ -31,6 +32,11 @@ public final class Inquirer {
         this.timers = timers;
         this.stages = stages;
         this.send = send;
+    }
+
+    /** By index, with those that spawns have added. */
+    public List<String> hostNames() {
+        return IntStream.range(0, stages.hostCount()).mapToObj(stages::nameOf).toList();
     }
 
     /** Asks now. {@code then} is called once: when all have answered, at the limit, or when the hosts are gone. */

@@ -2,6 +2,7 @@ package dev.jrun.launcher.dryrun;
 
 import dev.jrun.launcher.job.Placement;
 import dev.jrun.launcher.placement.Layout;
+import dev.jrun.launcher.text.RankRanges;
 import dev.jrun.launcher.text.Words;
 import dev.jrun.scheduler.Host;
 import java.util.ArrayList;

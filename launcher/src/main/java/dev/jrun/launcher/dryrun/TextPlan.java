@@ -8,6 +8,7 @@ import dev.jrun.env.Variable;
 import dev.jrun.launcher.job.Binding;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Program;
+import dev.jrun.launcher.text.RankRanges;
 import java.util.Map;
 import java.util.regex.Pattern;
 

@@ -10,8 +10,8 @@ public final class Responders {
 
     public static List<String> answer(Subject subject, List<String> words, HostView view) throws IOException {
         return switch (subject) {
-            case PROCESSES ->
-                view.ranks().stream().map(rank -> Integer.toString(rank.pid())).toList();
+            case STACKS -> Stacks.answer(view);
+            case PROCESSES -> RankUsage.answer(view);
         };
     }
 }

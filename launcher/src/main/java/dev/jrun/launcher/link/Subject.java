@@ -2,6 +2,8 @@ package dev.jrun.launcher.link;
 
 /** What a {@link Message.Query} asks. {@code Responders} has what answers each. */
 public enum Subject {
-    /** Each rank's process id. */
+    /** Where the ranks are in their programs. */
+    STACKS,
+    /** Each rank's process, with its state and what it uses. */
     PROCESSES
 }

@@ -60,7 +60,8 @@ public final class Descendants {
         return !child.name().equals("ssh") || child.session() != child.pid() || mark.equals(child.agentMark());
     }
 
-    private static Map<Integer, List<ProcessInfo>> processesByParent() {
+    /** Every process of this host. */
+    public static Map<Integer, List<ProcessInfo>> processesByParent() {
         var byParent = new HashMap<Integer, List<ProcessInfo>>();
         try {
             for (String name : FileSystem.list("/proc")) {

@@ -7,6 +7,8 @@ import dev.jrun.env.Forwarding;
 import dev.jrun.launcher.agent.LocalConnector;
 import dev.jrun.launcher.batch.Batch;
 import dev.jrun.launcher.cli.Caller;
+import dev.jrun.launcher.control.JobService;
+import dev.jrun.launcher.control.JobSocket;
 import dev.jrun.launcher.coordinator.Aide;
 import dev.jrun.launcher.coordinator.Connectors;
 import dev.jrun.launcher.coordinator.Coordinator;
@@ -25,6 +27,7 @@ import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Limit;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Terminals;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -57,7 +60,7 @@ public final class Runner {
         return machine.loop().run();
     }
 
-    /** From now until {@code exit} is given its status, this process's signals go to the job. */
+    /** Until {@code exit} is given its status, the job gets this process's signals and its owner's orders. */
     public void start(Job job, Streams streams, List<Aide> aides, IntConsumer exit) throws Errno {
         EventLoop loop = machine.loop();
         String id = HexFormat.of().formatHex(FileSystem.read("/dev/urandom", JOB_ID_BYTES));
@@ -74,10 +77,19 @@ public final class Runner {
                 machine.jrunPath());
         Connector own = pmixIsSpent ? SshConnector.forking(launch, ownHost) : new LocalConnector(ownHost);
         Connectors connectors = connectors(launch, ownHost, own);
-        signals.control(id, new Coordinator(launch, caller, loop, streams, connectors, aides, status -> {
+        var service = new JobService();
+        var socket = new JobSocket(loop, service);
+        var allAides = new ArrayList<>(aides);
+        allAides.add(service);
+        allAides.add(socket);
+        var coordinator = new Coordinator(launch, caller, loop, streams, connectors, allAides, status -> {
             signals.release(id);
+            socket.close();
+            service.exited(status);
             exit.accept(status);
-        }));
+        });
+        service.steer(coordinator);
+        signals.control(id, coordinator);
     }
 
     private Connectors connectors(Launch launch, Machine ownHost, Connector own) {

@@ -43,6 +43,11 @@ public final class Lanes {
         mergerEmptied();
     }
 
+    /** Grows whenever a rank's output passes. */
+    public long rankChunkCount() {
+        return stdout.rankChunkCount() + (shared ? 0 : stderr.rankChunkCount());
+    }
+
     public boolean isEmpty() {
         return stdout.isEmpty() && stderr.isEmpty();
     }

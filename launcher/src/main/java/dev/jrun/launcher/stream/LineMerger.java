@@ -33,6 +33,7 @@ public final class LineMerger {
     private long lineOpenSinceMillis;
     private Timer holdTimer = Timer.NONE;
     private boolean pumping;
+    private long rankChunkCount;
 
     private record Arrival(Chunk chunk, long atMillis) {}
 
@@ -78,6 +79,11 @@ public final class LineMerger {
 
     public boolean isEmpty() {
         return waiting.isEmpty() && (holder == null || holder.queue.isEmpty());
+    }
+
+    /** How many of the ranks' chunks have gone to the sink. */
+    long rankChunkCount() {
+        return rankChunkCount;
     }
 
     public void pump() {
@@ -144,6 +150,9 @@ public final class LineMerger {
             hold(source, arrival);
         } else {
             release(source);
+        }
+        if (chunk.rank() != Chunk.JRUN) {
+            rankChunkCount++;
         }
         sink.accept(chunk);
         source.consumed.accept(chunk.cost());

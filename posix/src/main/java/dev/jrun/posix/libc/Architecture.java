@@ -2,7 +2,7 @@ package dev.jrun.posix.libc;
 
 /** All that differs between x86-64 and aarch64. */
 final class Architecture {
-    private static final boolean X86 = "amd64".equals(System.getProperty("os.arch"));
+    static final boolean X86 = "amd64".equals(System.getProperty("os.arch"));
 
     static final int EPOLL_EVENT_SIZE = X86 ? 12 : 16;
     static final int EPOLL_DATA_OFFSET = X86 ? 4 : 8;

@@ -1,6 +1,8 @@
 package dev.jrun.posix.libc;
 
-/** Socket pairs, and TCP on the loopback address. */
+import dev.jrun.posix.ByteText;
+
+/** Unix sockets, and TCP on the loopback address. */
 public final class Sockets {
     private static final int AF_UNIX = 1;
     static final int AF_INET = 2;
@@ -15,6 +17,7 @@ public final class Sockets {
     private static final int SMALL_SEGMENT_BYTES = 1024;
     private static final int SMALL_BUFFER_BYTES = 16 << 10;
     private static final int ADDRESS_SIZE = 16;
+    private static final int NONBLOCK = 0x800;
     private static final int SHUT_WR = 1;
     static final int BACKLOG = 4096;
 
@@ -60,6 +63,37 @@ public final class Sockets {
         return fd;
     }
 
+    /** Listens under a name that is no file, and that goes when the socket is closed. */
+    public static int listenAbstract(String name) throws Errno {
+        int fd = SOCKET.checked(AF_UNIX, STREAM, 0);
+        try {
+            withAbstractAddress(BIND, fd, name);
+            LISTEN.checked(fd, BACKLOG);
+            return fd;
+        } catch (Errno e) {
+            Descriptors.close(fd);
+            throw e;
+        }
+    }
+
+    /** Never waits: it fails with EAGAIN if the listener's queue is full. */
+    public static int connectAbstract(String name) throws Errno {
+        int fd = SOCKET.checked(AF_UNIX, STREAM | NONBLOCK, 0);
+        try {
+            withAbstractAddress(CONNECT, fd, name);
+            return fd;
+        } catch (Errno e) {
+            Descriptors.close(fd);
+            throw e;
+        }
+    }
+
+    private static void withAbstractAddress(Call call, int fd, String name) throws Errno {
+        byte[] address = ByteText.bytes("\0\0\0" + name);
+        address[0] = AF_UNIX;
+        call.checked(fd, Scratch.fresh().copy(address, 0, address.length), address.length);
+    }
+
     /** Returns -1 if a non-blocking listener has no connection waiting. */
     public static int accept(int listener) throws Errno {
         int fd = ACCEPT.attempt(listener, 0, 0, Descriptors.O_CLOEXEC);
@@ -95,13 +129,22 @@ public final class Sockets {
 
     /** Who made a socket pair: 0 for a process outside this PID namespace, and -1 if this is no Unix socket. */
     public static int peerPid(int fd) {
+        return peerCredential(fd, 0);
+    }
+
+    /** The user at the other end, as the kernel saw it at the connect or the listen. No user's, if unknown. */
+    public static long peerUid(int fd) {
+        return Integer.toUnsignedLong(peerCredential(fd, 4));
+    }
+
+    private static int peerCredential(int fd, int offset) {
         var scratch = Scratch.fresh();
         long credentials = scratch.zeroed(UCRED_SIZE);
         long length = scratch.reserve(4);
         scratch.putInt(length, UCRED_SIZE);
         boolean hasPeer = GETSOCKOPT.raw(fd, SOL_SOCKET, SO_PEERCRED, credentials, length) == 0
                 && scratch.intAt(credentials + 4) != -1;
-        return hasPeer ? scratch.intAt(credentials) : -1;
+        return hasPeer ? scratch.intAt(credentials + offset) : -1;
     }
 
     private static int port(Call getName, int fd) {

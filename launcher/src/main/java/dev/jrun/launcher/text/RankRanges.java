@@ -1,10 +1,10 @@
-package dev.jrun.launcher.dryrun;
+package dev.jrun.launcher.text;
 
 import java.util.ArrayList;
 import java.util.List;
 
-/** One host's ranks in a few characters at any job size: {@code 0-3,8-11,...,96-99}. */
-final class RankRanges {
+/** Ranks in a few characters at any job size: {@code 0-3,8-11,...,96-99}. */
+public final class RankRanges {
     private static final int MOST_LEADING_RANGES = 8;
 
     private final List<String> leading = new ArrayList<>();
@@ -14,7 +14,7 @@ final class RankRanges {
     private int last;
 
     /** Takes ranks in ascending order. */
-    void add(int rank) {
+    public void add(int rank) {
         if (count == 0) {
             first = rank;
         } else if (rank != last + 1) {
@@ -28,11 +28,11 @@ final class RankRanges {
         count++;
     }
 
-    int count() {
+    public int count() {
         return count;
     }
 
-    String text() {
+    public String text() {
         var ranges = new ArrayList<>(leading);
         if (elided) {
             ranges.add("...");
@@ -41,7 +41,7 @@ final class RankRanges {
         return String.join(",", ranges);
     }
 
-    static String range(int first, int last) {
+    public static String range(int first, int last) {
         return first == last ? Integer.toString(first) : first + "-" + last;
     }
 }

@@ -1,0 +1,30 @@
+package dev.jrun.launcher.cli;
+
+import dev.jrun.launcher.job.HangWatch;
+import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.job.Settings;
+import java.util.Set;
+
+/** Reads the options that ask for stacks. */
+final class HangOptions {
+    private HangOptions() {}
+
+    static HangWatch read(GivenOptions options, Settings settings, Set<String> warnings) {
+        Given stall = options.last(Option.STALL);
+        long stallMillis = stall == null ? 0 : stall.millis(0);
+        Given stacks = options.last(Option.STACKS);
+        Given openMpis = options.last(Option.OPEN_MPI_STACKS);
+        if (settings.timeoutMillis() == Settings.UNSET) {
+            if (stacks != null && stallMillis == 0) {
+                throw new LaunchException(
+                        stacks.spelling() + " needs --timeout or --stall, to know when",
+                        "Add one. For a job that is running, use jrun stacks JOB.");
+            }
+            // Scripts for Open MPI give these always, and a timeout only sometimes.
+            if (openMpis != null) {
+                warnings.add(openMpis.spelling() + " has no effect without --timeout");
+            }
+        }
+        return new HangWatch(stacks != null || openMpis != null, stallMillis);
+    }
+}

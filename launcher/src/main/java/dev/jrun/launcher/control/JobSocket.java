@@ -1,0 +1,107 @@
+package dev.jrun.launcher.control;
+
+import dev.jrun.launcher.coordinator.Aide;
+import dev.jrun.launcher.coordinator.Course;
+import dev.jrun.launcher.loop.Channel;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.Sockets;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a job takes its owner's orders. The socket is abstract: it needs no directory that two terminals agree on, is
+ * seen on this host only, and goes with its process. Anyone can connect to one, so each peer's uid is checked. Owned
+ * by the loop's thread.
+ */
+public final class JobSocket implements Aide {
+    /** It opens once the ranks are on their way, or after this long if hosts keep the job waiting. */
+    private static final long OPEN_BY_MILLIS = 100;
+
+    private static final long ACCEPT_PAUSE_MILLIS = 500;
+    private static final int MAX_CALLS = 32;
+
+    private final EventLoop loop;
+    private final JobService service;
+    private final List<Call> calls = new ArrayList<>();
+    private @Nullable Channel listener;
+    private boolean mayOpen = true;
+
+    public JobSocket(EventLoop loop, JobService service) {
+        this.loop = loop;
+        this.service = service;
+    }
+
+    /** A job's id follows this in the name of its socket. */
+    public static String namePrefix() {
+        return "jrun/" + Processes.uid() + "/";
+    }
+
+    @Override
+    public void starting(Desk desk, Course course) {
+        openAfter(OPEN_BY_MILLIS, desk);
+    }
+
+    @Override
+    public void running(Desk desk) {
+        openAfter(0, desk);
+    }
+
+    public void close() {
+        mayOpen = false;
+        if (listener != null) {
+            listener.close();
+        }
+    }
+
+    private void openAfter(long delayMillis, Desk desk) {
+        loop.after(delayMillis, () -> {
+            if (mayOpen) {
+                mayOpen = false;
+                open(desk);
+            }
+        });
+    }
+
+    private void open(Desk desk) {
+        try {
+            int fd = Sockets.listenAbstract(namePrefix() + desk.launch().id());
+            var channel = new Channel(loop, fd);
+            channel.onReadable(() -> accept(fd, channel));
+            listener = channel;
+        } catch (Errno refused) {
+            // The job itself has no need of it.
+            if (desk.launch().settings().verbose()) {
+                desk.say(List.of("jrun ps, stacks and kill won't find this job: " + refused.getMessage()));
+            }
+        }
+    }
+
+    private void accept(int listening, Channel channel) {
+        int fd;
+        try {
+            fd = Sockets.accept(listening);
+        } catch (Errno noDescriptor) {
+            channel.setReading(false);
+            loop.after(ACCEPT_PAUSE_MILLIS, () -> channel.setReading(true));
+            return;
+        }
+        if (fd < 0) {
+            return;
+        }
+        if (Sockets.peerUid(fd) != Processes.uid()) {
+            Descriptors.close(fd);
+            return;
+        }
+        calls.removeIf(Call::isOver);
+        if (calls.size() == MAX_CALLS) {
+            calls.removeFirst().hangUp();
+        }
+        String sender = "user " + System.getProperty("user.name").replace("?", Long.toString(Processes.uid()))
+                + " (pid " + Sockets.peerPid(fd) + ")";
+        calls.add(new Call(loop, new Channel(loop, fd), sender, service));
+    }
+}

@@ -1,0 +1,79 @@
+package dev.jrun.launcher.hang;
+
+import dev.jrun.launcher.coordinator.Inquirer;
+import dev.jrun.launcher.inspect.RankUsage;
+import dev.jrun.launcher.inspect.StackGroup;
+import dev.jrun.launcher.inspect.Stacks;
+import dev.jrun.launcher.json.Json;
+import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.link.Subject;
+import dev.jrun.launcher.text.Words;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * What all hosts said about their ranks.
+ *
+ * @param gaps a line for each reason why hosts said nothing
+ */
+public record Survey<T>(List<T> found, List<String> gaps) {
+    private static final long USAGE_LIMIT_MILLIS = 3_000;
+    /** For a host to wind up after its tools' time is over. */
+    private static final long WIND_UP_MILLIS = 2_000;
+
+    /** {@code then} gets the report's lines, which are not yet escaped. */
+    public static void stacks(Inquirer inquirer, Consumer<List<String>> then) {
+        ask(inquirer, Subject.STACKS, Stacks.LIMIT_MILLIS + WIND_UP_MILLIS, StackGroup.class, survey -> {
+            var lines = new ArrayList<>(StackReport.of(survey.found()));
+            lines.addAll(survey.gaps());
+            then.accept(lines);
+        });
+    }
+
+    public static void usage(Inquirer inquirer, Consumer<Survey<RankUsage>> then) {
+        ask(inquirer, Subject.PROCESSES, USAGE_LIMIT_MILLIS, RankUsage.class, survey -> {
+            survey.found().sort(Comparator.comparingInt(RankUsage::world).thenComparingInt(RankUsage::rank));
+            then.accept(survey);
+        });
+    }
+
+    private static <T> void ask(
+            Inquirer inquirer, Subject subject, long limitMillis, Class<T> type, Consumer<Survey<T>> then) {
+        List<String> hosts = inquirer.hostNames();
+        inquirer.ask(subject, List.of(), limitMillis, answers -> {
+            var found = new ArrayList<T>();
+            var hostsByFault = new LinkedHashMap<String, List<String>>();
+            for (int host = 0; host < hosts.size(); host++) {
+                try {
+                    found.addAll(read(answers, host, type));
+                } catch (IOException fault) {
+                    hostsByFault
+                            .computeIfAbsent(String.valueOf(fault.getMessage()), _ -> new ArrayList<>())
+                            .add(hosts.get(host));
+                }
+            }
+            List<String> gaps = hostsByFault.entrySet().stream()
+                    .limit(Words.MAX_NAMED)
+                    .map(gap -> "nothing is known of the ranks on "
+                            + Words.some(gap.getValue(), gap.getValue().size()) + ": " + gap.getKey())
+                    .toList();
+            then.accept(new Survey<>(found, gaps));
+        });
+    }
+
+    private static <T> List<T> read(Inquirer.Answers answers, int host, Class<T> type) throws IOException {
+        Message.Answer answer = answers.byHost().get(host);
+        if (answer == null || !answer.fault().isEmpty()) {
+            throw new IOException(answer == null ? "no answer came" : answer.fault());
+        }
+        var found = new ArrayList<T>();
+        for (String word : answer.words()) {
+            found.add(Json.read(word, type));
+        }
+        return found;
+    }
+}

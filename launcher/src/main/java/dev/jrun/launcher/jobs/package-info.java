@@ -1,0 +1,5 @@
+/** The commands ps, stacks and kill. */
+@NullMarked
+package dev.jrun.launcher.jobs;
+
+import org.jspecify.annotations.NullMarked;
