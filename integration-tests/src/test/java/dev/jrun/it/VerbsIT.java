@@ -43,6 +43,7 @@ class VerbsIT {
                         """).succeedsQuietly();
     }
 
+    /** One job, since each costs a minute here. The scenes below cut messages off in the middle. */
     @Test
     void carriesEveryKindOfMessageAndNamesARankThatDies() {
         passes(String.join(" ", TransportContractIT.CASES) + " death")
@@ -51,21 +52,12 @@ class VerbsIT {
     }
 
     @Test
-    void survivesADeathInTheMiddleOfALongMessage() {
-        passes("death-in-flight").hasStatus(137).reports("rank 2", "SIGKILL");
-    }
-
-    @Test
-    void deliversWhatARankSentBeforeItClosed() {
-        passes("early-close").hasStatus(0);
-    }
-
-    @Test
     void connectsAndFailsAsItShould() {
-        guest.run(scenes + " open edges busy lossy abandoned leaks stranger unlike gone withdrawn")
+        guest.run(scenes + " open edges busy lossy abandoned garbage leaks stranger unlike gone withdrawn")
                 .succeedsQuietly()
                 .mentions(
                         "open: rxe0:1, RoCE v2 over IPv4, 192.0.2.1\nedges: ok\nbusy: ok\nlossy: ok\nabandoned: ok\n",
+                        "garbage: 0 bytes a message",
                         "pinned by two ranks",
                         "stranger: rank 1: rxe0:1 cannot connect to it (RoCE v2 over IPv4, 192.0.2.1): no answer in 1 s",
                         "this rank uses RoCE v2 over IPv4, and that one RoCE v2 over IPv6",

@@ -63,7 +63,7 @@ public final class JavaRanks {
                 classes.toString(),
                 sources + "/VerbsScenes.java",
                 sources + "/TestEndpoint.java");
-        return java(classes + ":" + jars()) + " dev.jrun.transport.libibverbs.VerbsScenes";
+        return java(classes + ":" + jars()) + " -XX:-UseTLAB dev.jrun.transport.libibverbs.VerbsScenes";
     }
 
     /** The shipped example, from its source. */

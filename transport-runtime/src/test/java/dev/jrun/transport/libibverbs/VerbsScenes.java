@@ -59,6 +59,7 @@ public final class VerbsScenes {
             case "withdrawn" -> withdrawn();
             case "abandoned" -> abandoned();
             case "unpinnable" -> unpinnable();
+            case "garbage" -> garbage();
             case "leaks" -> leaks();
             default -> throw new IllegalArgumentException(name);
         };
@@ -198,6 +199,30 @@ public final class VerbsScenes {
         job.forEach(TestEndpoint::close);
         check(pinned().equals("0 kB") && countDescriptors() == descriptors, "closing left something");
         return connected + " pinned by two ranks";
+    }
+
+    /** The heap's use over the last of some rounds of expected messages. It is exact only with -XX:-UseTLAB. */
+    private String garbage() throws UnavailableException {
+        TestEndpoint a = on("rxe0");
+        TestEndpoint b = on("rxe1");
+        long memory = arena.allocate(20_000).address();
+        var send = new Operation();
+        var receive = new Operation();
+        long freeBefore = 0;
+        // A method handle rebuilds itself after 127 calls.
+        for (int i = 0; i < 400; i++) {
+            freeBefore = i == 300 ? Runtime.getRuntime().freeMemory() : freeBefore;
+            receive.start(a.rank(), 0, memory, 10_000);
+            b.backend.receive(receive);
+            send.start(b.rank(), 0, memory + 10_000, i % 2 == 0 ? 8 : 10_000);
+            a.backend.send(send);
+            while (send.isPending() || receive.isPending()) {
+                a.backend.progress();
+                b.backend.progress();
+            }
+        }
+        long bytes = freeBefore - Runtime.getRuntime().freeMemory();
+        return Math.abs(bytes) / 100 + " bytes a message";
     }
 
     private TestEndpoint on(String device) throws UnavailableException {
