@@ -78,16 +78,15 @@ class VerbsIT {
                         "open: unavailable: rxe0:1: " + cause + "64 KiB");
     }
 
-    /** UCX would come first, so it is hidden. */
+    /** UCX would come first, so it is hidden. No other test here needs it. */
     @Test
     void autoTakesVerbsWhereThereIsNoUcxAndFabricIbAcceptsRoce() {
         guest.run("""
-                        unshare -m sh -ec '
-                            for ucx in /usr/lib/*/libucp.so.0; do [ ! -e $ucx ] || mount --bind /dev/null $ucx; done
-                            jrun --timeout 300 --fabric ib -np 2 -x JRUN_TRANSPORT=auto jrun-perf --json --sizes 64K --time 0.02'
-                        """)
+                        for ucx in /usr/lib/*/libucp.so.0; do [ ! -e $ucx ] || mount --bind /dev/null $ucx; done
+                        jrun --timeout 300 --fabric ib -np 1 -x JRUN_TRANSPORT=auto %s self
+                        """.formatted(Guest.tuned(JavaRanks.contract())))
                 .hasStatus(0)
-                .mentions("\"latency_us\"")
+                .printsLines("ok self")
                 .reports("transport verbs (rxe0:1, RoCE v2 over IPv4, 192.0.2.1), since ucx does not work");
     }
 

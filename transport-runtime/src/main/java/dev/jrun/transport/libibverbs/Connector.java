@@ -206,8 +206,8 @@ final class Connector {
             sayHello(attempt, pair);
         }
         int pauseMillis = Math.clamp(attempt.pausedMillis, FIRST_PAUSE_MILLIS, LONGEST_PAUSE_MILLIS);
-        // Looking for an address that nobody has takes a second by itself.
-        long spentMillis = Math.min((System.nanoTime() - startNanos) / 1_000_000, LONGEST_PAUSE_MILLIS);
+        // Looking for an address that nobody has takes seconds by itself.
+        long spentMillis = Math.min((System.nanoTime() - startNanos) / 1_000_000, 3 * LONGEST_PAUSE_MILLIS);
         attempt.pausedMillis += (int) Math.max(pauseMillis, spentMillis);
         attempt.dueNanos = startNanos + pauseMillis * 1_000_000L;
     }

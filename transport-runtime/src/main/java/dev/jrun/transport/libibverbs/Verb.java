@@ -51,12 +51,15 @@ enum Verb {
 
     /** Apart, so that a host without the library links nothing. */
     private static final class Downcall {
-        static final MethodHandle HANDLE = Linker.nativeLinker()
-                .downcallHandle(
-                        FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
-                        Linker.Option.captureCallState("errno"));
-        static final ThreadLocal<MemorySegment> STATE =
-                ThreadLocal.withInitial(() -> Arena.ofAuto().allocate(Linker.Option.captureStateLayout()));
+        static final FunctionDescriptor SIGNATURE =
+                FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+        static final MethodHandle PLAIN = Linker.nativeLinker().downcallHandle(SIGNATURE);
+
+        /** Each call of this one allocates, so it serves only to ask again why a call has failed. */
+        static final class WithErrno {
+            static final MethodHandle HANDLE =
+                    Linker.nativeLinker().downcallHandle(SIGNATURE, Linker.Option.captureCallState("errno"));
+        }
     }
 
     static void load() throws VerbsException {
@@ -75,10 +78,7 @@ enum Verb {
     /** For a function that returns a new object, or null. */
     long create(long a, long b, long c, long d) throws VerbsException {
         long object = call(a, b, c, d);
-        if (object == 0) {
-            throw failure(symbol(), Downcall.STATE.get().get(JAVA_INT, 0));
-        }
-        return object;
+        return object != 0 ? object : retry(a, b, c, d, true);
     }
 
     long create(long a, long b) throws VerbsException {
@@ -88,8 +88,11 @@ enum Verb {
     /** For a function that returns 0, or else an error number. Some return -1 and set errno. */
     void check(long a, long b, long c, long d) throws VerbsException {
         int result = (int) call(a, b, c, d);
-        if (result != 0) {
-            throw failure(symbol(), result > 0 ? result : Downcall.STATE.get().get(JAVA_INT, 0));
+        if (result > 0) {
+            throw failure(symbol(), result);
+        }
+        if (result < 0) {
+            retry(a, b, c, d, false);
         }
     }
 
@@ -101,12 +104,28 @@ enum Verb {
     /** The fifth argument is ibv_create_cq's interrupt vector. */
     long call(long a, long b, long c, long d) {
         try {
-            return (long) Downcall.HANDLE.invokeExact(function, Downcall.STATE.get(), a, b, c, d, 0L);
+            return (long) Downcall.PLAIN.invokeExact(function, a, b, c, d, 0L);
         } catch (RuntimeException | Error e) {
             throw e;
         } catch (Throwable e) {
             throw new IllegalStateException("calling " + symbol(), e);
         }
+    }
+
+    private long retry(long a, long b, long c, long d, boolean creates) throws VerbsException {
+        MemorySegment state = Arena.ofAuto().allocate(Linker.Option.captureStateLayout());
+        long result;
+        try {
+            result = (long) Downcall.WithErrno.HANDLE.invokeExact(function, state, a, b, c, d, 0L);
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new IllegalStateException("calling " + symbol(), e);
+        }
+        if (creates ? result == 0 : (int) result != 0) {
+            throw failure(symbol(), state.get(JAVA_INT, 0));
+        }
+        return result;
     }
 
     /** Queues and registered memory are pinned, and the kernel's word for the limit on that is misleading. */
