@@ -11,6 +11,7 @@ import dev.jrun.launcher.cli.Restarts;
 import dev.jrun.launcher.console.Console;
 import dev.jrun.launcher.coordinator.Aide;
 import dev.jrun.launcher.coordinator.Report;
+import dev.jrun.launcher.doctor.Preflight;
 import dev.jrun.launcher.hang.HangAide;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Job;
@@ -76,6 +77,9 @@ final class UserCommand {
     /** Those of one attempt. */
     private List<Aide> aides(Runner runner, Request.Launch request) {
         var aides = new ArrayList<Aide>();
+        if (request.preflight()) {
+            aides.add(new Preflight());
+        }
         if (request.hangWatch() != null) {
             aides.add(new HangAide(request.hangWatch()));
         }

@@ -10,6 +10,7 @@ import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.process.ProgramFile;
 import dev.jrun.launcher.tree.Uplink;
 import dev.jrun.launcher.wireup.Wireup;
 import dev.jrun.posix.libc.Descriptors;

@@ -64,7 +64,8 @@ public final class Arguments {
                             .getOrDefault(Recording.DIRECTORY_VARIABLE, "")
                             .isEmpty();
             Recording recording = recorded ? Recording.read(options, caller) : null;
-            return new Request.Launch(job, restarts, recording, hangWatch, List.copyOf(warnings));
+            return new Request.Launch(
+                    job, restarts, recording, hangWatch, options.has(Option.PREFLIGHT), List.copyOf(warnings));
         }
         Map<Integer, String> ownCpus = OwnTopology.cpusOfRanks(job, caller, warnings);
         String plan = options.has(Option.JSON)

@@ -70,6 +70,10 @@ enum Option {
             "--fabric tcp|shm|ib|ib-ud",
             "Make MPI libraries use this network, and start no rank if a host lacks it. The default is $JRUN_FABRIC, or"
                     + " each library's own choice."),
+    PREFLIGHT(
+            ALL_PROGRAMS,
+            "--preflight",
+            "Run the quick checks of jrun doctor first, and start no rank if one finds a fault."),
     UMASK(ALL_PROGRAMS, "-umask -gumask OCTAL", "Set the ranks' umask. The default is yours."),
 
     HOST_FILE(HOSTS, "-hostfile -f -machinefile FILE", "Read hosts from FILE, one on each line: a, a:2 or a slots=2."),

@@ -19,6 +19,7 @@ public sealed interface Request {
             @Nullable Restarts restarts,
             @Nullable Recording recording,
             @Nullable HangWatch hangWatch,
+            boolean preflight,
             List<String> warnings)
             implements Request {}
 }

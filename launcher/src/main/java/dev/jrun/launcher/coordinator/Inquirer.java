@@ -25,6 +25,7 @@ public final class Inquirer {
     private final HostStages stages;
     private final Consumer<Message.Down> send;
     private final Map<Integer, Inquiry> open = new HashMap<>();
+    private final Map<Integer, Consumer<Message.Answer>> listeners = new HashMap<>();
     private int tickets;
     private boolean hostsAreEnding;
 
@@ -45,6 +46,17 @@ public final class Inquirer {
         timers.after(limitMillis + SLACK_MILLIS, () -> close(ticket));
     }
 
+    /** Also tells {@code each} of an answer the moment that it arrives. */
+    public void ask(
+            Subject subject,
+            List<String> words,
+            long limitMillis,
+            Consumer<Message.Answer> each,
+            Consumer<Answers> then) {
+        listeners.put(tickets + 1, each);
+        ask(subject, words, limitMillis, then);
+    }
+
     /** Has each host answer once its ranks are gone. It must be asked by the time the job is {@link Aide#ending}. */
     public void askAfterRanks(Subject subject, List<String> words, long limitMillis, Consumer<Answers> then) {
         send(subject, words, limitMillis, true, then);
@@ -63,6 +75,7 @@ public final class Inquirer {
     void answered(Message.Answer answer) {
         Inquiry inquiry = open.get(answer.ticket());
         if (inquiry != null) {
+            listeners.getOrDefault(answer.ticket(), _ -> {}).accept(answer);
             inquiry.answers().put(answer.host(), answer);
             if (inquiry.answers().size() == inquiry.hostCount()) {
                 close(answer.ticket());
@@ -82,6 +95,7 @@ public final class Inquirer {
 
     private void close(int ticket) {
         Inquiry inquiry = open.remove(ticket);
+        listeners.remove(ticket);
         if (inquiry != null) {
             inquiry.then().accept(new Answers(inquiry.answers()));
         }

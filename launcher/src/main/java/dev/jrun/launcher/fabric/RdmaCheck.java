@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a host's adapters can carry a job over InfiniBand or RoCE. */
-final class RdmaCheck {
+public final class RdmaCheck {
     private static final String OR_TCP = ", leave such hosts out, or use --fabric tcp.";
 
     private RdmaCheck() {}
@@ -17,7 +17,7 @@ final class RdmaCheck {
      * @param ucxDevices the ranks' UCX_NET_DEVICES, or empty
      * @param interfaces in words, for a host that has nothing better
      */
-    static @Nullable Shortfall of(List<Device> all, String ucxDevices, String interfaces) {
+    public static @Nullable Shortfall of(List<Device> all, String ucxDevices, String interfaces) {
         List<Device> devices = all.stream().filter(RdmaCheck::speaksInfiniBand).toList();
         List<Port> ports =
                 devices.stream().flatMap(device -> device.ports().stream()).toList();

@@ -32,6 +32,11 @@ public final class HelperCommands {
         return machine.environment();
     }
 
+    /** The soft limit of a tool, and of a rank. */
+    long openFileLimit() {
+        return machine.children().openFileLimit();
+    }
+
     /** Blocks, so never on the loop's thread. The command begins with a path. */
     public Output run(List<String> command, Map<String, String> environment, long limitMillis) throws IOException {
         Descriptors.Pair pipe = Descriptors.pipe();

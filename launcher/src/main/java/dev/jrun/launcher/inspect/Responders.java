@@ -12,6 +12,8 @@ public final class Responders {
         return switch (subject) {
             case STACKS -> Stacks.answer(view);
             case PROCESSES -> RankUsage.answer(view);
+            case FACTS -> HostFacts.answer(words, view);
+            case CLOCK -> List.of(Long.toString(ClockWatch.wallNanos()), Long.toString(System.nanoTime()));
         };
     }
 }

@@ -51,6 +51,11 @@ public final class Children {
         return pid;
     }
 
+    /** The soft limit that each child gets. */
+    public long openFileLimit() {
+        return openFileLimit;
+    }
+
     /** Whether a running helper leads this process group. */
     public boolean isHelperGroup(int processGroup) {
         return helpers.contains(processGroup);

@@ -23,6 +23,11 @@ public enum Limit {
         return scratch.longAt(read(scratch));
     }
 
+    public long hard() {
+        var scratch = Scratch.fresh();
+        return scratch.longAt(read(scratch) + 8);
+    }
+
     /** Goes as near to the value as the hard limit allows, and returns the soft limit as it was. */
     public long setSoft(long value) {
         return setSoft(value, Scratch.fresh());

@@ -1,10 +1,8 @@
-package dev.jrun.launcher.agent;
+package dev.jrun.launcher.process;
 
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Program;
-import dev.jrun.launcher.process.Machine;
-import dev.jrun.launcher.process.PathSearch;
 import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
@@ -12,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The file that a program's name stands for on this host, and the reasons why it may not run. */
-final class ProgramFile {
+public final class ProgramFile {
     private static final int HEAD_BYTES = 256;
 
     /** It is in jrun's own runtime, so every host that has an agent has it. */
@@ -23,7 +21,7 @@ final class ProgramFile {
     private final String path;
 
     /** Looks for a bare name on the program's own search path, then on the rank's PATH, then in its directory. */
-    ProgramFile(Program program, Map<String, String> environment, String hostName) {
+    public ProgramFile(Program program, Map<String, String> environment, String hostName) {
         this.name = program.command().getFirst();
         this.hostName = hostName;
         checkDirectory(program.directory());
@@ -31,7 +29,7 @@ final class ProgramFile {
         checkRunnable(program.directory());
     }
 
-    String path() {
+    public String path() {
         return path;
     }
 
@@ -87,11 +85,11 @@ final class ProgramFile {
     }
 
     /** Whether a file that exec refused is a script without a first line, which shells and other launchers give to sh. */
-    boolean isBareScript(Errno refusal) {
+    public boolean isBareScript(Errno refusal) {
         return refusal.code() == Errno.ENOEXEC && !head().contains("\0") && !head().startsWith("#!");
     }
 
-    LaunchException explain(Errno refusal) {
+    public LaunchException explain(Errno refusal) {
         String head = head();
         if (head.startsWith("#!") && (refusal.code() == Errno.ENOENT || refusal.code() == Errno.EACCES)) {
             String line = head.split("\n", 2)[0];
