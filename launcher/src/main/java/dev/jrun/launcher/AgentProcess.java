@@ -41,6 +41,7 @@ final class AgentProcess implements Wire.Listener {
     private final @Nullable Channel pipeToParent;
 
     private @Nullable Relay relay;
+    private int host;
     private String hostName = "";
     private boolean saidBye;
     private boolean orphaned;
@@ -83,7 +84,8 @@ final class AgentProcess implements Wire.Listener {
     @Override
     public void received(Message message) {
         if (message instanceof Message.Prepare order && relay == null) {
-            hostName = order.launch().job().hostName(order.hosts().getFirst());
+            host = order.hosts().getFirst();
+            hostName = order.launch().job().hostName(host);
             wire.startHeartbeat(loop, order.launch().settings().lostAfterMillis());
             relay = joiner.join(order, this::send);
         } else if (message instanceof Message.Down order && relay != null) {
@@ -112,8 +114,11 @@ final class AgentProcess implements Wire.Listener {
 
     private void signalled(Signal signal) {
         if (relay != null) {
-            send(new Message.Failed(Failure.ofJrun(
-                    "the agent on " + hostName + " got SIG" + signal, "Check who or what ends processes there.")));
+            send(new Message.Failed(
+                    host,
+                    Failure.ofJrun(
+                            "the agent on " + hostName + " got SIG" + signal,
+                            "Check who or what ends processes there.")));
         } else {
             hungUp();
         }
@@ -133,9 +138,13 @@ final class AgentProcess implements Wire.Listener {
     @Override
     public void silent() {
         // For a parent that was only stopped, and reads this later.
-        send(new Message.Failed(Failure.ofJrun(
-                "the agent on " + hostName + " heard nothing for longer than --lost-after, and ended its ranks",
-                "Check the network. To pause a job use Ctrl-Z or SIGTSTP, since jrun can't announce a SIGSTOP.")));
+        send(
+                new Message.Failed(
+                        host,
+                        Failure.ofJrun(
+                                "the agent on " + hostName
+                                        + " heard nothing for longer than --lost-after, and ended its ranks",
+                                "Check the network. To pause a job use Ctrl-Z or SIGTSTP, since jrun can't announce a SIGSTOP.")));
         wire.close();
         hungUp();
     }

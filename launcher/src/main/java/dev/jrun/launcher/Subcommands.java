@@ -1,5 +1,6 @@
 package dev.jrun.launcher;
 
+import dev.jrun.launcher.doctor.Doctor;
 import dev.jrun.launcher.jobs.JobCommands;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.runner.Runner;
@@ -24,6 +25,7 @@ final class Subcommands {
     static @Nullable Subcommand named(String firstWord) {
         Subcommand subcommand =
                 switch (firstWord) {
+                    case "doctor" -> Doctor::run;
                     case "ps" -> JobCommands::ps;
                     case "stacks" -> JobCommands::stacks;
                     case "kill" -> JobCommands::kill;

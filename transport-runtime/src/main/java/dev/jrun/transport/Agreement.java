@@ -57,7 +57,7 @@ final class Agreement {
         return TransportException.onEveryRank(message, roster.rank());
     }
 
-    private void checkSettings() {
+    void checkSettings() {
         roster.put("asks", settings.fault(), settings.askedWords());
         String fault = decide("asks", () -> List.of(firstFaultOfSettings())).getFirst();
         if (!fault.isEmpty()) {
@@ -111,7 +111,7 @@ final class Agreement {
     }
 
     /** Waits for all to have published, and returns what rank 0 then decides. */
-    private List<String> decide(String subject, Supplier<List<String>> decision) {
+    List<String> decide(String subject, Supplier<List<String>> decision) {
         roster.fence();
         if (roster.rank() == 0) {
             roster.put(subject + "-verdict", decision.get().toArray(String[]::new));

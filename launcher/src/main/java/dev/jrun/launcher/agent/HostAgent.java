@@ -116,7 +116,7 @@ final class HostAgent {
     /** Once the job is ending, an abort or a cut-off request is a consequence. */
     private void fail(Failure failure) {
         if (ranks == null || !ranks.isEnding()) {
-            uplink.send(new Message.Failed(failure));
+            uplink.send(new Message.Failed(host, failure));
         }
     }
 }

@@ -74,7 +74,7 @@ public final class Arguments {
         return new Request.Print(plan, List.copyOf(warnings));
     }
 
-    private static boolean hasPlusWord(List<String> arguments) {
+    static boolean hasPlusWord(List<String> arguments) {
         for (String word : arguments) {
             if (word.startsWith("+")) {
                 return true;

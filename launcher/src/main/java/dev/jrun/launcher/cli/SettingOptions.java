@@ -60,7 +60,7 @@ final class SettingOptions {
     }
 
     /** As for timeout(1), 0 lifts the limit. */
-    private static long limitMillis(@Nullable Given limit, long lifted) {
+    static long limitMillis(@Nullable Given limit, long lifted) {
         if (limit == null) {
             return Settings.UNSET;
         }

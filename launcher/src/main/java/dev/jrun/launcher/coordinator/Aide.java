@@ -2,6 +2,7 @@ package dev.jrun.launcher.coordinator;
 
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.link.Stage;
 import dev.jrun.launcher.loop.Timers;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,8 @@ public interface Aide {
 
         Inquirer inquirer();
 
+        Stage stageOf(int host);
+
         /** Grows whenever a rank writes, to a stream or to a file of jrun's. */
         long outputCount();
 
@@ -26,6 +29,24 @@ public interface Aide {
         void say(List<String> lines);
 
         void fail(Failure failure);
+    }
+
+    /** How one host let the job down. */
+    enum Trouble {
+        NO_LOGIN,
+        LACKS_FABRIC,
+        /** It can't get ready, or a rank failed there. */
+        FAILED,
+        LOST
+    }
+
+    /**
+     * Returns whether this aide answers for it. While the job starts, the other hosts then go on getting ready, unless
+     * this one was lost. A host that merely lacks the fabric takes part, but without any other the job never runs, and
+     * the aide must fail it.
+     */
+    default boolean hostFailed(Desk desk, int host, Trouble trouble, Failure failure) {
+        return false;
     }
 
     /** The hosts are being contacted. */

@@ -3,6 +3,7 @@ package dev.jrun.launcher.coordinator;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.link.Stage;
 import dev.jrun.launcher.loop.Timers;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +47,14 @@ final class Aides implements Aide.Desk {
         for (Aide aide : all) {
             aide.starting(this, course);
         }
+    }
+
+    boolean hostFailed(int host, Aide.Trouble trouble, Failure failure) {
+        boolean answeredFor = false;
+        for (Aide aide : all) {
+            answeredFor |= aide.hostFailed(this, host, trouble, failure);
+        }
+        return answeredFor;
     }
 
     void ready(Runnable go) {
@@ -118,6 +127,11 @@ final class Aides implements Aide.Desk {
             }
         }
         return inquirer;
+    }
+
+    @Override
+    public Stage stageOf(int host) {
+        return stages.of(host);
     }
 
     @Override

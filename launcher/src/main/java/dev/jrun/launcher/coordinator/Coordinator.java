@@ -111,7 +111,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             case Message.WorldReached reached -> ifRunning(() -> errands().reached(reached));
             case Message.Refused refusal -> refused(refusal);
             case Message.Unreachable unreachable -> goFlat(unreachable);
-            case Message.Failed failed -> hostFailed(failed.failure());
+            case Message.Failed failed -> hostFailed(failed.host(), failed.failure());
             case Message.Signalled signalled -> signalledByScheduler(signalled);
             case Message.Lost lost -> lose(lost);
             case Message.Notice notice -> reporter.say(notice.text());
@@ -158,6 +158,9 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private void refused(Message.Refused refusal) {
         if (refusal.world() > 0) {
             ifRunning(() -> errands().refused(refusal));
+            return;
+        }
+        if (aides.hostFailed(refusal.host(), Aide.Trouble.LACKS_FABRIC, refusal.failure())) {
             return;
         }
         if (unfit == null) {
@@ -258,11 +261,26 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     @Override
     public void loginFailed(Message.Unreachable message) {
         setbacks.unreachable(message.hosts().subList(0, 1));
-        fail(message.failure());
+        if (goesOnWithout(message.hosts().getFirst(), Aide.Trouble.NO_LOGIN, message.failure())) {
+            branch.startFlat(message.hosts().subList(1, message.hosts().size()));
+        } else {
+            fail(message.failure());
+        }
+    }
+
+    private boolean goesOnWithout(int host, Aide.Trouble trouble, Failure failure) {
+        boolean excused = aides.hostFailed(host, trouble, failure) && state == State.STARTING;
+        if (excused) {
+            stages.set(host, Stage.CLEAN);
+        }
+        return excused;
     }
 
     /** A failure counts even if it comes just after its host was reported done. */
-    private void hostFailed(Failure failure) {
+    private void hostFailed(int host, Failure failure) {
+        if (goesOnWithout(host, Aide.Trouble.FAILED, failure)) {
+            return;
+        }
         if (isUnderWay()) {
             fail(failure);
         } else {
@@ -288,6 +306,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private void lose(Message.Lost lost) {
         lost.hosts().forEach(host -> stages.set(host, Stage.CLEAN));
         setbacks.lost(lost.hosts().getFirst(), lost.unawareMillis());
+        aides.hostFailed(lost.hosts().getFirst(), Aide.Trouble.LOST, lost.failure());
         outcome.offerLoss(lost.failure());
         endAfterFailure();
     }

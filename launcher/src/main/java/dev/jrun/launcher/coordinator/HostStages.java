@@ -35,6 +35,10 @@ final class HostStages {
         stages[host] = stage;
     }
 
+    Stage of(int host) {
+        return stages[host];
+    }
+
     String nameOf(int host) {
         return job.hostName(host);
     }

@@ -135,7 +135,7 @@ final class MessageCodec {
                                 .number(m.rank()),
                         m.errand());
             case Unreachable m -> write(new FrameWriter(UNREACHABLE).numbers(m.hosts()), m.failure());
-            case Failed m -> write(new FrameWriter(FAILED), m.failure());
+            case Failed m -> write(new FrameWriter(FAILED).number(m.host()), m.failure());
             case Signalled m -> new FrameWriter(SIGNALLED).number(m.host()).constant(m.signal());
             case Lost m -> write(new FrameWriter(LOST).numbers(m.hosts()).wide(m.unawareMillis()), m.failure());
             case Notice m -> new FrameWriter(NOTICE).text(m.text());
@@ -195,7 +195,7 @@ final class MessageCodec {
                     case REQUEST ->
                         new Request(in.number(), in.number(), in.number(), in.number(), ErrandCodec.read(in));
                     case UNREACHABLE -> new Unreachable(in.numbers(), readFailure(in));
-                    case FAILED -> new Failed(readFailure(in));
+                    case FAILED -> new Failed(in.number(), readFailure(in));
                     case SIGNALLED -> new Signalled(in.number(), in.constant(Signal.values()));
                     case LOST -> new Lost(in.numbers(), in.wide(), readFailure(in));
                     case NOTICE -> new Notice(in.text());

@@ -13,8 +13,8 @@ import java.util.Map;
 public final class ProgramFile {
     private static final int HEAD_BYTES = 256;
 
-    /** It is in jrun's own runtime, so every host that has an agent has it. */
-    private static final String PERF = "jrun-perf";
+    /** They are in jrun's own runtime, so every host that has an agent has them. */
+    private static final List<String> OWN_PROGRAMS = List.of("jrun-perf", "jrun-traffic");
 
     private final String name;
     private final String hostName;
@@ -60,8 +60,8 @@ public final class ProgramFile {
                 return candidate;
             }
         }
-        if (name.equals(PERF)) {
-            return ByteText.fromUnicode(System.getProperty("java.home")) + "/bin/" + PERF;
+        if (OWN_PROGRAMS.contains(name)) {
+            return ByteText.fromUnicode(System.getProperty("java.home")) + "/bin/" + name;
         }
         throw notFound("it is not on the PATH or in "
                 + (program.searchPath().isEmpty() ? "" : String.join(", ", program.searchPath()) + " or ") + directory);

@@ -22,6 +22,8 @@ final class JobControl {
     /** One that came between two jobs is for the next. */
     private @Nullable Signal unclaimed;
 
+    private @Nullable Signal interruption;
+
     /** Catches the signals from now on. They wait until the loop runs. */
     JobControl(Timers loop) {
         this.loop = loop;
@@ -52,10 +54,17 @@ final class JobControl {
         jobs.remove(id);
     }
 
+    @Nullable
+    Signal interruption() {
+        return interruption;
+    }
+
     private void signalled(Signal signal) {
+        boolean ends = signal == Signal.INT || signal == Signal.TERM || signal == Signal.HUP;
+        interruption = ends ? signal : interruption;
         if (signal == Signal.CONT) {
             resume();
-        } else if (jobs.isEmpty() && (signal == Signal.INT || signal == Signal.TERM || signal == Signal.HUP)) {
+        } else if (jobs.isEmpty() && ends) {
             unclaimed = signal;
         } else if (signal != Signal.TSTP) {
             List.copyOf(jobs.values()).forEach(job -> job.signalled(signal));

@@ -26,6 +26,7 @@ import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Limit;
 import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.Signal;
 import dev.jrun.posix.libc.Terminals;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -52,6 +53,11 @@ public final class Runner {
 
     public Caller caller() {
         return caller;
+    }
+
+    /** The last INT, TERM or HUP, even if it came when a job was ending for another reason. */
+    public @Nullable Signal interruption() {
+        return jobControl == null ? null : jobControl.interruption();
     }
 
     /** Runs the loop until the job is over, and returns its status. */

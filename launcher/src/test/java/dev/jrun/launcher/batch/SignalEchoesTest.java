@@ -69,7 +69,7 @@ class SignalEchoesTest implements Link.Listener {
 
     @Test
     void signalIsReportedBeforeTheDeathThatItCaused() {
-        var death = new Message.Failed(Failure.ofJrun("killed", ""));
+        var death = new Message.Failed(0, Failure.ofJrun("killed", ""));
         var done = new Message.Reached(3, Stage.DONE);
         fromRanks.accept(death);
         fromRanks.accept(done);

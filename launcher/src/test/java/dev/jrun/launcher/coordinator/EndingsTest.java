@@ -15,7 +15,8 @@ class EndingsTest {
     private static final int NONE_LEFT = Integer.MAX_VALUE;
 
     private static Message.Failed exited(int rank, int status) {
-        return new Message.Failed(new Failure(status, "rank " + rank + " failed", List.of("\u001b[2Jwhy"), "", true));
+        return new Message.Failed(
+                rank, new Failure(status, "rank " + rank + " failed", List.of("\u001b[2Jwhy"), "", true));
     }
 
     @Test
@@ -117,7 +118,7 @@ class EndingsTest {
     void keepGoingSaysWhatEndedTheJobAfterAll() {
         var job = new Simulation(2, "--keep-going").start();
         job.leaves.get(0).send(exited(0, 3));
-        job.leaves.get(1).send(new Message.Failed(new Failure(9, "rank 1 aborted", "")));
+        job.leaves.get(1).send(new Message.Failed(1, new Failure(9, "rank 1 aborted", "")));
 
         assertThat(job.status).isEqualTo(3);
         assertThat(job.stderr).contains("also: rank 1 aborted");

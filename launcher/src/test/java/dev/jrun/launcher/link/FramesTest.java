@@ -77,7 +77,7 @@ class FramesTest {
             new Message.Release("f", BYTES),
             new Message.Reached(2, Stage.DONE),
             new Message.Unreachable(List.of(4, 5), FAILURE),
-            new Message.Failed(FAILURE),
+            new Message.Failed(3, FAILURE),
             new Message.Lost(List.of(4), 5_000, FAILURE),
             new Message.Notice("n"),
             new Message.Ended(3, 1),

@@ -1,0 +1,162 @@
+package dev.jrun.launcher.doctor;
+
+import dev.jrun.launcher.cli.DoctorArguments;
+import dev.jrun.launcher.coordinator.Aide;
+import dev.jrun.launcher.coordinator.Report;
+import dev.jrun.launcher.job.Binding;
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Placement;
+import dev.jrun.launcher.job.Program;
+import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.runner.OwnOutput;
+import dev.jrun.launcher.runner.Runner;
+import dev.jrun.launcher.text.Words;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.Signal;
+import dev.jrun.scheduler.Host;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * jrun doctor. Healthy hosts take one job: they are asked for their facts once all are ready, and their ranks then send
+ * the traffic. A job that some hosts let down is run again without them.
+ */
+public final class Doctor {
+    private static final String RANK_PROGRAM = "jrun-traffic";
+    private static final int FOUND_FAULT = 1;
+
+    /** A job ends at its first failed rank, and what fails on every host would cost a job for each. */
+    private static final int MAX_TRAFFIC_TESTS = 3;
+
+    private final DoctorArguments arguments;
+    private final Runner runner;
+    private final long startMillis;
+    private final HostFaults hostFaults = new HostFaults();
+    private final List<Finding> findings = new ArrayList<>();
+
+    /** Indexes into the user's hosts. */
+    private List<Integer> remaining;
+
+    private List<String> checkedHosts = List.of();
+    private List<String> checked = List.of();
+    private @Nullable Traffic traffic;
+    private boolean timedOut;
+
+    private Doctor(DoctorArguments arguments, Runner runner) {
+        this.arguments = arguments;
+        this.runner = runner;
+        startMillis = runner.machine().loop().nowMillis();
+        remaining = IntStream.range(0, arguments.job().hosts().size()).boxed().toList();
+    }
+
+    /** Returns the exit status. */
+    public static int run(List<String> words, Runner runner) throws Errno {
+        DoctorArguments arguments = DoctorArguments.parse(words, runner.caller());
+        if (arguments == null) {
+            return OwnOutput.print(DoctorArguments.help());
+        }
+        OwnOutput.say(arguments.warnings());
+        return new Doctor(arguments, runner).run();
+    }
+
+    private int run() throws Errno {
+        int trafficTests = 0;
+        while (!remaining.isEmpty() && traffic == null && trafficTests < MAX_TRAFFIC_TESTS) {
+            Job job = jobOnRemainingHosts();
+            var visit = new Visit(job, hostFaults, arguments.patienceMillis(), millisLeft(), this::checkUp);
+            int status = runner.run(job, visit.notes(), List.of(visit));
+            Signal interruption = runner.interruption();
+            Failure unexplained = visit.unexplained();
+            if (interruption != null) {
+                OwnOutput.say(List.of("got SIG" + interruption + ", and ended the checks"));
+                return ExitStatus.ofSignal(interruption.number());
+            } else if (unexplained != null && status > ExitStatus.ofSignal(0)) {
+                // A scheduler has cancelled the job.
+                OwnOutput.say(Report.lines(unexplained));
+                return status;
+            } else if (unexplained != null) {
+                giveUp(job, unexplained);
+                break;
+            } else if (visit.blamed().isEmpty()) {
+                traffic = new Traffic(
+                        namesOf(job),
+                        IntStream.range(0, job.size())
+                                .mapToObj(visit.notes()::notesOf)
+                                .toList());
+            }
+            trafficTests += visit.reachedTraffic() ? 1 : 0;
+            remaining = IntStream.range(0, remaining.size())
+                    .filter(host -> !visit.blamed().contains(host))
+                    .mapToObj(remaining::get)
+                    .toList();
+        }
+        return report();
+    }
+
+    private long millisLeft() {
+        long spentMillis = runner.machine().loop().nowMillis() - startMillis;
+        return arguments.timeoutMillis() == Settings.UNSET
+                ? Settings.UNSET
+                : Math.max(0, arguments.timeoutMillis() - spentMillis);
+    }
+
+    /** One rank on each, with the directory and the environment that the user's would have. */
+    private Job jobOnRemainingHosts() {
+        Job users = arguments.job();
+        Program program = users.programs().getFirst();
+        int size = remaining.size();
+        return new Job(
+                remaining.stream().map(users.hosts()::get).toList(),
+                List.of(),
+                Collections.nCopies(size, 0),
+                size,
+                remaining.indexOf(users.launcherHost()),
+                Placement.of(IntStream.range(0, size).toArray()),
+                Binding.NONE,
+                List.of(new Program(size, List.of(RANK_PROGRAM), program.directory(), program.variables())),
+                users.forwarded(),
+                users.settings());
+    }
+
+    private void checkUp(Aide.Desk desk, Runnable go) {
+        go.run();
+    }
+
+    private void giveUp(Job job, Failure failure) {
+        timedOut = failure.status() == ExitStatus.TIMEOUT;
+        findings.add(new Finding(
+                Finding.Severity.FAULT,
+                "unfinished",
+                namesOf(job),
+                "the checks did not finish",
+                timedOut
+                        ? List.of("they reached the --timeout of " + Words.seconds(arguments.timeoutMillis()))
+                        : Report.lines(failure),
+                timedOut ? "Allow more time." : "Run it again with -v, which shows how far each host gets."));
+    }
+
+    private static List<String> namesOf(Job job) {
+        return job.hosts().stream().map(Host::name).toList();
+    }
+
+    private int report() {
+        List<String> hosts = namesOf(arguments.job());
+        findings.addAll(0, hostFaults.findings(hosts));
+        if (traffic != null) {
+            findings.addAll(traffic.findings(hostFaults.hostsFailing(Visit.FABRIC)));
+        }
+        findings.sort(Comparator.comparing(Finding::severity));
+        var diagnosis = new Diagnosis(hosts, findings, checkedHosts, checked, traffic);
+        int status = OwnOutput.print(arguments.json() ? JsonReport.of(diagnosis) : TextReport.of(diagnosis));
+        if (status != ExitStatus.SUCCESS) {
+            return status;
+        }
+        return timedOut ? ExitStatus.TIMEOUT : diagnosis.isHealthy() ? ExitStatus.SUCCESS : FOUND_FAULT;
+    }
+}
