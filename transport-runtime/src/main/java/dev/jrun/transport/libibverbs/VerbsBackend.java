@@ -157,6 +157,15 @@ public final class VerbsBackend implements Backend {
     }
 
     @Override
+    public boolean abandonAtOnce(Operation operation) {
+        if (connections.stream().anyMatch(connection -> connection.isReadingInto(operation))) {
+            return false;
+        }
+        abandon(operation);
+        return true;
+    }
+
+    @Override
     public boolean flushed(int peer) {
         Connection connection = byPeer[peer];
         return connection == null || connection.isFlushed();
