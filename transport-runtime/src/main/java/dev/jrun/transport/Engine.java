@@ -2,10 +2,10 @@ package dev.jrun.transport;
 
 import dev.jrun.transport.backend.Backend;
 import dev.jrun.transport.backend.Operation;
-import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Drives one backend: it starts transfers, waits for them, and fails those that wait for a lost rank. */
@@ -28,7 +28,7 @@ final class Engine {
     private final Unfinished unfinished = new Unfinished();
 
     /** The ranks that this one has exchanged messages with. */
-    private final BitSet met = new BitSet();
+    private final boolean[] met;
 
     private final int rank;
     private final int size;
@@ -45,6 +45,7 @@ final class Engine {
         this.losses = losses;
         rank = roster.rank();
         size = roster.size();
+        met = new boolean[size];
     }
 
     int rank() {
@@ -80,7 +81,11 @@ final class Engine {
         } else {
             backend.send(operation);
         }
-        unfinished.add(transfer);
+        if (operation.isPending()) {
+            unfinished.add(transfer);
+        } else {
+            retire(transfer);
+        }
     }
 
     /** Before the backend moves data. An exception that leaves a try block closes its arena under any transfer. */
@@ -188,10 +193,16 @@ final class Engine {
 
     private void retireIfOver(Transfer transfer) {
         if (transfer.slot >= 0 && !transfer.operation.isPending()) {
+            retire(transfer);
+        }
+    }
+
+    private void retire(Transfer transfer) {
+        if (transfer.slot >= 0) {
             unfinished.remove(transfer);
-            if (transfer.operation.peer() >= 0) {
-                met.set(transfer.operation.peer());
-            }
+        }
+        if (transfer.operation.peer() >= 0) {
+            met[transfer.operation.peer()] = true;
         }
     }
 
@@ -223,7 +234,8 @@ final class Engine {
             return;
         }
         long began = System.nanoTime();
-        met.stream()
+        IntStream.range(0, size)
+                .filter(peer -> met[peer])
                 .forEach(peer -> progressUntil(() -> {
                     if (System.nanoTime() - began > WATCH_AFTER_NANOS) {
                         losses.watch(peer);

@@ -49,6 +49,12 @@ public final class UcxBackend implements Backend {
 
     private int polls;
 
+    /** Whether UCX has done anything since a poll last looked at all requests. */
+    private boolean stirred;
+
+    /** A receive's request that has ended. It is freed with the next receive, so that no reply waits for that. */
+    private long spent;
+
     private UcxBackend(Peers peers, Context context, long worker) {
         this.peers = peers;
         this.context = context;
@@ -94,6 +100,7 @@ public final class UcxBackend implements Backend {
 
     @Override
     public void send(Operation send) {
+        stirred = true;
         send.token = 0;
         long endpoint = endpoints.to(send.peer());
         if (endpoint == 0) {
@@ -112,6 +119,8 @@ public final class UcxBackend implements Backend {
 
     @Override
     public void receive(Operation receive) {
+        stirred = true;
+        replaceSpent(0);
         if (receive.peer() == Operation.ANY_PEER || unposted.first() != null) {
             receive.token = 0;
             unposted.add(receive);
@@ -145,6 +154,11 @@ public final class UcxBackend implements Backend {
         if (sweeps && canary != null) {
             canary.check();
         }
+        // Requests end only while UCX works, and the shorter an idle poll, the sooner a message is seen.
+        if (!busy && !sweeps && !stirred) {
+            return false;
+        }
+        stirred = busy;
         int lookAhead = busy && !sweeps ? LOOK_AHEAD : Integer.MAX_VALUE;
         busy |= poll(receives, lookAhead);
         busy |= poll(sends, lookAhead);
@@ -189,7 +203,8 @@ public final class UcxBackend implements Backend {
         if (status == Abi.IN_PROGRESS) {
             return false;
         }
-        release(receive);
+        replaceSpent(receive.token);
+        receive.token = 0;
         if (status == Abi.OK || status == Abi.TRUNCATED) {
             long bits = Memory.longAt(received + Abi.RECEIVED_TAG);
             receive.received(Tags.sender(bits), Tags.tag(bits), Memory.longAt(received + Abi.RECEIVED_LENGTH));
@@ -197,6 +212,11 @@ public final class UcxBackend implements Backend {
             endpoints.reportLost(receive.peer(), status);
         }
         return true;
+    }
+
+    private void replaceSpent(long request) {
+        Ucp.forget(spent);
+        spent = request;
     }
 
     private static void release(Operation operation) {
@@ -286,6 +306,7 @@ public final class UcxBackend implements Backend {
 
     @Override
     public void close() {
+        replaceSpent(0);
         if (canary != null) {
             canary.close();
         }
