@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +44,7 @@ public final class Doctor {
     /** Indexes into the user's hosts. */
     private List<Integer> remaining;
 
-    private List<String> checkedHosts = List.of();
-    private List<String> checked = List.of();
+    private List<HostReport> reports = List.of();
     private @Nullable Traffic traffic;
     private boolean timedOut;
 
@@ -119,13 +119,43 @@ public final class Doctor {
                 remaining.indexOf(users.launcherHost()),
                 Placement.of(IntStream.range(0, size).toArray()),
                 Binding.NONE,
-                List.of(new Program(size, List.of(RANK_PROGRAM), program.directory(), program.variables())),
+                List.of(new Program(size, List.of(RANK_PROGRAM), program.directory(), program.variables(), program.searchPath(), Map.of(), List.of())),
                 users.forwarded(),
                 users.settings());
     }
 
-    private void checkUp(Aide.Desk desk, Runnable go) {
-        go.run();
+    private void checkUp(Visit visit, Aide.Desk desk, Runnable go) {
+        if (!reports.isEmpty()) {
+            go.run();
+            return;
+        }
+        String program = arguments.namesProgram()
+                ? arguments.job().programs().getFirst().command().getFirst()
+                : "";
+        // With all the user's hosts, one that can't be looked up anywhere would be reported a second time.
+        Checkup.gather(desk, Checkup.full(program, List.of()), answers -> {
+            // A job that ended first has cut the answers short, and the next one asks again.
+            if (!visit.isEnding()) {
+                reports = answers;
+                IntStream.range(0, answers.size())
+                        .filter(host -> answers.get(host).facts() == null)
+                        .forEach(visit::leaveOut);
+                if (visit.blamed().isEmpty()) {
+                    go.run();
+                } else {
+                    desk.fail(Visit.CALLED_OFF);
+                }
+            }
+        });
+    }
+
+    private List<String> checked() {
+        var checked = new ArrayList<>(List.of("logins", "names", "limits", "/dev/shm", "clocks", "speed", "fabric"));
+        if (arguments.namesProgram()) {
+            checked.add("the libraries of "
+                    + arguments.job().programs().getFirst().command().getFirst());
+        }
+        return checked;
     }
 
     private void giveUp(Job job, Failure failure) {
@@ -148,11 +178,18 @@ public final class Doctor {
     private int report() {
         List<String> hosts = namesOf(arguments.job());
         findings.addAll(0, hostFaults.findings(hosts));
+        List<String> checkedHosts = reports.stream()
+                .filter(report -> report.facts() != null)
+                .map(HostReport::host)
+                .toList();
+        if (!reports.isEmpty()) {
+            findings.addAll(Checkup.findings(reports, arguments.job().settings().fabric()));
+        }
         if (traffic != null) {
             findings.addAll(traffic.findings(hostFaults.hostsFailing(Visit.FABRIC)));
         }
         findings.sort(Comparator.comparing(Finding::severity));
-        var diagnosis = new Diagnosis(hosts, findings, checkedHosts, checked, traffic);
+        var diagnosis = new Diagnosis(hosts, findings, checkedHosts, checkedHosts.isEmpty() ? List.of("logins") : checked(), traffic);
         int status = OwnOutput.print(arguments.json() ? JsonReport.of(diagnosis) : TextReport.of(diagnosis));
         if (status != ExitStatus.SUCCESS) {
             return status;

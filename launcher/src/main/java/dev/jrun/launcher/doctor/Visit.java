@@ -12,7 +12,6 @@ import dev.jrun.launcher.text.Words;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,15 +28,20 @@ final class Visit implements Aide {
     private static final long LEAST_RANK_PATIENCE_MILLIS = 10_000;
 
     /** It has no words, since the doctor's report has them. */
-    private static final Failure CALLED_OFF = Failure.ofJrun("", "");
+    static final Failure CALLED_OFF = Failure.ofJrun("", "");
 
     private final Job job;
     private final HostFaults faults;
     private final long patienceMillis;
     private final long limitMillis;
-    private final BiConsumer<Desk, Runnable> whenReady;
+    private final WhenReady whenReady;
     private final RankNotes notes;
     private final Set<Integer> blamed = new HashSet<>();
+
+    /** {@code go} lets the traffic start. */
+    interface WhenReady {
+        void check(Visit visit, Desk desk, Runnable go);
+    }
 
     private enum Phase {
         GATHERING,
@@ -52,8 +56,8 @@ final class Visit implements Aide {
     private long idleMillis;
     private @Nullable Failure unexplained;
 
-    /** {@code whenReady} runs its second argument to let the traffic start. {@code limitMillis} may be unset. */
-    Visit(Job job, HostFaults faults, long patienceMillis, long limitMillis, BiConsumer<Desk, Runnable> whenReady) {
+    /** {@code limitMillis} may be unset. */
+    Visit(Job job, HostFaults faults, long patienceMillis, long limitMillis, WhenReady whenReady) {
         this.job = job;
         this.faults = faults;
         this.patienceMillis = patienceMillis;
@@ -68,6 +72,15 @@ final class Visit implements Aide {
 
     Set<Integer> blamed() {
         return blamed;
+    }
+
+    /** For a host that has its finding from elsewhere. */
+    void leaveOut(int host) {
+        blamed.add(host);
+    }
+
+    boolean isEnding() {
+        return ending;
     }
 
     boolean reachedTraffic() {
@@ -194,7 +207,7 @@ final class Visit implements Aide {
     @Override
     public void ready(Desk desk, Runnable go) {
         phase = Phase.CHECKING;
-        whenReady.accept(desk, go);
+        whenReady.check(this, desk, go);
     }
 
     @Override
