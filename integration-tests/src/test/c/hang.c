@@ -1,12 +1,10 @@
 /*
- * hang barrier|poll|private
+ * hang barrier|poll
  * The last rank sleeps for good. The others wait for it in MPI_Barrier, or poll for it in a loop of their own.
- * "private" is as "barrier", in processes that only root may trace.
  */
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 static void count_to(int limit) {
@@ -24,7 +22,6 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Barrier(MPI_COMM_WORLD);
-    if (strcmp(argv[1], "private") == 0) prctl(PR_SET_DUMPABLE, 0);
     puts("ready");
     fflush(stdout);
     while (rank == size - 1) sleep(1000);

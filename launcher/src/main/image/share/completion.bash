@@ -20,6 +20,16 @@ _jrun_words() {
     done
 }
 
+# What may follow the word $2 of the subcommand $1. Each job has a socket that is named after it.
+_jrun_job_words() {
+    case $1:$2 in
+        kill:-s | kill:--signal) echo TERM INT HUP QUIT ABRT KILL USR1 USR2 && return ;;
+        kill:*) echo --signal ;;
+        ps:*) echo --json ;;
+    esac
+    sed -n "s|.* @jrun/$UID/\([0-9a-f]*\)\$|\1|p" /proc/net/unix
+}
+
 _jrun() {
     local current=$2 words word name pending=() part=options kind
     _jrun_words
@@ -41,7 +51,9 @@ _jrun() {
     done
 
     word=${words[${#words[@]} - 1]}
-    if ((${#pending[@]})); then
+    if ((${#words[@]} > 2)) && [[ ${words[1]} =~ ^(ps|stacks|kill)$ ]]; then
+        kind=$(_jrun_job_words "${words[1]}" "${words[${#words[@]} - 2]}")
+    elif ((${#pending[@]})); then
         kind=${pending[0]}
     elif [[ $part == options && $word == -*=* ]]; then
         name=${word#-} && name=${name#-}
@@ -60,7 +72,10 @@ _jrun() {
         text) ;;
         file | directory | command)
             compopt -o filenames
-            mapfile -t COMPREPLY < <(compgen -A "$kind" -- "$current")
+            mapfile -t COMPREPLY < <(
+                compgen -A "$kind" -- "$current"
+                if ((${#words[@]} == 2)); then compgen -W "ps stacks kill" -- "$current"; fi
+            )
             ;;
         host)
             mapfile -t COMPREPLY < <(compgen -A hostname -P "${current%"${current##*,}"}" -- "${current##*,}")

@@ -9,6 +9,16 @@ _jrun_values() {
     esac
 }
 
+# What may follow the word $2 of the subcommand $1. Each job has a socket that is named after it.
+_jrun_job_words() {
+    case $1:$2 in
+        kill:-s | kill:--signal) echo TERM INT HUP QUIT ABRT KILL USR1 USR2 && return ;;
+        kill:*) echo --signal ;;
+        ps:*) echo --json ;;
+    esac
+    sed -n "s|.* @jrun/$UID/\([0-9a-f]*\)\$|\1|p" /proc/net/unix
+}
+
 local -a pending described=(
     # @DESCRIPTIONS@
 )
@@ -31,7 +41,9 @@ for word in "${(@)words[2,CURRENT-1]}"; do
     fi
 done
 
-if (($#pending)); then
+if ((CURRENT > 2)) && [[ $words[2] == (ps|stacks|kill) ]]; then
+    kind=$(_jrun_job_words $words[2] $words[CURRENT-1])
+elif (($#pending)); then
     kind=$pending[1]
 elif [[ $part == options && $PREFIX == -*=* ]]; then
     _jrun_values ${${${PREFIX#-}#-}%%=*}
@@ -50,7 +62,10 @@ case $kind in
     option) _describe -t options option described ;;
     file) _files ;;
     directory) _files -/ ;;
-    command) _command_names -e ;;
+    command)
+        if ((CURRENT == 2)); then _wanted subcommands expl subcommand compadd ps stacks kill; fi
+        _command_names -e
+        ;;
     host) _sequence _hosts ;;
     *) _wanted values expl value compadd -- ${=kind} ;;
 esac

@@ -17,6 +17,9 @@ class ManualIT extends ProductTest {
     /** What is typed before a tab, and what the line has become after it. */
     private static final List<List<String>> COMPLETIONS = List.of(
             List.of("--keep-g", "--keep-going"),
+            List.of("stack", "stacks"),
+            List.of("ps --j", "ps --json"),
+            List.of("kill -s AB", "kill -s ABRT"),
             List.of("--launcher js", "--launcher jsch"),
             List.of("--stdin=no", "--stdin=none"),
             List.of("-hostfile hosts-f", "-hostfile hosts-file"),

@@ -32,6 +32,11 @@ final class Help {
             Any option takes one dash or two, and its value after a space or '='. Options
             end at the program's name, or at '--'. A lone ':' begins the next program.
             The options of Open MPI, Hydra, Intel MPI and mpd may be mixed.
+
+            Subcommands, as the first word only. Each takes --help.
+              jrun ps [--json] [JOB]     List your jobs, and their ranks.
+              jrun stacks [JOB]          Show where a job's ranks are.
+              jrun kill [-s SIGNAL] JOB  End a job, and wait until it has ended.
             """;
 
     private Help() {}

@@ -22,9 +22,7 @@ public record JobCommandLine(
     private static final String STACKS = "jrun stacks [JOB]";
     private static final String KILL = "jrun kill [-s SIGNAL] JOB";
 
-    static final List<String> USAGES = List.of(PS, STACKS, KILL);
-
-    public static final String HELP = "Usage: " + String.join("\n       ", USAGES) + "\n" + """
+    public static final String HELP = "Usage: " + String.join("\n       ", PS, STACKS, KILL) + "\n" + """
 
             For your jobs that were started on this host. JOB is an id as ps shows it, or
             its first characters. Ranks have it in JRUN_JOB_ID.

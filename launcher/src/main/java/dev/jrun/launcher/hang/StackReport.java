@@ -144,7 +144,7 @@ final class StackReport {
     private String heading(List<StackGroup> groups, String where) {
         List<Member> members = members(groups);
         String program = namesPrograms ? " (" + groups.getFirst().place().program() + ")" : "";
-        String example = members.size() == 1 ? "" : ranks(members.subList(0, 1)) + " is ";
+        String example = members.size() == 1 ? "" : "here is " + ranks(members.subList(0, 1)) + ", ";
         return ranks(members) + program + " " + where + ", on " + hosts(members) + "; " + example + "pid "
                 + members.getFirst().pid() + ":";
     }

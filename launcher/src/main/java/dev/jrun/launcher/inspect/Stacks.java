@@ -28,6 +28,7 @@ public final class Stacks {
     private static final long TOOL_LIMIT_MILLIS = 10_000;
     private static final long TURN_MILLIS = 20;
     private static final int MAX_TOOLS_AT_ONCE = 16;
+    private static final int MAX_LOOKS = 3;
     private static final int MAX_QUOTE = 200;
 
     /** With nothing of the user's, no tool finds an init file, a preloaded library or a debuginfod server. */
@@ -106,12 +107,20 @@ public final class Stacks {
         if (!state.equals(RankProcess.EXITED)) {
             try {
                 stack = stackOf(process.pid(), state);
+                for (int looks = 1; looks < MAX_LOOKS && state.equals(RankProcess.RUNNING) && isCut(stack); looks++) {
+                    stack = stackOf(process.pid(), state);
+                }
             } catch (IOException unseen) {
                 reason = String.valueOf(unseen.getMessage());
                 state = process.state().equals(RankProcess.EXITED) ? RankProcess.EXITED : state;
             }
         }
         return new StackGroup.Sighting(process.name(), state, systemCall, waitChannel, stack, reason);
+    }
+
+    /** A rank that was caught in code without unwinding tables will be elsewhere at the next look. */
+    private static boolean isCut(List<Frame> stack) {
+        return stack.size() <= 2 && !stack.getFirst().function().equals("main");
     }
 
     private List<Frame> stackOf(int pid, String state) throws IOException {

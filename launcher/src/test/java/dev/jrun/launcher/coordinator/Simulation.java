@@ -50,7 +50,7 @@ final class Simulation implements Streams {
     long allowedInput;
     int mostLoginsAtOnce;
 
-    private final Launch launch;
+    final Launch launch;
     private final List<Chunk> unread = new ArrayList<>();
     private Listener listener;
     private boolean readerStalled;
