@@ -8,6 +8,7 @@ import dev.jrun.launcher.job.LaunchException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The way into the front end. It has no effect on the world, so any thread may call it. */
 public final class Arguments {
@@ -49,7 +50,10 @@ public final class Arguments {
                         given.spelling() + " has no effect: " + given.option().description());
             }
         }
-        Job job = JobReader.read(options, parsed.segments(), caller, warnings);
+        return request(JobReader.read(options, parsed.segments(), caller, warnings), options, caller, warnings);
+    }
+
+    private static Request request(Job job, GivenOptions options, Caller caller, Set<String> warnings) {
         HangWatch hangWatch = options.last(Option.STACKS, Option.OPEN_MPI_STACKS, Option.STALL) == null
                 ? null
                 : HangOptions.read(options, job.settings(), warnings);

@@ -63,11 +63,7 @@ public record JobCommandLine(
             } else if (word.matches("--?json") && usage.equals(PS)) {
                 json = true;
             } else if (signal != null && option[0].matches("s|signal")) {
-                String value = option.length > 1 ? option[1] : rest.poll();
-                if (value == null) {
-                    throw new LaunchException(word + " needs a value", "Write it as " + word + " SIGNAL.");
-                }
-                signal = signalNamed(value, signals);
+                signal = signalNamed(option.length > 1 ? option[1] : valueOf(word, rest), signals);
             } else if (signal != null && word.matches("-[A-Za-z0-9]+")) {
                 signal = signalNamed(option[0], signals);
             } else if (word.isEmpty()) {
@@ -79,6 +75,13 @@ public record JobCommandLine(
             }
         }
         return new JobCommandLine(false, json, job, signal);
+    }
+
+    private static String valueOf(String option, ArrayDeque<String> rest) {
+        if (rest.isEmpty()) {
+            throw new LaunchException(option + " needs a value", "Write it as " + option + " SIGNAL.");
+        }
+        return rest.pop();
     }
 
     private static Signal signalNamed(String word, List<Signal> signals) {
