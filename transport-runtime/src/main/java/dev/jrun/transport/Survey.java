@@ -12,6 +12,7 @@ import dev.jrun.transport.survey.Schedule;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -63,16 +64,16 @@ final class Survey {
         System.out.flush();
     }
 
-    static void run(PmiClient launcher, Map<String, String> variables, Consumer<Note> notes) {
+    private static void run(PmiClient launcher, Map<String, String> variables, Consumer<Note> notes) {
         var environment = new HashMap<>(variables);
         environment.merge(Settings.TIMEOUT, DEFAULT_LIMIT_SECONDS, (own, ours) -> own.isBlank() ? ours : own);
         var membership = new Membership(new NotingClient(launcher, notes), environment);
-        new Survey(membership, notes).tryTransports();
+        new Survey(membership, notes).survey();
         notes.accept(new Note.Finished());
         membership.close();
     }
 
-    private void tryTransports() {
+    private void survey() {
         try {
             agreement.checkSettings();
         } catch (TransportException fault) {
@@ -80,7 +81,31 @@ final class Survey {
             return;
         }
         // The switchboard needs these while a fence holds the line to the launcher.
-        schedule.partnersOf(roster.rank()).forEach(roster::contact);
+        List<Integer> partners = schedule.partnersOf(roster.rank());
+        partners.forEach(roster::contact);
+        int limitSeconds = membership.settings().limitSeconds();
+        List<CompletableFuture<String>> calls = partners.stream()
+                .map(peer -> membership.switchboard().tryCalling(peer).completeOnTimeout("no answer", 2L * limitSeconds, TimeUnit.SECONDS))
+                .toList();
+        tryTransports();
+        for (int i = 0; i < partners.size(); i++) {
+            String fault = await(calls.get(i));
+            if (!fault.isEmpty()) {
+                notes.accept(new Note.Uncallable(partners.get(i), fault));
+            }
+        }
+        // A rank that left now would refuse a call that is still on its way.
+        roster.fence();
+    }
+
+    private String await(CompletableFuture<String> call) {
+        while (!call.thenApply(_ -> true).completeOnTimeout(false, 1, TimeUnit.SECONDS).join()) {
+            notes.accept(new Note.Busy());
+        }
+        return call.join();
+    }
+
+    private void tryTransports() {
         List<String> asked = membership.settings().asked();
         List<String> transports = asked.isEmpty() ? Transports.NAMES : asked;
         for (String transport : transports) {

@@ -21,6 +21,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -132,13 +133,14 @@ public final class Doctor {
         String program = arguments.namesProgram()
                 ? arguments.job().programs().getFirst().command().getFirst()
                 : "";
-        // With all the user's hosts, one that can't be looked up anywhere would be reported a second time.
+        // Only this job's names are looked up, since an unknown host has its finding already.
         Checkup.gather(desk, Checkup.full(program, List.of()), answers -> {
             // A job that ended first has cut the answers short, and the next one asks again.
             if (!visit.isEnding()) {
                 reports = answers;
+                Set<String> withoutFabric = hostFaults.hostsFailing(Visit.FABRIC);
                 IntStream.range(0, answers.size())
-                        .filter(host -> answers.get(host).facts() == null)
+                        .filter(host -> answers.get(host).facts() == null || withoutFabric.contains(answers.get(host).host()))
                         .forEach(visit::leaveOut);
                 if (visit.blamed().isEmpty()) {
                     go.run();
@@ -175,6 +177,11 @@ public final class Doctor {
         return job.hosts().stream().map(Host::name).toList();
     }
 
+    private boolean echoesLackOfFabric(Finding finding) {
+        return List.of("port", "fabric-variable").contains(finding.check())
+                && hostFaults.hostsFailing(Visit.FABRIC).containsAll(finding.hosts());
+    }
+
     private int report() {
         List<String> hosts = namesOf(arguments.job());
         findings.addAll(0, hostFaults.findings(hosts));
@@ -183,10 +190,12 @@ public final class Doctor {
                 .map(HostReport::host)
                 .toList();
         if (!reports.isEmpty()) {
-            findings.addAll(Checkup.findings(reports, arguments.job().settings().fabric()));
+            Checkup.findings(reports, arguments.job().settings().fabric()).stream()
+                    .filter(finding -> !echoesLackOfFabric(finding))
+                    .forEach(findings::add);
         }
         if (traffic != null) {
-            findings.addAll(traffic.findings(hostFaults.hostsFailing(Visit.FABRIC)));
+            findings.addAll(traffic.findings());
         }
         findings.sort(Comparator.comparing(Finding::severity));
         var diagnosis = new Diagnosis(hosts, findings, checkedHosts, checkedHosts.isEmpty() ? List.of("logins") : checked(), traffic);

@@ -7,8 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What a traffic test came to: the transport that a job would get, why no better one, and each pair's figures. */
@@ -59,8 +58,7 @@ final class Traffic {
                 .toList();
     }
 
-    /** A host that lacks the fabric has a finding already, of which a transport's failure there is the echo. */
-    List<Finding> findings(Set<String> withoutFabric) {
+    List<Finding> findings() {
         var findings = new ArrayList<Finding>();
         for (Note note : notesByHost.getFirst()) {
             if (note instanceof Note.Refused(String reason)) {
@@ -74,13 +72,40 @@ final class Traffic {
             }
         }
         for (TransportTrial trial : trials) {
-            findings.addAll(whyUnavailable(trial, withoutFabric));
+            findings.addAll(whyUnavailable(trial));
             if (trial.equals(used)) {
                 findings.addAll(new PairFindings(hosts, trial, fallback()).all());
+                findings.addAll(blockedCalls(trial));
                 break;
             }
         }
         return findings;
+    }
+
+    /** Where traffic passed all the same. In a job, that depends on which rank is the first to call. */
+    private List<Finding> blockedCalls(TransportTrial trial) {
+        var ends = new TreeSet<Integer>();
+        var evidence = new ArrayList<String>();
+        for (int host = 0; host < hosts.size(); host++) {
+            for (Note note : notesByHost.get(host)) {
+                if (note instanceof Note.Uncallable(int peer, String reason)) {
+                    Route route = trial.route(host, peer);
+                    if (route != null && route.outcome() == Route.Outcome.OK) {
+                        ends.addAll(List.of(host, peer));
+                        evidence.add(hosts.get(host) + " to " + hosts.get(peer) + ": " + reason);
+                    }
+                }
+            }
+        }
+        return ends.isEmpty()
+                ? List.of()
+                : List.of(new Finding(
+                        trial.usesRdma() ? Severity.WARNING : Severity.FAULT,
+                        "traffic",
+                        ends.stream().map(hosts::get).toList(),
+                        "traffic passed, but one host cannot open a TCP connection to another",
+                        evidence,
+                        "Check the firewalls. A job over TCP hangs if that host's rank is the first to call."));
     }
 
     /** The ranks try another transport where the first has a broken pair. */
@@ -91,19 +116,10 @@ final class Traffic {
                 .orElse(null);
     }
 
-    private List<Finding> whyUnavailable(TransportTrial trial, Set<String> withoutFabric) {
+    private List<Finding> whyUnavailable(TransportTrial trial) {
         var hostsByLack = new LinkedHashMap<Note.Unavailable, List<String>>();
-        IntStream.range(0, hosts.size())
-                .filter(host -> !withoutFabric.contains(hosts.get(host)))
-                .forEach(host -> {
-                    Note.Unavailable lack = trial.unavailable().get(host);
-                    if (lack != null) {
-                        hostsByLack
-                                .computeIfAbsent(lack, _ -> new ArrayList<>())
-                                .add(hosts.get(host));
-                    }
-                });
-        // Where the user's own choice failed, what was passed over before it is beside the point.
+        trial.unavailable().forEach((host, lack) ->
+                hostsByLack.computeIfAbsent(lack, _ -> new ArrayList<>()).add(hosts.get(host)));
         boolean isLast = trial.equals(trials.getLast());
         boolean fellBack = !isLast && !trial.equals(used);
         var findings = new ArrayList<Finding>();

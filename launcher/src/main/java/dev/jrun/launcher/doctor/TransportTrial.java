@@ -36,7 +36,7 @@ final class TransportTrial {
                         named(lack.transport(), trials).unavailable.put(host, lack);
                     case Note.Traded trade ->
                         named(trade.transport(), trials).trades.put(new Way(host, trade.peer()), trade);
-                    case Note.Waiting _, Note.Busy _, Note.Refused _, Note.Finished _ -> {}
+                    case Note.Waiting _, Note.Busy _, Note.Refused _, Note.Uncallable _, Note.Finished _ -> {}
                 }
             }
         }
@@ -54,6 +54,10 @@ final class TransportTrial {
     /** That of the first host that could open it, or empty. */
     String description() {
         return opened.isEmpty() ? "" : opened.firstEntry().getValue();
+    }
+
+    boolean usesRdma() {
+        return name.equals("verbs") || description().matches(".*\\b(rc|ud|dc)_.*");
     }
 
     boolean openedAnywhere() {

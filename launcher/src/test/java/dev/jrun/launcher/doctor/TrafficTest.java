@@ -7,7 +7,6 @@ import dev.jrun.transport.survey.Note;
 import dev.jrun.transport.survey.Schedule;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -64,7 +63,7 @@ class TrafficTest {
     }
 
     private List<Finding> findings() {
-        return new Traffic(hosts, notes).findings(Set.of());
+        return new Traffic(hosts, notes).findings();
     }
 
     private Finding onlyFinding() {

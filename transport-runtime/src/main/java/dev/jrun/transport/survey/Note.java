@@ -44,6 +44,9 @@ public sealed interface Note {
             String fault)
             implements Note {}
 
+    /** This rank can't open a TCP connection to the peer. A transport may get by on one that the peer opened. */
+    record Uncallable(int peer, String reason) implements Note {}
+
     record Finished() implements Note {}
 
     /** Without a line end. */
@@ -66,6 +69,7 @@ public sealed interface Note {
                         note.latencyNanos(),
                         note.largeNanos(),
                         note.fault());
+            case Uncallable note -> join("uncallable", note.peer(), note.reason());
             case Finished _ -> join("finished");
         };
     }
@@ -101,6 +105,7 @@ public sealed interface Note {
                             Long.parseLong(fields[7]),
                             Long.parseLong(fields[8]),
                             fields[9]);
+                case "uncallable" -> new Uncallable(Integer.parseInt(fields[1]), fields[2]);
                 case "finished" -> new Finished();
                 default -> null;
             };

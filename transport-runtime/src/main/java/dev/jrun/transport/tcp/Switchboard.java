@@ -143,6 +143,24 @@ public final class Switchboard {
         });
     }
 
+    /** Calls a rank and hangs up. The result is why that failed, or else empty. Any thread may ask. */
+    public CompletableFuture<String> tryCalling(int peer) {
+        var fault = new CompletableFuture<String>();
+        execute(() -> dial(peer, new Hello(Purpose.WATCH, directory.rank()), new Dial.Outcome() {
+            @Override
+            public void connected(int fd) {
+                Descriptors.close(fd);
+                fault.complete("");
+            }
+
+            @Override
+            public void failed(String reason, boolean refused) {
+                fault.complete(reason);
+            }
+        }));
+        return fault;
+    }
+
     /** Takes what others {@link #tell}. The listener gets the subject. */
     void hear(Purpose purpose, IntConsumer listener) {
         serve(purpose, (fd, subject) -> {
