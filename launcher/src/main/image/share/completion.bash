@@ -33,6 +33,8 @@ _jrun_job_words() {
 _jrun() {
     local current=$2 words word name pending=() part=options kind
     _jrun_words
+    # The doctor takes a job's command line.
+    if ((${#words[@]} > 2)) && [[ ${words[1]} == doctor ]]; then words[1]=--json; fi
     for word in "${words[@]:1:${#words[@]}-2}"; do
         if ((${#pending[@]})); then
             # NAME=VALUE is both values of -env.
@@ -74,7 +76,7 @@ _jrun() {
             compopt -o filenames
             mapfile -t COMPREPLY < <(
                 compgen -A "$kind" -- "$current"
-                if ((${#words[@]} == 2)); then compgen -W "ps stacks kill" -- "$current"; fi
+                if ((${#words[@]} == 2)); then compgen -W "doctor ps stacks kill" -- "$current"; fi
             )
             ;;
         host)

@@ -24,6 +24,9 @@ local -a pending described=(
 )
 local word name part=options kind expl
 
+# The doctor takes a job's command line.
+if ((CURRENT > 2)) && [[ $words[2] == doctor ]]; then words[2]=--json; fi
+
 for word in "${(@)words[2,CURRENT-1]}"; do
     if (($#pending)); then
         # NAME=VALUE is both values of -env.
@@ -63,7 +66,7 @@ case $kind in
     file) _files ;;
     directory) _files -/ ;;
     command)
-        if ((CURRENT == 2)); then _wanted subcommands expl subcommand compadd ps stacks kill; fi
+        if ((CURRENT == 2)); then _wanted subcommands expl subcommand compadd doctor ps stacks kill; fi
         _command_names -e
         ;;
     host) _sequence _hosts ;;

@@ -34,6 +34,7 @@ final class Help {
             The options of Open MPI, Hydra, Intel MPI and mpd may be mixed.
 
             Subcommands, as the first word only. Each takes --help.
+              jrun doctor [OPTION...]    Check hosts, their fabric and a program.
               jrun ps [--json] [JOB]     List your jobs, and their ranks.
               jrun stacks [JOB]          Show where a job's ranks are.
               jrun kill [-s SIGNAL] JOB  End a job, and wait until it has ended.
