@@ -85,7 +85,10 @@ final class Survey {
         partners.forEach(roster::contact);
         int limitSeconds = membership.settings().limitSeconds();
         List<CompletableFuture<String>> calls = partners.stream()
-                .map(peer -> membership.switchboard().tryCalling(peer).completeOnTimeout("no answer", 2L * limitSeconds, TimeUnit.SECONDS))
+                .map(peer -> membership
+                        .switchboard()
+                        .tryCalling(peer)
+                        .completeOnTimeout("no answer", 2L * limitSeconds, TimeUnit.SECONDS))
                 .toList();
         tryTransports();
         for (int i = 0; i < partners.size(); i++) {
@@ -99,7 +102,9 @@ final class Survey {
     }
 
     private String await(CompletableFuture<String> call) {
-        while (!call.thenApply(_ -> true).completeOnTimeout(false, 1, TimeUnit.SECONDS).join()) {
+        while (!call.thenApply(_ -> true)
+                .completeOnTimeout(false, 1, TimeUnit.SECONDS)
+                .join()) {
             notes.accept(new Note.Busy());
         }
         return call.join();

@@ -120,7 +120,14 @@ public final class Doctor {
                 remaining.indexOf(users.launcherHost()),
                 Placement.of(IntStream.range(0, size).toArray()),
                 Binding.NONE,
-                List.of(new Program(size, List.of(RANK_PROGRAM), program.directory(), program.variables(), program.searchPath(), Map.of(), List.of())),
+                List.of(new Program(
+                        size,
+                        List.of(RANK_PROGRAM),
+                        program.directory(),
+                        program.variables(),
+                        program.searchPath(),
+                        Map.of(),
+                        List.of())),
                 users.forwarded(),
                 users.settings());
     }
@@ -140,7 +147,8 @@ public final class Doctor {
                 reports = answers;
                 Set<String> withoutFabric = hostFaults.hostsFailing(Visit.FABRIC);
                 IntStream.range(0, answers.size())
-                        .filter(host -> answers.get(host).facts() == null || withoutFabric.contains(answers.get(host).host()))
+                        .filter(host -> answers.get(host).facts() == null
+                                || withoutFabric.contains(answers.get(host).host()))
                         .forEach(visit::leaveOut);
                 if (visit.blamed().isEmpty()) {
                     go.run();
@@ -198,7 +206,8 @@ public final class Doctor {
             findings.addAll(traffic.findings());
         }
         findings.sort(Comparator.comparing(Finding::severity));
-        var diagnosis = new Diagnosis(hosts, findings, checkedHosts, checkedHosts.isEmpty() ? List.of("logins") : checked(), traffic);
+        var diagnosis = new Diagnosis(
+                hosts, findings, checkedHosts, checkedHosts.isEmpty() ? List.of("logins") : checked(), traffic);
         int status = OwnOutput.print(arguments.json() ? JsonReport.of(diagnosis) : TextReport.of(diagnosis));
         if (status != ExitStatus.SUCCESS) {
             return status;

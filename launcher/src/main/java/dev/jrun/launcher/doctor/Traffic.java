@@ -118,8 +118,10 @@ final class Traffic {
 
     private List<Finding> whyUnavailable(TransportTrial trial) {
         var hostsByLack = new LinkedHashMap<Note.Unavailable, List<String>>();
-        trial.unavailable().forEach((host, lack) ->
-                hostsByLack.computeIfAbsent(lack, _ -> new ArrayList<>()).add(hosts.get(host)));
+        trial.unavailable()
+                .forEach((host, lack) -> hostsByLack
+                        .computeIfAbsent(lack, _ -> new ArrayList<>())
+                        .add(hosts.get(host)));
         boolean isLast = trial.equals(trials.getLast());
         boolean fellBack = !isLast && !trial.equals(used);
         var findings = new ArrayList<Finding>();
