@@ -110,11 +110,15 @@ class DoctorIT extends ProductTest {
         Cluster slurm = work.use(Cluster.withSlurm());
         slurm.refuseAllLogins();
         work.script("dies", "echo no luck >&2; exit 9");
-        String rank = runLocally("dirname $(readlink -f $(command -v jrun-perf))").stdout().strip() + "/jrun-traffic";
+        String rank = runLocally("dirname $(readlink -f $(command -v jrun-perf))")
+                        .stdout()
+                        .strip() + "/jrun-traffic";
         slurm.mount("n2", rank, "--bind", work.directory() + "/dies");
 
         Report report = report(
-                work.start(slurm.host("head"), "salloc -Q -N 3 jrun doctor --json").await(), 1);
+                work.start(slurm.host("head"), "salloc -Q -N 3 jrun doctor --json")
+                        .await(),
+                1);
 
         assertThat(report.hosts()).containsExactly("n1", "n2", "n3");
         assertThat(report.faults()).map(Finding::hosts).containsExactly(List.of("n2"));
@@ -126,7 +130,8 @@ class DoctorIT extends ProductTest {
     void interruptEndsItInTheMiddleOfTheTraffic() {
         filter("n1", "ip saddr 10.77.0.2 drop");
         Running doctor = start("jrun doctor -x JRUN_TRANSPORT_TIMEOUT=600 -host n1,n2");
-        Await.within(Await.PATIENCE, () -> assertThat(host("n1").rankProcesses()).isNotEmpty());
+        Await.within(
+                Await.PATIENCE, () -> assertThat(host("n1").rankProcesses()).isNotEmpty());
 
         signalJrun("INT");
 

@@ -60,7 +60,7 @@ final class UserCommand {
     }
 
     private Caller caller() {
-        String hostName = FileSystem.readOrEmpty("/proc/sys/kernel/hostname").trim();
+        String hostName = Processes.hostName();
         return new Caller(
                 invocation.environment(), invocation.directory(), hostName, Processes.cpuCount(), FileSystem::read);
     }

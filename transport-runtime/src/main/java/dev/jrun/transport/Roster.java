@@ -6,6 +6,7 @@ import dev.jrun.pmi.client.PmiClient;
 import dev.jrun.pmi.client.PmiException;
 import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Processes;
 import dev.jrun.transport.tcp.Switchboard;
 import java.security.SecureRandom;
 import java.util.List;
@@ -31,7 +32,7 @@ final class Roster implements Switchboard.Directory {
     /** Waits for all ranks. */
     Roster(PmiClient launcher, String contact) {
         this.launcher = launcher;
-        String host = FileSystem.readOrEmpty("/proc/sys/kernel/hostname").strip();
+        String host = Processes.hostName();
         String machine =
                 FileSystem.readOrEmpty("/proc/sys/kernel/random/boot_id").strip()
                         + FileSystem.linkTarget("/proc/self/ns/net")

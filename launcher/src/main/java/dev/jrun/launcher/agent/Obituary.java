@@ -20,7 +20,7 @@ final class Obituary {
 
     Failure died(Exit exit, OomWatch oom) {
         int killed = ExitStatus.ofSignal(Signal.KILL.number());
-        int status = exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal());
+        int status = ExitStatus.of(exit);
         String how = exit.signal() == 0
                 ? "exited with status " + status
                 : "was killed by " + Signal.describe(exit.signal()) + (exit.dumpedCore() ? " (core dumped)" : "");

@@ -156,7 +156,7 @@ final class WorldRanks implements Wireup.Listener {
         input.rankExited(rank.number);
         rank.running = false;
         if (launch.settings().reportsExits()) {
-            int status = exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal());
+            int status = ExitStatus.of(exit);
             site.uplink().send(new Message.Notice(launch.describeRank(rank.number) + ": exit code " + status));
         }
         boolean died = exit.signal() != 0 || exit.status() != 0;

@@ -10,6 +10,7 @@ import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Processes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,7 @@ public final class CheckIn {
 
     /** Throws a {@link LaunchException} if it can't begin. */
     public CheckIn(Machine machine, List<String> arguments, Listener listener) {
-        String hostName = FileSystem.readOrEmpty("/proc/sys/kernel/hostname").trim();
+        String hostName = Processes.hostName();
         String identity = machine.environment().getOrDefault(arguments.get(1), arguments.get(1));
         Ticket ticket =
                 Ticket.parse(arguments.size() > 2 ? readFile(arguments.get(2), hostName) : readLine(), hostName);

@@ -48,9 +48,7 @@ final class Starter {
                                 read();
                                 output.close();
                                 lifeline.release();
-                                listener.exited(
-                                        exit.signal() == 0 ? exit.status() : ExitStatus.ofSignal(exit.signal()),
-                                        tail.lines());
+                                listener.exited(ExitStatus.of(exit), tail.lines());
                             });
         } finally {
             stdin.close();

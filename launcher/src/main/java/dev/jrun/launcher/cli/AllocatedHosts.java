@@ -48,7 +48,7 @@ public final class AllocatedHosts {
                     (sum, more) -> Math.min(sum + more, HostSlots.LIMIT));
         }
         for (HostSlots mention : allocation.mentions()) {
-            byKey.putIfAbsent(firstLabel(names.machineKey(mention.host())), mention.host());
+            byKey.putIfAbsent(HostNames.firstLabel(names.machineKey(mention.host())), mention.host());
         }
         if (slotsByName.containsKey(allocation.ownName())) {
             byKey.put(ownKey, new Host(allocation.ownName()));
@@ -80,7 +80,7 @@ public final class AllocatedHosts {
 
     /** For a full name, where the scheduler has the short one. */
     private @Nullable Host inShort(String key) {
-        Host host = byKey.get(firstLabel(key));
+        Host host = byKey.get(HostNames.firstLabel(key));
         return host == null || host.name().contains(".") ? null : host;
     }
 
@@ -146,9 +146,5 @@ public final class AllocatedHosts {
 
     private String someNames() {
         return Words.some(slotsByName.keySet().stream().limit(Words.MAX_NAMED).toList(), slotsByName.size());
-    }
-
-    private static String firstLabel(String name) {
-        return name.indexOf('.') < 0 ? name : name.substring(0, name.indexOf('.'));
     }
 }

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.inspect;
 
+import dev.jrun.launcher.process.PathSearch;
 import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.FileSystem;
 import java.io.IOException;
@@ -43,7 +44,7 @@ public record DatConf(
         String override = environment.getOrDefault("DAT_OVERRIDE", "");
         String path = override.isEmpty()
                 ? PATHS.stream().filter(FileSystem::exists).findFirst().orElse("")
-                : within(directory, override);
+                : PathSearch.within(directory, override);
         if (path.isEmpty()) {
             return NONE;
         }
@@ -58,14 +59,14 @@ public record DatConf(
                                     .getOrDefault("LD_LIBRARY_PATH", "")
                                     .split(":", -1)),
                             LIBRARY_DIRECTORIES.stream())
-                    .map(entry -> within(directory, entry))
+                    .map(entry -> PathSearch.within(directory, entry))
                     .toList();
             return parse(
                     path,
                     !override.isEmpty(),
                     ByteText.of(FileSystem.read(path, MAX_BYTES)),
                     library -> library.contains("/")
-                            ? FileSystem.exists(within(directory, library))
+                            ? FileSystem.exists(PathSearch.within(directory, library))
                             : cache.contains("/" + library + "\0")
                                     || directories.stream()
                                             .anyMatch(entry -> FileSystem.exists(entry + "/" + library)));
@@ -94,9 +95,5 @@ public record DatConf(
             }
         }
         return new DatConf(path, overridden, "", providers, badLines);
-    }
-
-    private static String within(String directory, String path) {
-        return path.startsWith("/") ? path : directory + "/" + path;
     }
 }

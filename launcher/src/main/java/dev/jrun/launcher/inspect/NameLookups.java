@@ -1,6 +1,6 @@
 package dev.jrun.launcher.inspect;
 
-import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Processes;
 import dev.jrun.scheduler.Host;
 import dev.jrun.transport.fabric.Interface;
 import java.net.InetAddress;
@@ -32,7 +32,7 @@ public record NameLookups(Lookup own, List<String> addresses, List<Lookup> other
         List<String> all = hosts.isEmpty()
                 ? view.launch().job().hosts().stream().map(Host::name).toList()
                 : hosts;
-        String own = FileSystem.readOrEmpty("/proc/sys/kernel/hostname").strip();
+        String own = Processes.hostName();
         List<String> others = following(all, view.hostName());
         Map<String, CompletableFuture<Lookup>> lookups = new LinkedHashMap<>();
         Stream.concat(Stream.of(own), others.stream())

@@ -1,5 +1,7 @@
 package dev.jrun.launcher.job;
 
+import dev.jrun.posix.libc.Processes.Exit;
+
 /** The statuses that jrun chooses itself. Any other is a rank's own. */
 public final class ExitStatus {
     public static final int SUCCESS = 0;
@@ -12,6 +14,11 @@ public final class ExitStatus {
     public static final int NOT_FOUND = 127;
 
     private ExitStatus() {}
+
+    /** As a shell gives it. */
+    public static int of(Exit exit) {
+        return exit.signal() == 0 ? exit.status() : ofSignal(exit.signal());
+    }
 
     public static int ofSignal(int signal) {
         return 128 + signal;

@@ -38,6 +38,11 @@ public final class HostNames {
         return machineKey(host).equals(OWN);
     }
 
+    /** The short form of a name. */
+    public static String firstLabel(String name) {
+        return name.indexOf('.') < 0 ? name : name.substring(0, name.indexOf('.'));
+    }
+
     private static boolean isFirstLabel(String label, String name) {
         return name.indexOf('.') == label.length() && name.startsWith(label);
     }

@@ -37,4 +37,9 @@ public final class PathSearch {
             return false;
         }
     }
+
+    /** The path as a process in that directory would read it. */
+    public static String within(String directory, String path) {
+        return path.startsWith("/") ? path : directory + "/" + path;
+    }
 }

@@ -25,7 +25,7 @@ public final class ProgramFile {
         this.name = program.command().getFirst();
         this.hostName = hostName;
         checkDirectory(program.directory());
-        this.path = name.contains("/") ? within(program.directory(), name) : search(program, environment);
+        this.path = name.contains("/") ? PathSearch.within(program.directory(), name) : search(program, environment);
         checkRunnable(program.directory());
     }
 
@@ -49,13 +49,13 @@ public final class ProgramFile {
         entries.addAll(0, program.searchPath());
         entries.add(directory);
         for (String entry : entries) {
-            String candidate = within(directory, entry) + "/" + name;
+            String candidate = PathSearch.within(directory, entry) + "/" + name;
             if (PathSearch.isRunnable(candidate)) {
                 return candidate;
             }
         }
         for (String entry : entries) {
-            String candidate = within(directory, entry) + "/" + name;
+            String candidate = PathSearch.within(directory, entry) + "/" + name;
             if (FileSystem.exists(candidate) && !FileSystem.isDirectory(candidate)) {
                 return candidate;
             }
@@ -65,10 +65,6 @@ public final class ProgramFile {
         }
         throw notFound("it is not on the PATH or in "
                 + (program.searchPath().isEmpty() ? "" : String.join(", ", program.searchPath()) + " or ") + directory);
-    }
-
-    private static String within(String directory, String path) {
-        return path.startsWith("/") ? path : directory + "/" + path;
     }
 
     private void checkRunnable(String directory) {

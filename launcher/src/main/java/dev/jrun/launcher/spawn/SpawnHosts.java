@@ -58,7 +58,7 @@ final class SpawnHosts {
             }
         }
         // MPI_Get_processor_name may give the short name of a host that the user wrote in full.
-        given.forEach(known -> byName.putIfAbsent(firstLabel(names.machineKey(known.host)), known));
+        given.forEach(known -> byName.putIfAbsent(HostNames.firstLabel(names.machineKey(known.host)), known));
         addLoad(job.placement(), 1);
     }
 
@@ -134,8 +134,8 @@ final class SpawnHosts {
             return inUse.get(spawnersHost);
         }
         String key = names.machineKey(host);
-        Known byShortName = byName.get(firstLabel(key));
-        if (byShortName != null && names.machineKey(byShortName.host).equals(firstLabel(key))) {
+        Known byShortName = byName.get(HostNames.firstLabel(key));
+        if (byShortName != null && names.machineKey(byShortName.host).equals(HostNames.firstLabel(key))) {
             return byName.getOrDefault(key, byShortName);
         }
         return byName.computeIfAbsent(key, _ -> new Known(host, 0));
@@ -155,9 +155,5 @@ final class SpawnHosts {
 
     private static int sum(int slots, int more) {
         return Math.min(slots + more, HostSlots.LIMIT);
-    }
-
-    private static String firstLabel(String name) {
-        return name.indexOf('.') < 0 ? name : name.substring(0, name.indexOf('.'));
     }
 }

@@ -11,6 +11,7 @@ import dev.jrun.launcher.job.Lineage;
 import dev.jrun.launcher.job.Placement;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.placement.Layout;
+import dev.jrun.launcher.process.PathSearch;
 import dev.jrun.pmi.Errand.Spawn;
 import dev.jrun.pmi.World;
 import dev.jrun.scheduler.HostFile;
@@ -142,11 +143,11 @@ public final class SpawnPlanner {
         var searchPath = new ArrayList<String>();
         for (String entry : command.hints().getOrDefault("path", "").split(":", -1)) {
             if (!entry.isEmpty()) {
-                searchPath.add(within(model.directory(), entry));
+                searchPath.add(PathSearch.within(model.directory(), entry));
             }
         }
         searchPath.addAll(model.searchPath());
-        String directory = wdir.isEmpty() ? model.directory() : within(model.directory(), wdir);
+        String directory = wdir.isEmpty() ? model.directory() : PathSearch.within(model.directory(), wdir);
         return new Program(command.rankCount(), words, directory, variables, searchPath, Map.of(), List.of());
     }
 
@@ -157,7 +158,7 @@ public final class SpawnPlanner {
                 switch (hint.getKey()) {
                     case "host", "hosts", "add-host" -> mentions.addAll(HostList.parse(hint.getValue()));
                     case "hostfile", "add-hostfile" -> {
-                        String path = within(directory, hint.getValue());
+                        String path = PathSearch.within(directory, hint.getValue());
                         mentions.addAll(HostFile.parse(path, caller.files().read(path, HostFile.MAX_BYTES + 1))
                                 .mentions());
                     }
@@ -193,9 +194,5 @@ public final class SpawnPlanner {
                 warn.accept("a spawn's hint " + key + " has no effect; jrun heeds host, hostfile, wdir and path");
             }
         }
-    }
-
-    private static String within(String directory, String path) {
-        return path.startsWith("/") ? path : directory + "/" + path;
     }
 }

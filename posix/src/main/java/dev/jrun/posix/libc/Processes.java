@@ -119,6 +119,10 @@ public final class Processes {
         return UMASK.raw(umask);
     }
 
+    public static String hostName() {
+        return FileSystem.readOrEmpty("/proc/sys/kernel/hostname").strip();
+    }
+
     public static int pid() {
         return GETPID.raw();
     }
