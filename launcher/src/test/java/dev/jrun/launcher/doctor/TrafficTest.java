@@ -40,7 +40,7 @@ class TrafficTest {
 
     /** Nothing passes from the first to the second host where {@code cut} holds. */
     private TrafficTest trades(String transport, BiPredicate<Integer, Integer> cut) {
-        return trades(transport, (host, peer) -> {
+        return noting(transport, (host, peer) -> {
             int large = cut.test(host, peer) || cut.test(peer, host) ? 0 : 3;
             return new Note.Traded(
                     transport, peer, !cut.test(peer, host), false, large, large, large, large * 9000, "");
@@ -51,7 +51,7 @@ class TrafficTest {
         Note of(int host, int peer);
     }
 
-    private TrafficTest trades(String transport, Trade trade) {
+    private TrafficTest noting(String transport, Trade trade) {
         Schedule schedule = Schedule.of(hosts.size());
         for (int host = 0; host < hosts.size(); host++) {
             notes.get(host).add(new Note.Opened(transport, "fine"));
@@ -108,14 +108,14 @@ class TrafficTest {
 
     @Test
     void wrongDataIsAFault() {
-        hosts(3).trades("tcp", (host, peer) -> new Note.Traded("tcp", peer, true, host + peer == 3, 3, 3, 9, 9, ""));
+        hosts(3).noting("tcp", (host, peer) -> new Note.Traded("tcp", peer, true, host + peer == 3, 3, 3, 9, 9, ""));
 
         assertThat(onlyFinding().problem()).isEqualTo("data is corrupted between h1 and h2");
     }
 
     @Test
     void slowLinkIsAWarningAboutItsHost() {
-        hosts(4).trades("tcp", (host, peer) -> {
+        hosts(4).noting("tcp", (host, peer) -> {
             long nanos = host == 1 ? 900_000_000 : 9_000_000;
             return new Note.Traded("tcp", peer, true, false, 3, 3, 9, nanos, "");
         });
