@@ -3,6 +3,7 @@ package dev.jrun.launcher;
 import dev.jrun.launcher.doctor.Doctor;
 import dev.jrun.launcher.jobs.JobCommands;
 import dev.jrun.launcher.process.Invocation;
+import dev.jrun.launcher.records.DiffCommand;
 import dev.jrun.launcher.runner.Runner;
 import dev.jrun.posix.libc.Errno;
 import java.util.List;
@@ -26,6 +27,7 @@ final class Subcommands {
         Subcommand subcommand =
                 switch (firstWord) {
                     case "doctor" -> Doctor::run;
+            case "diff" -> DiffCommand::run;
                     case "ps" -> JobCommands::ps;
                     case "stacks" -> JobCommands::stacks;
                     case "kill" -> JobCommands::kill;

@@ -6,6 +6,7 @@ import static dev.jrun.posix.libc.Descriptors.STDOUT;
 
 import dev.jrun.launcher.cli.Arguments;
 import dev.jrun.launcher.cli.Caller;
+import dev.jrun.launcher.cli.Recording;
 import dev.jrun.launcher.cli.Request;
 import dev.jrun.launcher.cli.Restarts;
 import dev.jrun.launcher.console.Console;
@@ -18,6 +19,7 @@ import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.records.Recorder;
 import dev.jrun.launcher.restart.Attempts;
 import dev.jrun.launcher.runner.OwnOutput;
 import dev.jrun.launcher.runner.Runner;
@@ -26,6 +28,7 @@ import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** jrun as the user's command: it gives the command line and the coordinator this process's surroundings. */
 final class UserCommand {
@@ -66,22 +69,34 @@ final class UserCommand {
     }
 
     private int launch(Runner runner, Request.Launch request) throws Errno {
+        Recording recording = request.recording();
+        if (recording == null) {
+            return launch(runner, request, null);
+        }
+        var recorder = new Recorder(recording, request.job(), invocation.arguments(), runner.caller());
+        return recorder.record(() -> launch(runner, request, recorder));
+    }
+
+    private int launch(Runner runner, Request.Launch request, @Nullable Aide recorder) throws Errno {
         Job job = request.job();
         var console = new Console(machine.loop(), job, STDIN, STDOUT, STDERR);
         Restarts restarts = request.restarts();
         return restarts == null
-                ? runner.run(job, console, aides(runner, request))
-                : Attempts.run(runner, job, console, restarts, () -> aides(runner, request));
+                ? runner.run(job, console, aides(runner, request, recorder))
+                : Attempts.run(runner, job, console, restarts, () -> aides(runner, request, recorder));
     }
 
     /** Those of one attempt. */
-    private List<Aide> aides(Runner runner, Request.Launch request) {
+    private List<Aide> aides(Runner runner, Request.Launch request, @Nullable Aide recorder) {
         var aides = new ArrayList<Aide>();
         if (request.preflight()) {
             aides.add(new Preflight());
         }
         if (request.hangWatch() != null) {
             aides.add(new HangAide(request.hangWatch()));
+        }
+        if (recorder != null) {
+            aides.add(recorder);
         }
         return aides;
     }

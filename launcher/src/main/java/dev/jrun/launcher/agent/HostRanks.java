@@ -92,7 +92,7 @@ final class HostRanks {
     private HostView view() {
         var ranks = new ArrayList<HostView.Rank>();
         worlds.forEach((number, world) -> world.started()
-                .forEach(rank -> ranks.add(new HostView.Rank(number, rank.number, rank.pid, rank.running))));
+                .forEach(rank -> ranks.add(new HostView.Rank(number, rank.number, rank.pid, rank.running, rank.exit))));
         WorldRanks firstWorld = worlds.get(0);
         return new HostView(
                 first,

@@ -1,6 +1,8 @@
 package dev.jrun.launcher.agent;
 
 import dev.jrun.launcher.loop.Lifeline;
+import dev.jrun.posix.libc.Processes.Exit;
+import org.jspecify.annotations.Nullable;
 
 /** A rank that has been started. It leads a process group, whose id is its own. */
 final class Rank {
@@ -10,6 +12,7 @@ final class Rank {
     final RankOutput stderr;
     final Lifeline lifeline;
     boolean running = true;
+    @Nullable Exit exit;
     boolean failed;
     /** Reported as a reason to end the job, which a rank may outlive: one that aborts waits to be ended. */
     boolean accused;

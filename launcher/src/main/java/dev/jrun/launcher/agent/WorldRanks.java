@@ -155,6 +155,7 @@ final class WorldRanks implements Wireup.Listener {
         Exit exit = wireup.exited(rank.number, ofProcess);
         input.rankExited(rank.number);
         rank.running = false;
+        rank.exit = ofProcess;
         if (launch.settings().reportsExits()) {
             int status = ExitStatus.of(exit);
             site.uplink().send(new Message.Notice(launch.describeRank(rank.number) + ": exit code " + status));

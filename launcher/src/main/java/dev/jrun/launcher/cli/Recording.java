@@ -53,6 +53,6 @@ public record Recording(String file, String directory, SortedMap<String, String>
                 file == null ? "" : file.absolutePath(caller),
                 directory.isEmpty() ? "" : caller.absolute(directory),
                 shown,
-                Help.version().strip());
+                Help.version().split("\\s", 3)[1]);
     }
 }

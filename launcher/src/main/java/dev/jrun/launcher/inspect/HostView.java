@@ -1,8 +1,10 @@
 package dev.jrun.launcher.inspect;
 
 import dev.jrun.launcher.job.Launch;
+import dev.jrun.posix.libc.Processes.Exit;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A host's part of a job, as it stood when a query came. It doesn't change, so a side thread may read it.
@@ -16,7 +18,11 @@ public record HostView(Launch launch, int host, List<Program> programs, List<Ran
     public record Program(int index, String path, String directory, Map<String, String> environment) {}
 
     /** A rank leads a process group, whose id is its own. */
-    public record Rank(int world, int number, int pid, boolean running) {}
+    public record Rank(int world, int number, int pid, boolean running, @Nullable Exit exit) {
+        public Rank(int world, int number, int pid, boolean running) {
+            this(world, number, pid, running, null);
+        }
+    }
 
     public String hostName() {
         return launch.job().hostName(host);

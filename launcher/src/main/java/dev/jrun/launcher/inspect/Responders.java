@@ -1,5 +1,6 @@
 package dev.jrun.launcher.inspect;
 
+import dev.jrun.launcher.json.Json;
 import dev.jrun.launcher.link.Subject;
 import java.io.IOException;
 import java.util.List;
@@ -10,6 +11,9 @@ public final class Responders {
 
     public static List<String> answer(Subject subject, List<String> words, HostView view) throws IOException {
         return switch (subject) {
+            case PROVENANCE -> Provenance.of(view).words();
+            case LOADED_FILES -> Account.loadedFiles(view);
+            case ACCOUNT -> List.of(Json.write(Account.of(view, Long.parseLong(words.getFirst()), words.subList(1, words.size()))));
             case STACKS -> Stacks.answer(view);
             case PROCESSES -> RankUsage.answer(view);
             case FACTS -> HostFacts.answer(words, view);

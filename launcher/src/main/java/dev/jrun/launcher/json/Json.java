@@ -7,6 +7,12 @@ import com.google.gson.JsonParseException;
 import com.google.gson.Strictness;
 import dev.jrun.posix.ByteText;
 import java.io.IOException;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Records as JSON, with their components' names in snake_case. */
 public final class Json {
@@ -27,6 +33,48 @@ public final class Json {
     public static String document(Object value) {
         return ByteText.fromUnicode(ByteText.toUnicode(
                 GSON.newBuilder().setPrettyPrinting().create().toJson(value) + "\n"));
+    }
+
+    /** As {@link #read}, but only a boxed number may be missing. */
+    public static <T> T readComplete(String text, Class<T> type) throws IOException {
+        T value = read(text, type);
+        checkComplete(value, "$");
+        return value;
+    }
+
+    private static void checkComplete(@Nullable Object value, String path) throws IOException {
+        switch (value) {
+            case null -> throw new IOException("it lacks " + path);
+            case List<?> items -> {
+                for (int i = 0; i < items.size(); i++) {
+                    checkComplete(items.get(i), path + "[" + i + "]");
+                }
+            }
+            case Map<?, ?> members -> {
+                for (var member : members.entrySet()) {
+                    checkComplete(member.getValue(), path + "." + member.getKey());
+                }
+            }
+            case Record record -> {
+                for (RecordComponent part : record.getClass().getRecordComponents()) {
+                    if (!Number.class.isAssignableFrom(part.getType())) {
+                        String name = part.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+                        checkComplete(valueOf(part, record), path + "." + name);
+                    }
+                }
+            }
+            default -> {}
+        }
+    }
+
+    private static @Nullable Object valueOf(RecordComponent part, Record record) {
+        try {
+            Method accessor = part.getAccessor();
+            accessor.setAccessible(true);
+            return accessor.invoke(record);
+        } catch (ReflectiveOperationException impossible) {
+            throw new LinkageError(part.toString(), impossible);
+        }
     }
 
     /** A component that the text lacks is null, whatever its type says. */

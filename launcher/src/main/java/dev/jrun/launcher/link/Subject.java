@@ -2,6 +2,12 @@ package dev.jrun.launcher.link;
 
 /** What a {@link Message.Query} asks. {@code Responders} has what answers each. */
 public enum Subject {
+    /** What a record keeps of a host: its programs and libraries, its system, its fabric and its own variables. */
+    PROVENANCE,
+    /** The programs and libraries that the host's first running rank has loaded. */
+    LOADED_FILES,
+    /** What the ranks used, and the hashes of some files. The words are milliseconds to spend on those, then paths. */
+    ACCOUNT,
     /** Where the ranks are in their programs. */
     STACKS,
     /** What the checks need to know of a host. */

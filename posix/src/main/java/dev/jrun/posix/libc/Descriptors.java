@@ -30,6 +30,7 @@ public final class Descriptors {
     private static final Call WRITE = new Call("write");
     private static final Call WRITEV = new Call("writev");
     private static final Call CLOSE = new Call("close");
+    private static final Call FSYNC = new Call("fsync");
     private static final Call PIPE2 = new Call("pipe2");
     private static final Call DUP2 = new Call("dup2");
     private static final Call FCNTL = new Call("fcntl");
@@ -166,6 +167,11 @@ public final class Descriptors {
     /** For a file that was written: NFS reports a full disk only here. */
     public static void closeWritten(int fd) throws Errno {
         CLOSE.checked(fd);
+    }
+
+    /** Returns once what was written is on the disk. */
+    public static void sync(int fd) throws Errno {
+        FSYNC.checked(fd);
     }
 
     /** Returns a copy whose number is at least {@code lowest}. */

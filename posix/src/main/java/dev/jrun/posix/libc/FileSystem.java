@@ -21,6 +21,7 @@ public final class FileSystem {
     private static final Call ACCESS = new Call("access");
     private static final Call MKDIR = new Call("mkdir");
     private static final Call RENAME = new Call("rename");
+    private static final Call UNLINK = new Call("unlink");
     private static final Call READLINK = new Call("readlink");
     private static final Call CHDIR = new Call("chdir");
     private static final Call SYSCALL = new Call("syscall");
@@ -52,6 +53,11 @@ public final class FileSystem {
     public static void rename(String from, String to) throws Errno {
         var scratch = Scratch.fresh(from.length() + to.length());
         RENAME.checked(scratch.text(from), scratch.text(to));
+    }
+
+    /** Does nothing if it can't. */
+    public static void remove(String path) {
+        UNLINK.raw(argument(path));
     }
 
     public static int openToAppend(String path) throws Errno {

@@ -12,6 +12,7 @@ public final class Processes {
     private static final int SET_SESSION = 0x80;
     private static final int SIGSET_SIZE = 128;
     private static final int WUNTRACED = 2;
+    private static final int RUSAGE_SIZE = 144;
     private static final int STOPPED = 0x7f;
     private static final int PR_SET_CHILD_SUBREAPER = 36;
 
@@ -22,7 +23,7 @@ public final class Processes {
     private static final Call ATTRIBUTES_INIT = new Call("posix_spawnattr_init");
     private static final Call ATTRIBUTES_FLAGS = new Call("posix_spawnattr_setflags");
     private static final Call ATTRIBUTES_DEFAULTS = new Call("posix_spawnattr_setsigdefault");
-    private static final Call WAITPID = new Call("waitpid");
+    private static final Call WAIT4 = new Call("wait4");
     private static final Call PRCTL = new Call("prctl");
     private static final Call UMASK = new Call("umask");
     private static final Call GETPID = new Call("getpid");
@@ -46,8 +47,13 @@ public final class Processes {
             boolean ownSession,
             long openFileLimit) {}
 
-    /** How a child ended, or that it was only stopped. {@code signal} is 0 if it exited. */
-    public record Exit(int pid, int status, int signal, boolean dumpedCore, boolean onlyStopped) {}
+    /** How a child ended, or that it was only stopped. {@code signal} is 0 if it exited. What it used includes the children that it waited for. */
+    public record Exit(int pid, int status, int signal, boolean dumpedCore, boolean onlyStopped,
+            long userMicros, long systemMicros, long peakResidentKilobytes) {
+        public Exit(int pid, int status, int signal, boolean dumpedCore, boolean onlyStopped) {
+            this(pid, status, signal, dumpedCore, onlyStopped, 0, 0, 0);
+        }
+    }
 
     private Processes() {}
 
@@ -99,14 +105,20 @@ public final class Processes {
     public static @Nullable Exit awaitChild() {
         var scratch = Scratch.fresh();
         long result = scratch.reserve(4);
-        int pid = WAITPID.attempt(-1, result, WUNTRACED);
+        long usage = scratch.zeroed(RUSAGE_SIZE);
+        int pid = WAIT4.attempt(-1, result, WUNTRACED, usage);
         if (pid < 0) {
             return null;
         }
         int bits = scratch.intAt(result);
         return (bits & 0xff) == STOPPED
                 ? new Exit(pid, 0, bits >> 8 & 0xff, false, true)
-                : new Exit(pid, bits >> 8 & 0xff, bits & 0x7f, (bits & 0x80) != 0, false);
+                : new Exit(pid, bits >> 8 & 0xff, bits & 0x7f, (bits & 0x80) != 0, false,
+                    microsAt(scratch, usage), microsAt(scratch, usage + 16), scratch.longAt(usage + 32));
+    }
+
+    private static long microsAt(Scratch scratch, long timeval) {
+        return scratch.longAt(timeval) * 1_000_000 + scratch.longAt(timeval + 8);
     }
 
     /** Makes this process, not init, the parent of every descendant whose own parent has ended. */
