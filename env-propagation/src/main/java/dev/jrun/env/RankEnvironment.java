@@ -11,6 +11,8 @@ public final class RankEnvironment {
     /** Marks the processes of one agent, which finds them by it when it cleans up. */
     public static final String AGENT_MARK = "JRUN_AGENT";
 
+    public static final String JOB_ID = "JRUN_JOB_ID";
+
     /** Counts a job's starts from 1. */
     public static final String ATTEMPT = "JRUN_ATTEMPT";
 
@@ -73,7 +75,7 @@ public final class RankEnvironment {
     /** Tells a rank who it is, in jrun's names and in those that wrapper scripts for other launchers read. */
     public static Map<String, String> identity(RankIdentity identity) {
         var variables = new LinkedHashMap<String, String>();
-        variables.put("JRUN_JOB_ID", identity.jobId());
+        variables.put(JOB_ID, identity.jobId());
         variables.put("JRUN_HOST", identity.hostName());
         put(variables, identity.rank(), "JRUN_RANK", "OMPI_COMM_WORLD_RANK");
         put(variables, identity.size(), "JRUN_SIZE", "OMPI_COMM_WORLD_SIZE");

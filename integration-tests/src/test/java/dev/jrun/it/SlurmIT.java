@@ -58,6 +58,23 @@ class SlurmIT extends ProductTest {
     }
 
     @Test
+    void restartReplacesALostHostByTheAllocationsSpareAndStopsAtACancellation() {
+        work.script("app", """
+                echo attempt $JRUN_ATTEMPT rank $JRUN_RANK on $(hostname)
+                exec sleep 100
+                """);
+        submit("-N3 --ntasks-per-node=1", "jrun -np 2 --restart 5 --record run.json ./app");
+        awaitOutput("attempt 1 rank 0 on n1", "attempt 1 rank 1 on n2");
+
+        host("n2").jvm().signal("KILL");
+        awaitOutput("attempt 2 rank 0 on n1", "attempt 2 rank 1 on n3");
+        run("scancel -u root").hasStatus(0);
+
+        submitted().hasStatus(143).reports("with n3 in place of n2", "cancelled", "not restarting").doesNotReport("attempt 3");
+        assertThat(work.read("run.json")).contains("\"launcher\": \"slurm\"", "\"number\": 2", "\"status\": 143");
+    }
+
+    @Test
     void charmrunsCommandLineNeedsNoNodelist() {
         work.add(CPrograms.plain("charm_client"));
 

@@ -144,7 +144,7 @@ final class RankStarter {
         Job job = launch.job();
         int rank = ranks.get(localRank);
         var variables = new LinkedHashMap<>(RankEnvironment.identity(new RankIdentity(
-                launch.id(),
+                launch.jobId(),
                 hostName,
                 rank,
                 size,

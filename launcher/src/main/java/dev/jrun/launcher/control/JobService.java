@@ -64,12 +64,12 @@ public final class JobService implements Aide {
         if (awaitingEnd.isEmpty()) {
             return;
         }
-        Reply reply = Reply.saying(List.of("job " + desk().launch().id() + " has ended, with status " + status));
+        Reply reply = Reply.saying(List.of("job " + desk().launch().jobId() + " has ended, with status " + status));
         awaitingEnd.forEach(then -> then.accept(reply));
     }
 
     private void obey(Order order, String sender, Consumer<Reply> then) {
-        if (!desk().launch().id().equals(order.job())) {
+        if (!desk().launch().jobId().equals(order.job())) {
             then.accept(Reply.refusing("the request is for another job"));
             return;
         }
@@ -91,7 +91,7 @@ public final class JobService implements Aide {
 
     private Reply status(List<RankUsage> ranks, List<String> notes) {
         var status = new JobStatus(
-                desk().launch().id(),
+                desk().launch().jobId(),
                 state,
                 Processes.pid(),
                 (desk().timers().nowMillis() - startMillis) / 1000,

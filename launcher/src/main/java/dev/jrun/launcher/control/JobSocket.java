@@ -42,7 +42,8 @@ public final class JobSocket implements Aide {
 
     @Override
     public void starting(Desk desk, Course course) {
-        openAfter(OPEN_BY_MILLIS, desk);
+        boolean restarted = !desk.launch().id().equals(desk.launch().jobId());
+        openAfter(restarted ? 0 : OPEN_BY_MILLIS, desk);
     }
 
     @Override
@@ -68,7 +69,7 @@ public final class JobSocket implements Aide {
 
     private void open(Desk desk) {
         try {
-            int fd = Sockets.listenAbstract(namePrefix() + desk.launch().id());
+            int fd = Sockets.listenAbstract(namePrefix() + desk.launch().jobId());
             var channel = new Channel(loop, fd);
             channel.onReadable(() -> accept(fd, channel));
             listener = channel;

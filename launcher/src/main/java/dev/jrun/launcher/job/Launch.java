@@ -1,5 +1,7 @@
 package dev.jrun.launcher.job;
 
+import dev.jrun.env.RankEnvironment;
+
 /**
  * One world in one run of a job: all that an agent needs to know to start it.
  *
@@ -8,6 +10,11 @@ package dev.jrun.launcher.job;
 public record Launch(String id, Job job, Inheritance inheritance, Lineage lineage) {
     public Launch(String id, Job job, Inheritance inheritance) {
         this(id, job, inheritance, Lineage.FIRST);
+    }
+
+    /** By which users know the job: its first attempt's id, which later attempts forward. */
+    public String jobId() {
+        return job.forwarded().getOrDefault(RankEnvironment.JOB_ID, id);
     }
 
     public Settings settings() {

@@ -5,7 +5,6 @@ import dev.jrun.launcher.coordinator.Aide;
 import dev.jrun.launcher.coordinator.Course;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Job;
-import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.link.Subject;
 import dev.jrun.launcher.records.RunRecord.Outcome;
 import dev.jrun.launcher.text.Words;
@@ -100,10 +99,9 @@ final class AttemptLog {
     }
 
     RunRecord.Attempt entry(int number, Secrets secrets) {
-        Launch launch = desk.launch();
         return new RunRecord.Attempt(
                 number,
-                launch.id(),
+                desk.launch().id(),
                 job().hosts().stream().map(Host::name).toList(),
                 job().programs().stream().map(program -> secrets.hide(program.command())).toList(),
                 over ? outcome(cause, secrets) : Outcome.RUNNING,

@@ -51,9 +51,10 @@ record RunRecord(
         }
     }
 
+    /** The first one's id is the job's. */
     record Attempt(
             int number,
-            String jobId,
+            String id,
             List<String> hosts,
             List<List<String>> commands,
             Outcome outcome,

@@ -61,7 +61,7 @@ final class Traits {
         allHosts = record.placement().stream().map(Seat::host).distinct().toList();
         surveyedHosts = record.systems().stream().flatMap(facts -> facts.hosts().stream()).distinct().toList();
         ids = Stream.concat(
-                        record.attempts().reversed().stream().limit(1).map(RunRecord.Attempt::jobId),
+                        record.attempts().reversed().stream().limit(1).map(RunRecord.Attempt::id),
                         SCHEDULER_IDS.stream().map(record.environment()::get).filter(Objects::nonNull))
                 .filter(id -> id.length() >= MIN_ID_LENGTH)
                 .map(id -> Pattern.compile("(?<![0-9])" + Pattern.quote(id) + "(?![0-9])"))

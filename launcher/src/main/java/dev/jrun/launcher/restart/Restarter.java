@@ -7,6 +7,7 @@ import dev.jrun.launcher.coordinator.Course;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Job;
+import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.text.Words;
@@ -83,17 +84,17 @@ final class Restarter implements Aide {
         if (cause.equals(stop)) {
             return stop.problem().isEmpty() ? List.of() : List.of(thisAttempt() + " was stopped; not restarting");
         }
-        return List.of(thisAttempt() + " failed; " + decide(desk.launch().job(), cause));
+        return List.of(thisAttempt() + " failed; " + decide(desk.launch(), cause));
     }
 
-    private String decide(Job job, Failure cause) {
+    private String decide(Launch launch, Failure cause) {
         if (attempt > restarts.limit()) {
             return "no restart is left";
         }
         if (cause.status() == ExitStatus.CANNOT_RUN || cause.status() == ExitStatus.NOT_FOUND) {
             return "not restarting, since status " + cause.status() + " means that a program can't be run";
         }
-        var replacement = Replacement.of(job, course().lostHosts(), ownName);
+        var replacement = Replacement.of(launch.job(), course().lostHosts(), ownName);
         // Until a host has once been reached, its name may just be wrong.
         boolean mayPass = ranksStarted || !replacement.swaps().isEmpty() || (resuming && hasLostHosts());
         if (!mayPass) {
@@ -107,7 +108,7 @@ final class Restarter implements Aide {
         if (preventer != null) {
             return notRestarting(preventer);
         }
-        next = following(replacement.job());
+        next = following(replacement.job(), launch.jobId());
         String wait = lingerMillis <= 0
                 ? ""
                 : " in " + Words.seconds(Math.ceilDiv(lingerMillis, 1000) * 1000)
@@ -116,7 +117,7 @@ final class Restarter implements Aide {
     }
 
     /** There is nothing to resume from until ranks have run. */
-    private Job following(Job job) {
+    private Job following(Job job, String jobId) {
         var programs = new ArrayList<Program>();
         for (Program program : job.programs()) {
             var command = new ArrayList<>(program.command());
@@ -128,6 +129,7 @@ final class Restarter implements Aide {
         resuming |= ranksStarted;
         var forwarded = new LinkedHashMap<>(job.forwarded());
         forwarded.put(RankEnvironment.ATTEMPT, Integer.toString(attempt + 1));
+        forwarded.put(RankEnvironment.JOB_ID, jobId);
         return job.withPrograms(programs).withForwarded(forwarded);
     }
 
