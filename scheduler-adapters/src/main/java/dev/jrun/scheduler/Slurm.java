@@ -31,6 +31,7 @@ final class Slurm implements Scheduler {
             "--mpi=none",
             "--cpu-bind=none",
             "--kill-on-bad-exit=0",
+            "--no-kill",
             "--wait=0",
             "--export=ALL",
             "--input=all",

@@ -13,7 +13,7 @@ public interface Course {
     @Nullable
     Failure stop();
 
-    /** Those that were lost or could not be reached, but not those that were only behind them in the tree. */
+    /** In order, those that were lost or could not be reached, but not those that were only behind them in the tree. */
     List<Integer> lostHosts();
 
     /** How much longer a lost host may still have ranks. It is 0 or less once none can. */

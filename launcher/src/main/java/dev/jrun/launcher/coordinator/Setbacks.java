@@ -40,7 +40,7 @@ final class Setbacks implements Course {
 
     @Override
     public List<Integer> lostHosts() {
-        return lostHosts.stream().distinct().sorted().toList();
+        return lostHosts.stream().distinct().toList();
     }
 
     @Override

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class AttemptLog {
     private static final long SURVEY_MILLIS = 60_000;
     private static final long LOOK_MILLIS = 5_000;
-    private static final long FIRST_LOOK_MILLIS = 300;
+    private static final long FIRST_LOOK_MILLIS = 100;
     private static final long LAST_LOOK_MILLIS = 100_000;
     private static final long HASH_MILLIS = 10_000;
 
