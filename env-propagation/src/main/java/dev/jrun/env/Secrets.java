@@ -27,7 +27,8 @@ public final class Secrets {
 
     private static final Pattern PART_BOUNDARY = Pattern.compile("[^A-Za-z0-9]+|(?<=[a-z])(?=[A-Z])");
     private static final Pattern URL_USER = Pattern.compile("://([^\\s/@:]*+)(:[^\\s/]*|)@");
-    private static final Pattern HTTP_AUTHORIZATION = Pattern.compile("(\\bBearer|(?i:authorization: *\\w+)) +[^\\s'\"]+");
+    private static final Pattern HTTP_AUTHORIZATION =
+            Pattern.compile("(\\bBearer|(?i:authorization: *\\w+)) +[^\\s'\"]+");
 
     /** Where the value of NAME=, "NAME":, --NAME or -env NAME begins, inside a longer text. */
     private static final Pattern NAMED = Pattern.compile("(?<![\\w.-])(?:(?:--?g?(?:env|mca) +)([\\w.-]++) +"
@@ -68,12 +69,15 @@ public final class Secrets {
                 && !Tuning.isFabricOrMpi(name)
                 && PART_BOUNDARY
                         .splitAsStream(name)
-                        .anyMatch(part -> LIKELY_PART.matcher(part.toUpperCase(Locale.ROOT)).matches());
+                        .anyMatch(part -> LIKELY_PART
+                                .matcher(part.toUpperCase(Locale.ROOT))
+                                .matches());
     }
 
     public SortedMap<String, String> hide(Map<String, String> variables) {
         var hidden = new TreeMap<String, String>();
-        variables.forEach((name, value) -> hidden.put(name, isSecret(name) && !value.isEmpty() ? REDACTED : hide(value)));
+        variables.forEach(
+                (name, value) -> hidden.put(name, isSecret(name) && !value.isEmpty() ? REDACTED : hide(value)));
         return hidden;
     }
 
@@ -128,7 +132,9 @@ public final class Secrets {
         Matcher value = VALUE.matcher(text);
         for (Matcher named = NAMED.matcher(text); named.find(); ) {
             String name = named.group(named.group(1) != null ? 1 : named.group(2) != null ? 2 : 3);
-            if (named.start() >= copied && isSecret(name) && value.region(named.end(), text.length()).lookingAt()) {
+            if (named.start() >= copied
+                    && isSecret(name)
+                    && value.region(named.end(), text.length()).lookingAt()) {
                 hidden.append(text, copied, named.end()).append(REDACTED);
                 copied = value.end();
             }

@@ -27,8 +27,11 @@ class SecretsTest {
 
     @Test
     void commandLinesLoseOnlyTheirSecrets() {
-        assertThat(hidden("-x A_TOKEN=a -x B=b -env DB_PASS c -genv KEY=d -x=SECRET=e -x A_KEY app --password=f --token g in"))
-                .isEqualTo("-x A_TOKEN=* -x B=b -env DB_PASS * -genv KEY=* -x=SECRET=* -x A_KEY app --password=* --token * in");
+        assertThat(
+                        hidden(
+                                "-x A_TOKEN=a -x B=b -env DB_PASS c -genv KEY=d -x=SECRET=e -x A_KEY app --password=f --token g in"))
+                .isEqualTo(
+                        "-x A_TOKEN=* -x B=b -env DB_PASS * -genv KEY=* -x=SECRET=* -x A_KEY app --password=* --token * in");
         assertThat(hidden("--mca my_secret h --mca btl tcp -env=A_KEY i app key file"))
                 .isEqualTo("--mca my_secret * --mca btl tcp -env=A_KEY * app key file");
     }
@@ -44,7 +47,8 @@ class SecretsTest {
                         "{\"api_key\": \"abc\", \"n\": 1}", "{\"api_key\": *, \"n\": 1}",
                         "-Dx=1 -Ddb.password=abc", "-Dx=1 -Ddb.password=*",
                         "refused hf_12345678, which is true", "refused *, which is true")
-                .forEach((text, expected) -> assertThat(secrets.hide(text).replace(Secrets.REDACTED, "*")).isEqualTo(expected));
+                .forEach((text, expected) -> assertThat(secrets.hide(text).replace(Secrets.REDACTED, "*"))
+                        .isEqualTo(expected));
         assertThat(secrets.hide("Authorization: Bearer abc")).doesNotContain("abc");
     }
 

@@ -27,7 +27,7 @@ final class Subcommands {
         Subcommand subcommand =
                 switch (firstWord) {
                     case "doctor" -> Doctor::run;
-            case "diff" -> DiffCommand::run;
+                    case "diff" -> DiffCommand::run;
                     case "ps" -> JobCommands::ps;
                     case "stacks" -> JobCommands::stacks;
                     case "kill" -> JobCommands::kill;

@@ -12,7 +12,10 @@ final class Rank {
     final RankOutput stderr;
     final Lifeline lifeline;
     boolean running = true;
-    @Nullable Exit exit;
+
+    @Nullable
+    Exit exit;
+
     boolean failed;
     /** Reported as a reason to end the job, which a rank may outlive: one that aborts waits to be ended. */
     boolean accused;

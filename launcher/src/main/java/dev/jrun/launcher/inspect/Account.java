@@ -24,7 +24,10 @@ public record Account(long userMicros, long systemMicros, long peakResidentKilob
     private static final long HASHED_BYTES_PER_MILLI = 30_000;
 
     static Account of(HostView view, long hashMillis, List<String> paths) {
-        List<Exit> exits = view.ranks().stream().map(HostView.Rank::exit).filter(Objects::nonNull).toList();
+        List<Exit> exits = view.ranks().stream()
+                .map(HostView.Rank::exit)
+                .filter(Objects::nonNull)
+                .toList();
         return new Account(
                 exits.stream().mapToLong(Exit::userMicros).sum(),
                 exits.stream().mapToLong(Exit::systemMicros).sum(),

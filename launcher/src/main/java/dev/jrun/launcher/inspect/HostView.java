@@ -18,7 +18,12 @@ public record HostView(Launch launch, int host, List<Program> programs, List<Ran
     public record Program(int index, String path, String directory, Map<String, String> environment) {}
 
     /** A rank leads a process group, whose id is its own. */
-    public record Rank(int world, int number, int pid, boolean running, @Nullable Exit exit) {
+    public record Rank(
+            int world,
+            int number,
+            int pid,
+            boolean running,
+            @Nullable Exit exit) {
         public Rank(int world, int number, int pid, boolean running) {
             this(world, number, pid, running, null);
         }

@@ -13,7 +13,8 @@ public final class Responders {
         return switch (subject) {
             case PROVENANCE -> Provenance.of(view).words();
             case LOADED_FILES -> Account.loadedFiles(view);
-            case ACCOUNT -> List.of(Json.write(Account.of(view, Long.parseLong(words.getFirst()), words.subList(1, words.size()))));
+            case ACCOUNT ->
+                List.of(Json.write(Account.of(view, Long.parseLong(words.getFirst()), words.subList(1, words.size()))));
             case STACKS -> Stacks.answer(view);
             case PROCESSES -> RankUsage.answer(view);
             case FACTS -> HostFacts.answer(words, view);

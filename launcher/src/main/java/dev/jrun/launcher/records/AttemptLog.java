@@ -51,8 +51,10 @@ final class AttemptLog {
         desk.inquirer().ask(Subject.PROVENANCE, List.of(), SURVEY_MILLIS, answers -> {
             var gaps = survey.takeProvenance(answers);
             if (!ending) {
-                gaps.entrySet().stream().limit(Words.MAX_NAMED).forEach(gap -> desk.say(List.of(
-                        "the record lacks the libraries and facts of " + Words.some(gap.getValue(), gap.getValue().size()) + ": " + gap.getKey())));
+                gaps.entrySet().stream()
+                        .limit(Words.MAX_NAMED)
+                        .forEach(gap -> desk.say(List.of("the record lacks the libraries and facts of "
+                                + Words.some(gap.getValue(), gap.getValue().size()) + ": " + gap.getKey())));
                 then.run();
             }
         });
@@ -82,7 +84,8 @@ final class AttemptLog {
             long hashMillis = course.stop() == null ? HASH_MILLIS : HURRIED_HASH_MILLIS;
             var words = new ArrayList<>(List.of(Long.toString(hashMillis)));
             words.addAll(survey.loadedPaths());
-            desk.inquirer().askAfterRanks(Subject.ACCOUNT, words, hashMillis + ACCOUNT_SLACK_MILLIS, survey::takeAccounts);
+            desk.inquirer()
+                    .askAfterRanks(Subject.ACCOUNT, words, hashMillis + ACCOUNT_SLACK_MILLIS, survey::takeAccounts);
         }
     }
 
@@ -103,7 +106,9 @@ final class AttemptLog {
                 number,
                 desk.launch().id(),
                 job().hosts().stream().map(Host::name).toList(),
-                job().programs().stream().map(program -> secrets.hide(program.command())).toList(),
+                job().programs().stream()
+                        .map(program -> secrets.hide(program.command()))
+                        .toList(),
                 over ? outcome(cause, secrets) : Outcome.RUNNING,
                 stopwatch.timings(),
                 survey.resources());

@@ -30,7 +30,9 @@ public final class DiffCommand {
             return OwnOutput.print(HELP);
         }
         if (arguments.size() != 2) {
-            throw new LaunchException("usage: " + USAGE, "Give two files that --record made. To start the program diff, write jrun -- diff.");
+            throw new LaunchException(
+                    "usage: " + USAGE,
+                    "Give two files that --record made. To start the program diff, write jrun -- diff.");
         }
         RunRecord first = read(arguments.getFirst(), runner.caller());
         RunRecord second = read(arguments.getLast(), runner.caller());
@@ -44,7 +46,8 @@ public final class DiffCommand {
         var text = new StringBuilder();
         text.append("- ").append(ByteText.printable(arguments.getFirst())).append('\n');
         text.append("+ ").append(ByteText.printable(arguments.getLast())).append('\n');
-        differences.forEach(line -> text.append(ByteText.printable(ByteText.fromUnicode(line))).append('\n'));
+        differences.forEach(line ->
+                text.append(ByteText.printable(ByteText.fromUnicode(line))).append('\n'));
         int status = OwnOutput.print(text.toString());
         return status == ExitStatus.SUCCESS ? DIFFERENT : status;
     }
@@ -66,7 +69,8 @@ public final class DiffCommand {
                 .map(ByteText::fromUnicode)
                 .toList();
         if (!unknown.isEmpty()) {
-            OwnOutput.say(List.of(name + " lacks the libraries and facts of " + Words.some(unknown, unknown.size()) + ", so those are not compared"));
+            OwnOutput.say(List.of(name + " lacks the libraries and facts of " + Words.some(unknown, unknown.size())
+                    + ", so those are not compared"));
         }
     }
 }

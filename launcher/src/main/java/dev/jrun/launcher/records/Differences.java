@@ -73,7 +73,11 @@ final class Differences {
         String one = firstRecord.outcome().cause();
         String other = secondRecord.outcome().cause();
         if (!one.equals(other)) {
-            add(Section.OUTCOME, "cause", List.of(one.isEmpty() ? Traits.ABSENT : one), List.of(other.isEmpty() ? Traits.ABSENT : other));
+            add(
+                    Section.OUTCOME,
+                    "cause",
+                    List.of(one.isEmpty() ? Traits.ABSENT : one),
+                    List.of(other.isEmpty() ? Traits.ABSENT : other));
         }
     }
 
@@ -95,8 +99,10 @@ final class Differences {
         }
         var inOther = new HashSet<String>();
         other.values().forEach(inOther::addAll);
-        return one.entrySet().stream().anyMatch(value -> value.getValue().stream()
-                .anyMatch(host -> inOther.contains(host) && !other.getOrDefault(value.getKey(), Set.of()).contains(host)));
+        return one.entrySet().stream()
+                .anyMatch(value -> value.getValue().stream()
+                        .anyMatch(host -> inOther.contains(host)
+                                && !other.getOrDefault(value.getKey(), Set.of()).contains(host)));
     }
 
     /** The values that the other run lacks come first. */
@@ -108,7 +114,8 @@ final class Differences {
                 .toList();
         var lines = new ArrayList<String>();
         for (String value : ordered.subList(0, Math.min(MAX_VALUES, ordered.size()))) {
-            lines.add(shorten(value, rival) + (values.size() > 1 ? "  on " + names(List.copyOf(values.getOrDefault(value, Set.of()))) : ""));
+            lines.add(shorten(value, rival)
+                    + (values.size() > 1 ? "  on " + names(List.copyOf(values.getOrDefault(value, Set.of()))) : ""));
         }
         if (ordered.size() > MAX_VALUES) {
             lines.add("and " + Words.count(ordered.size() - MAX_VALUES, "more value"));

@@ -34,14 +34,17 @@ final class Plan {
     /** What every program gets on every host. */
     static Map<String, String> environment(Job job) {
         Program first = job.programs().getFirst();
-        Map<String, String> shared = RankEnvironment.common(Map.of(), job.forwarded(), sharedVariables(job), first.directory());
+        Map<String, String> shared =
+                RankEnvironment.common(Map.of(), job.forwarded(), sharedVariables(job), first.directory());
         shared.remove("PWD");
         return shared;
     }
 
     private static Map<String, String> sharedVariables(Job job) {
         var shared = new HashMap<>(job.programs().getFirst().variables());
-        job.programs().forEach(program -> shared.entrySet().retainAll(program.variables().entrySet()));
+        job.programs()
+                .forEach(program ->
+                        shared.entrySet().retainAll(program.variables().entrySet()));
         return shared;
     }
 
@@ -60,18 +63,23 @@ final class Plan {
     static List<RunRecord.Seat> placement(Job job) {
         int[] hostOfRank = job.placement().hostOfEachRank();
         int[] counts = new int[job.hosts().size()];
-        List<StringBuilder> ranges = job.hosts().stream().map(_ -> new StringBuilder()).toList();
+        List<StringBuilder> ranges =
+                job.hosts().stream().map(_ -> new StringBuilder()).toList();
         for (int first = 0, end = 0; first < hostOfRank.length; first = end) {
             int host = hostOfRank[first];
             while (end < hostOfRank.length && hostOfRank[end] == host) {
                 end++;
             }
-            ranges.get(host).append(counts[host] == 0 ? "" : ",").append(first).append(end - first > 1 ? "-" + (end - 1) : "");
+            ranges.get(host)
+                    .append(counts[host] == 0 ? "" : ",")
+                    .append(first)
+                    .append(end - first > 1 ? "-" + (end - 1) : "");
             counts[host] += end - first;
         }
         var seats = new ArrayList<RunRecord.Seat>();
         for (int host = 0; host < counts.length; host++) {
-            seats.add(new RunRecord.Seat(job.hostName(host), counts[host], ranges.get(host).toString()));
+            seats.add(new RunRecord.Seat(
+                    job.hostName(host), counts[host], ranges.get(host).toString()));
         }
         return seats;
     }

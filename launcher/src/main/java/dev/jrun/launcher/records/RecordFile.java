@@ -30,7 +30,8 @@ final class RecordFile {
     static RecordFile at(String path) {
         String resolved = FileSystem.resolve(path);
         var file = new RecordFile(
-                resolved.startsWith("/") ? resolved : path, "Give --record a file in a directory that you can write to.");
+                resolved.startsWith("/") ? resolved : path,
+                "Give --record a file in a directory that you can write to.");
         try {
             if (FileSystem.exists(path)) {
                 file.checkReplaceable();
@@ -48,7 +49,8 @@ final class RecordFile {
             if (!Files.isRegularFile(opened)) {
                 throw new IOException(Files.isDirectory(opened) ? "it is a directory" : "it is not a regular file");
             }
-            if (List.of(FileSystem.nameOf(Descriptors.STDOUT), FileSystem.nameOf(Descriptors.STDERR)).contains(path)) {
+            if (List.of(FileSystem.nameOf(Descriptors.STDOUT), FileSystem.nameOf(Descriptors.STDERR))
+                    .contains(path)) {
                 throw new IOException("the job's output goes there");
             }
             // As after `jrun --record ./app input`.

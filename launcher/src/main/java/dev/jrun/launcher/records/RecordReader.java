@@ -24,12 +24,14 @@ final class RecordReader {
     /** @throws LaunchException if it is no record that this jrun knows */
     static RunRecord read(String name, byte[] content) {
         if (content.length > MAX_BYTES) {
-            throw new LaunchException(name + " is larger than " + (MAX_BYTES >> 20) + " MiB, so it is no record", REMEDY);
+            throw new LaunchException(
+                    name + " is larger than " + (MAX_BYTES >> 20) + " MiB, so it is no record", REMEDY);
         }
         String text = ByteText.toUnicode(ByteText.of(content));
         if (text.contains("\0")) {
             throw new LaunchException(
-                    name + " holds NUL bytes, as binary files and UTF-16 do", "Check that it is a record, and save it as UTF-8.");
+                    name + " holds NUL bytes, as binary files and UTF-16 do",
+                    "Check that it is a record, and save it as UTF-8.");
         }
         text = text.replace("\ufeff", "");
         if (!text.stripLeading().startsWith("{")) {
@@ -52,7 +54,8 @@ final class RecordReader {
         }
         if (version.doubleValue() > RunRecord.VERSION) {
             throw new LaunchException(
-                    name + " is a record of version " + version.longValue() + ", and this jrun reads up to version " + RunRecord.VERSION,
+                    name + " is a record of version " + version.longValue() + ", and this jrun reads up to version "
+                            + RunRecord.VERSION,
                     "Use a jrun at least as new as the one that wrote it.");
         }
     }

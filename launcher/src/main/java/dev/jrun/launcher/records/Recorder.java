@@ -71,7 +71,8 @@ public final class Recorder implements Aide {
         }
         stopwatch.stop();
         for (LaunchException fault : write(AttemptLog.outcome(attempt().causeOf(status), secrets))) {
-            OwnOutput.say(List.of(fault.problem(), "It lacks the job's end. The status, " + status + ", is the job's own."));
+            OwnOutput.say(
+                    List.of(fault.problem(), "It lacks the job's end. The status, " + status + ", is the job's own."));
         }
         return status;
     }

@@ -38,7 +38,11 @@ record RunRecord(
     }
 
     /** {@code ended} is empty while the job runs, and {@code startUpSeconds} missing until its ranks do. */
-    record Timings(String started, String ended, @Nullable Double startUpSeconds, @Nullable Double seconds) {}
+    record Timings(
+            String started,
+            String ended,
+            @Nullable Double startUpSeconds,
+            @Nullable Double seconds) {}
 
     record Resources(double userSeconds, double systemSeconds, long peakResidentBytes) {
         static final Resources NONE = new Resources(0, 0, 0);
@@ -74,7 +78,8 @@ record RunRecord(
     record Facts(List<String> hosts, Map<String, String> values) {}
 
     /** One program, numbered from 0, as these hosts find it. */
-    record Software(List<String> hosts, int program, File file, String interpreter, List<String> mpi, List<File> libraries) {}
+    record Software(
+            List<String> hosts, int program, File file, String interpreter, List<String> mpi, List<File> libraries) {}
 
     /** What ranks on these hosts were seen to have loaded besides. */
     record Loaded(List<String> hosts, List<File> files) {}

@@ -91,7 +91,9 @@ final class Survey {
             if (answer.fault().isEmpty()) {
                 Account told = read(answer.words(), Account.class);
                 Map<String, String> shared = hashes.computeIfAbsent(told.hashes(), same -> same);
-                accounts.put(host, new Account(told.userMicros(), told.systemMicros(), told.peakResidentKilobytes(), shared));
+                accounts.put(
+                        host,
+                        new Account(told.userMicros(), told.systemMicros(), told.peakResidentKilobytes(), shared));
             }
         });
     }
@@ -112,10 +114,12 @@ final class Survey {
     List<Software> software() {
         var byProgram = new TreeMap<Integer, SortedMap<Integer, Libraries>>();
         provenance.forEach((host, known) -> known.programs()
-                .forEach((index, found) -> byProgram.computeIfAbsent(index, _ -> new TreeMap<>()).put(host, found)));
+                .forEach((index, found) ->
+                        byProgram.computeIfAbsent(index, _ -> new TreeMap<>()).put(host, found)));
         var software = new ArrayList<Software>();
-        byProgram.forEach((index, byHost) -> hostsBy(byHost, Survey::asStored).forEach((found, hosts) -> software.add(
-                new Software(hosts, index, found.file(), found.interpreter(), found.mpi(), found.libraries()))));
+        byProgram.forEach((index, byHost) -> hostsBy(byHost, Survey::asStored)
+                .forEach((found, hosts) -> software.add(new Software(
+                        hosts, index, found.file(), found.interpreter(), found.mpi(), found.libraries()))));
         return software;
     }
 
@@ -125,7 +129,9 @@ final class Survey {
                 0,
                 asStored(found.program()),
                 found.interpreter(),
-                found.mpi().stream().map(mpi -> mpi.name() + " at " + mpi.path()).toList(),
+                found.mpi().stream()
+                        .map(mpi -> mpi.name() + " at " + mpi.path())
+                        .toList(),
                 found.libraries().stream().map(Survey::asStored).toList());
     }
 
@@ -139,7 +145,11 @@ final class Survey {
             Account account = accounts.get(host);
             Map<String, String> hashes = account == null ? Map.of() : account.hashes();
             if (!paths.isEmpty()) {
-                byHost.put(host, paths.stream().map(path -> new File(stem(path), path, hashes.getOrDefault(path, ""))).toList());
+                byHost.put(
+                        host,
+                        paths.stream()
+                                .map(path -> new File(stem(path), path, hashes.getOrDefault(path, "")))
+                                .toList());
             }
         });
         var loaded = new ArrayList<Loaded>();
@@ -149,7 +159,8 @@ final class Survey {
 
     private <T, K> Map<K, List<String>> hostsBy(SortedMap<Integer, T> byHost, Function<T, K> key) {
         var groups = new LinkedHashMap<K, List<String>>();
-        byHost.forEach((host, value) -> groups.computeIfAbsent(key.apply(value), _ -> new ArrayList<>()).add(job.hostName(host)));
+        byHost.forEach((host, value) ->
+                groups.computeIfAbsent(key.apply(value), _ -> new ArrayList<>()).add(job.hostName(host)));
         return groups;
     }
 

@@ -59,7 +59,10 @@ final class Traits {
     Traits(RunRecord record) {
         this.record = record;
         allHosts = record.placement().stream().map(Seat::host).distinct().toList();
-        surveyedHosts = record.systems().stream().flatMap(facts -> facts.hosts().stream()).distinct().toList();
+        surveyedHosts = record.systems().stream()
+                .flatMap(facts -> facts.hosts().stream())
+                .distinct()
+                .toList();
         ids = Stream.concat(
                         record.attempts().reversed().stream().limit(1).map(RunRecord.Attempt::id),
                         SCHEDULER_IDS.stream().map(record.environment()::get).filter(Objects::nonNull))
@@ -75,7 +78,10 @@ final class Traits {
         add(Section.OPTIONS, "jrun's version", record.jrunVersion());
         Integer status = record.outcome().status();
         add(Section.OUTCOME, "status", status == null ? "still running, or jrun was killed" : status.toString());
-        add(Section.OUTCOME, "attempts", Integer.toString(Math.max(1, record.attempts().size())));
+        add(
+                Section.OUTCOME,
+                "attempts",
+                Integer.toString(Math.max(1, record.attempts().size())));
     }
 
     Set<Key> keys() {
@@ -121,21 +127,38 @@ final class Traits {
         }
     }
 
-    private static String describe(File file) {
+    /** Scratch directories and output files are often named after the job. */
+    private String withoutIds(String text) {
+        String general = text;
+        for (Pattern id : ids) {
+            general = id.matcher(general).replaceAll("<job id>");
+        }
+        return general;
+    }
+
+    private String describe(File file) {
         if (file.path().isEmpty()) {
             return "not found";
         }
-        return file.path() + (file.sha256().isEmpty() ? ", unreadable" : ", sha256 " + file.sha256());
+        return withoutIds(file.path()) + (file.sha256().isEmpty() ? ", unreadable" : ", sha256 " + file.sha256());
     }
 
     private void addPrograms() {
         for (int i = 0; i < record.programs().size(); i++) {
             RunRecord.Program program = record.programs().get(i);
             String suffix = suffix(i);
-            add(Section.PROGRAM, "command" + suffix, program.command().stream().map(Traits::quoted).collect(Collectors.joining(" ")));
-            add(Section.PROGRAM, "directory" + suffix, program.directory());
+            add(
+                    Section.PROGRAM,
+                    "command" + suffix,
+                    program.command().stream()
+                            .map(Traits::quoted)
+                            .map(this::withoutIds)
+                            .collect(Collectors.joining(" ")));
+            add(Section.PROGRAM, "directory" + suffix, withoutIds(program.directory()));
             add(Section.PROGRAM, "ranks" + suffix, Integer.toString(program.rankCount()));
-            program.variables().forEach((name, value) -> addVariable(name, name + " (one program's)" + suffix, value, allHosts, false));
+            program.variables()
+                    .forEach((name, value) ->
+                            addVariable(name, name + " (one program's)" + suffix, value, allHosts, false));
         }
     }
 
@@ -166,7 +189,7 @@ final class Traits {
             Section section = Tuning.isFabricOrMpi(name)
                     ? Section.FABRIC
                     : Tuning.isLoaderOrThreads(name) ? Section.LOADER : Section.VARIABLES;
-            add(new Key(section, label, surveyed), value.isEmpty() ? "(empty)" : value, hosts);
+            add(new Key(section, label, surveyed), value.isEmpty() ? "(empty)" : withoutIds(value), hosts);
         }
     }
 
@@ -177,7 +200,10 @@ final class Traits {
         addFacts(Section.FABRIC, record.fabric().found());
         addFacts(Section.HOSTS, record.systems());
         // Which hosts these are is told apart, so that the same layout on others is no difference.
-        add(Section.HOSTS, "ranks of each host", record.placement().stream().map(Seat::ranks).collect(Collectors.joining(" | ")));
+        add(
+                Section.HOSTS,
+                "ranks of each host",
+                record.placement().stream().map(Seat::ranks).collect(Collectors.joining(" | ")));
     }
 
     private void addFacts(Section section, List<Facts> groups) {
@@ -191,12 +217,8 @@ final class Traits {
     }
 
     private void add(Key key, String value, List<String> hosts) {
-        String general = value;
-        for (Pattern id : ids) {
-            general = id.matcher(general).replaceAll("<job id>");
-        }
         values.computeIfAbsent(key, _ -> new LinkedHashMap<>())
-                .computeIfAbsent(general, _ -> new LinkedHashSet<>())
+                .computeIfAbsent(value, _ -> new LinkedHashSet<>())
                 .addAll(hosts);
     }
 }

@@ -49,8 +49,11 @@ class DiffTest {
         RunRecord record = read(stored);
 
         assertThat(record.outcome().status()).isZero();
-        assertThat(record.attempts()).extracting(attempt -> attempt.outcome().status()).containsExactly(3, 0);
-        assertThat(record.placement()).containsExactly(new RunRecord.Seat("n1", 2, "0-1"), new RunRecord.Seat("n2", 2, "2-3"));
+        assertThat(record.attempts())
+                .extracting(attempt -> attempt.outcome().status())
+                .containsExactly(3, 0);
+        assertThat(record.placement())
+                .containsExactly(new RunRecord.Seat("n1", 2, "0-1"), new RunRecord.Seat("n2", 2, "2-3"));
         assertThat(record.software().getFirst().hosts()).containsExactly("n1", "n2");
         assertThat(record.environment()).containsEntry("MXM_OOB_FIRST_SL", "0").containsEntry("PLACE", "Zürich");
     }
@@ -71,11 +74,14 @@ class DiffTest {
         assertRefused(" \n", "r.json is empty");
         assertRefused("n1 slots=2\n", "is not a record");
         assertRefused("{\"version\": 1, \"format\": {}}", "is JSON, but not a record");
-        assertRefused("{\"format\": \"jrun-record\", \"version\": 2, \"command\": 7}", "version 2, and this jrun reads up to version 1");
+        assertRefused(
+                "{\"format\": \"jrun-record\", \"version\": 2, \"command\": 7}",
+                "version 2, and this jrun reads up to version 1");
         assertRefused(changed("\"version\": 1,", ""), "lacks a version");
         assertRefused(changed("\"sha256\"", "\"md5\""), "is damaged: it lacks $.software[0].file.sha256");
         assertRefused(changed("\"version\": 1,", "\"version\": 1"), "is damaged at line 4");
-        assertThatThrownBy(() -> RecordReader.read("r.json", stored.getBytes(UTF_16))).hasMessageContaining("UTF-16");
+        assertThatThrownBy(() -> RecordReader.read("r.json", stored.getBytes(UTF_16)))
+                .hasMessageContaining("UTF-16");
     }
 
     @Test
@@ -90,11 +96,16 @@ class DiffTest {
         String id = read(stored).attempts().getFirst().id();
 
         assertThat(differencesTo(changed(
-                        id, "0123456789abcdef",
-                        "\"started\": \"2", "\"started\": \"3",
-                        "\"seconds\": ", "\"seconds\": 0e0, \"was\": ",
-                        "48211", "50007",
-                        "\"PLACE\"", "\"SSH_AGENT_PID\": \"7\", \"LSB_JOBID\": \"8\", \"PLACE\"")))
+                        id,
+                        "0123456789abcdef",
+                        "\"started\": \"2",
+                        "\"started\": \"3",
+                        "\"seconds\": ",
+                        "\"seconds\": 0e0, \"was\": ",
+                        "48211",
+                        "50007",
+                        "\"PLACE\"",
+                        "\"SSH_AGENT_PID\": \"7\", \"LSB_JOBID\": \"8\", \"PLACE\"")))
                 .isEmpty();
     }
 
@@ -103,15 +114,20 @@ class DiffTest {
         RunRecord.File library = read(stored).software().getFirst().libraries().getFirst();
 
         assertThat(differencesTo(changed(
-                        "Zürich", "Bern",
-                        "\"MXM_OOB_FIRST_SL\": \"0\",", "",
-                        library.sha256(), "f".repeat(64),
-                        "\"n2\"", "\"n7\"")))
+                        "Zürich",
+                        "Bern",
+                        "\"MXM_OOB_FIRST_SL\": \"0\",",
+                        "",
+                        library.sha256(),
+                        "f".repeat(64),
+                        "\"n2\"",
+                        "\"n7\"")))
                 .filteredOn(line -> !line.isEmpty())
                 .containsExactly(
                         "Libraries",
                         "  " + library.name(),
-                        "    - " + library.path() + ", sha256 " + library.sha256().substring(0, 12),
+                        "    - " + library.path() + ", sha256 "
+                                + library.sha256().substring(0, 12),
                         "    + " + library.path() + ", sha256 ffffffffffff",
                         "Fabric and MPI variables",
                         "  MXM_OOB_FIRST_SL",

@@ -130,7 +130,10 @@ class RestarterTest {
 
     @Test
     void spareMustHaveTheSlotsAndMayBeJrunsOwnHost() {
-        String said = first("-np 4 -host a:2,b:2,small:1,head:2 app").run().losing(0, 1).end(LOSS);
+        String said = first("-np 4 -host a:2,b:2,small:1,head:2 app")
+                .run()
+                .losing(0, 1)
+                .end(LOSS);
         Job next = restarter.next();
 
         assertThat(said).endsWith("with head in place of a; no spare host can replace b, so it is tried again");

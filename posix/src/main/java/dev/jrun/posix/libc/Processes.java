@@ -48,8 +48,15 @@ public final class Processes {
             long openFileLimit) {}
 
     /** How a child ended, or that it was only stopped. {@code signal} is 0 if it exited. What it used includes the children that it waited for. */
-    public record Exit(int pid, int status, int signal, boolean dumpedCore, boolean onlyStopped,
-            long userMicros, long systemMicros, long peakResidentKilobytes) {
+    public record Exit(
+            int pid,
+            int status,
+            int signal,
+            boolean dumpedCore,
+            boolean onlyStopped,
+            long userMicros,
+            long systemMicros,
+            long peakResidentKilobytes) {
         public Exit(int pid, int status, int signal, boolean dumpedCore, boolean onlyStopped) {
             this(pid, status, signal, dumpedCore, onlyStopped, 0, 0, 0);
         }
@@ -113,8 +120,15 @@ public final class Processes {
         int bits = scratch.intAt(result);
         return (bits & 0xff) == STOPPED
                 ? new Exit(pid, 0, bits >> 8 & 0xff, false, true)
-                : new Exit(pid, bits >> 8 & 0xff, bits & 0x7f, (bits & 0x80) != 0, false,
-                    microsAt(scratch, usage), microsAt(scratch, usage + 16), scratch.longAt(usage + 32));
+                : new Exit(
+                        pid,
+                        bits >> 8 & 0xff,
+                        bits & 0x7f,
+                        (bits & 0x80) != 0,
+                        false,
+                        microsAt(scratch, usage),
+                        microsAt(scratch, usage + 16),
+                        scratch.longAt(usage + 32));
     }
 
     private static long microsAt(Scratch scratch, long timeval) {
