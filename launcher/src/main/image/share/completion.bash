@@ -76,7 +76,7 @@ _jrun() {
             compopt -o filenames
             mapfile -t COMPREPLY < <(
                 compgen -A "$kind" -- "$current"
-                if ((${#words[@]} == 2)); then compgen -W "doctor ps stacks kill" -- "$current"; fi
+                if ((${#words[@]} == 2)); then compgen -W "doctor diff ps stacks kill" -- "$current"; fi
             )
             ;;
         host)

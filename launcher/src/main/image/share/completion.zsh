@@ -66,7 +66,7 @@ case $kind in
     file) _files ;;
     directory) _files -/ ;;
     command)
-        if ((CURRENT == 2)); then _wanted subcommands expl subcommand compadd doctor ps stacks kill; fi
+        if ((CURRENT == 2)); then _wanted subcommands expl subcommand compadd doctor diff ps stacks kill; fi
         _command_names -e
         ;;
     host) _sequence _hosts ;;

@@ -109,9 +109,10 @@ public final class Secrets {
             return false;
         }
         String option = index > 1 ? words.get(index - 2) : "";
-        return before.startsWith("-") || before.startsWith("+")
+        boolean isOption = before.startsWith("-") || before.startsWith("+");
+        return isOption
                 ? !words.get(index).startsWith("--")
-                : option.startsWith("-") && TAKE_NAME_AND_VALUE.contains(option.replace("-", ""));
+                : (option.startsWith("-") && TAKE_NAME_AND_VALUE.contains(option.replace("-", "")));
     }
 
     /** For a value, a shell's script or a message. */

@@ -35,6 +35,7 @@ final class Help {
 
             Subcommands, as the first word only. Each takes --help.
               jrun doctor [OPTION...]    Check hosts, their fabric and a program.
+              jrun diff RECORD RECORD    Show what differs between two recorded runs.
               jrun ps [--json] [JOB]     List your jobs, and their ranks.
               jrun stacks [JOB]          Show where a job's ranks are.
               jrun kill [-s SIGNAL] JOB  End a job, and wait until it has ended.

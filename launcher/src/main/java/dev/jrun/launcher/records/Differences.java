@@ -1,7 +1,7 @@
 package dev.jrun.launcher.records;
 
-import dev.jrun.launcher.records.Traits.Key;
 import dev.jrun.launcher.records.Traits.Section;
+import dev.jrun.launcher.records.Traits.Trait;
 import dev.jrun.launcher.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,7 +42,7 @@ final class Differences {
 
     private List<String> lines() {
         compareHostNames();
-        var keys = new TreeSet<>(Key.ORDER);
+        var keys = new TreeSet<>(Trait.ORDER);
         keys.addAll(first.keys());
         keys.addAll(second.keys());
         keys.forEach(this::compare);
@@ -81,7 +81,7 @@ final class Differences {
         }
     }
 
-    private void compare(Key key) {
+    private void compare(Trait key) {
         Map<String, Set<String>> one = first.valuesOf(key);
         Map<String, Set<String>> other = second.valuesOf(key);
         if (!one.isEmpty() && !other.isEmpty() && differ(key, one, other)) {
@@ -90,7 +90,7 @@ final class Differences {
     }
 
     /** Runs on different hosts are alike if they have the same values, and a host in both must have kept its own. */
-    private static boolean differ(Key key, Map<String, Set<String>> one, Map<String, Set<String>> other) {
+    private static boolean differ(Trait key, Map<String, Set<String>> one, Map<String, Set<String>> other) {
         if (key.section() == Section.LOADED) {
             return !one.keySet().containsAll(other.keySet()) && !other.keySet().containsAll(one.keySet());
         }

@@ -39,8 +39,8 @@ final class Traits {
     }
 
     /** {@code surveyed} tells that the hosts were its source, so that it is unknown where they said nothing. */
-    record Key(Section section, String name, boolean surveyed) {
-        static final Comparator<Key> ORDER = Comparator.comparing(Key::section).thenComparing(Key::name);
+    record Trait(Section section, String name, boolean surveyed) {
+        static final Comparator<Trait> ORDER = Comparator.comparing(Trait::section).thenComparing(Trait::name);
     }
 
     static final String ABSENT = "(none)";
@@ -54,7 +54,7 @@ final class Traits {
     private final List<String> allHosts;
     private final List<String> surveyedHosts;
     private final List<Pattern> ids;
-    private final SortedMap<Key, Map<String, Set<String>>> values = new TreeMap<>(Key.ORDER);
+    private final SortedMap<Trait, Map<String, Set<String>>> values = new TreeMap<>(Trait.ORDER);
 
     Traits(RunRecord record) {
         this.record = record;
@@ -84,7 +84,7 @@ final class Traits {
                 Integer.toString(Math.max(1, record.attempts().size())));
     }
 
-    Set<Key> keys() {
+    Set<Trait> keys() {
         return values.keySet();
     }
 
@@ -93,7 +93,7 @@ final class Traits {
     }
 
     /** The hosts of each value. Empty if the record can't tell. */
-    Map<String, Set<String>> valuesOf(Key key) {
+    Map<String, Set<String>> valuesOf(Trait key) {
         var found = new LinkedHashMap<>(values.getOrDefault(key, Map.of()));
         // What was loaded is only sampled, so its absence shows nothing.
         if (key.section() != Section.LOADED) {
@@ -110,18 +110,18 @@ final class Traits {
         for (RunRecord.Software software : record.software()) {
             List<String> hosts = software.hosts();
             String suffix = suffix(software.program());
-            add(new Key(Section.PROGRAM, "file" + suffix, true), describe(software.file()), hosts);
+            add(new Trait(Section.PROGRAM, "file" + suffix, true), describe(software.file()), hosts);
             if (!software.mpi().isEmpty()) {
-                add(new Key(Section.LIBRARIES, "MPI" + suffix, true), String.join("; ", software.mpi()), hosts);
+                add(new Trait(Section.LIBRARIES, "MPI" + suffix, true), String.join("; ", software.mpi()), hosts);
             }
             for (File library : software.libraries()) {
-                add(new Key(Section.LIBRARIES, library.name(), true), describe(library), hosts);
+                add(new Trait(Section.LIBRARIES, library.name(), true), describe(library), hosts);
             }
         }
         for (RunRecord.Loaded loaded : record.loaded()) {
             for (File file : loaded.files()) {
                 if (!file.sha256().isEmpty()) {
-                    add(new Key(Section.LOADED, file.name(), true), describe(file), loaded.hosts());
+                    add(new Trait(Section.LOADED, file.name(), true), describe(file), loaded.hosts());
                 }
             }
         }
@@ -189,7 +189,7 @@ final class Traits {
             Section section = Tuning.isFabricOrMpi(name)
                     ? Section.FABRIC
                     : Tuning.isLoaderOrThreads(name) ? Section.LOADER : Section.VARIABLES;
-            add(new Key(section, label, surveyed), value.isEmpty() ? "(empty)" : withoutIds(value), hosts);
+            add(new Trait(section, label, surveyed), value.isEmpty() ? "(empty)" : withoutIds(value), hosts);
         }
     }
 
@@ -208,15 +208,15 @@ final class Traits {
 
     private void addFacts(Section section, List<Facts> groups) {
         for (Facts facts : groups) {
-            facts.values().forEach((name, value) -> add(new Key(section, name, true), value, facts.hosts()));
+            facts.values().forEach((name, value) -> add(new Trait(section, name, true), value, facts.hosts()));
         }
     }
 
     private void add(Section section, String name, String value) {
-        add(new Key(section, name, false), value, allHosts);
+        add(new Trait(section, name, false), value, allHosts);
     }
 
-    private void add(Key key, String value, List<String> hosts) {
+    private void add(Trait key, String value, List<String> hosts) {
         values.computeIfAbsent(key, _ -> new LinkedHashMap<>())
                 .computeIfAbsent(value, _ -> new LinkedHashSet<>())
                 .addAll(hosts);

@@ -80,9 +80,8 @@ final class Restarter implements Aide {
         if (cause == null || restarts.limit() == 0) {
             return List.of();
         }
-        Failure stop = course().stop();
-        if (cause.equals(stop)) {
-            return stop.problem().isEmpty() ? List.of() : List.of(thisAttempt() + " was stopped; not restarting");
+        if (cause.equals(course().stop())) {
+            return cause.problem().isEmpty() ? List.of() : List.of(thisAttempt() + " was stopped; not restarting");
         }
         return List.of(thisAttempt() + " failed; " + decide(desk.launch(), cause));
     }
