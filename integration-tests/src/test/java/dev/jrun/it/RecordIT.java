@@ -15,7 +15,9 @@ class RecordIT extends ProductTest {
     private JsonElement at(String file, String path) {
         JsonElement found = JsonParser.parseString(work.read(file));
         for (String step : path.split("\\.")) {
-            found = found instanceof JsonObject object ? object.get(step) : found.getAsJsonArray().get(Integer.parseInt(step));
+            found = found instanceof JsonObject object
+                    ? object.get(step)
+                    : found.getAsJsonArray().get(Integer.parseInt(step));
         }
         return found;
     }
@@ -29,29 +31,40 @@ class RecordIT extends ProductTest {
         work.add(Mpi.OPEN_MPI_4.program("allreduce"));
         cluster().setLoginScript("export UCX_TLS=tcp,self SITE_TOKEN=of-the-login");
         String job = "jrun -host n1,n2 -x LD_LIBRARY_PATH=$PWD/lib --record ";
-        run("mkdir lib other && " + job + "a ./allreduce && " + job + "b ./allreduce").hasStatus(0);
+        run("mkdir lib other && " + job + "a ./allreduce && " + job + "b ./allreduce")
+                .hasStatus(0);
 
         run("jrun diff a b").hasStatus(0).printsExactly("").reports("no differences");
         assertThat(at("a", "software").getAsJsonArray()).hasSize(1);
         assertThat(at("a", "software.0.hosts")).hasToString("[\"n1\",\"n2\"]");
-        assertThat(text("a", "software.0.file.sha256")).isEqualTo(run("sha256sum allreduce").stdout().split(" ")[0]);
+        assertThat(text("a", "software.0.file.sha256"))
+                .isEqualTo(run("sha256sum allreduce").stdout().split(" ")[0]);
         assertThat(text("a", "software.0.mpi.0")).startsWith("Open MPI at /");
         assertThat(text("a", "host_environment.0.values.UCX_TLS")).isEqualTo("tcp,self");
-        assertThat(text("a", "systems.0.values.kernel")).isEqualTo(run("uname -r").stdout().strip());
+        assertThat(text("a", "systems.0.values.kernel"))
+                .isEqualTo(run("uname -r").stdout().strip());
         assertThat(work.read("a")).doesNotContain("of-the-login");
 
-        run("cp $(ldd allreduce | awk '/libmpi.so/ {print $3}') other && echo >>other/libmpi.so.40").hasStatus(0);
+        run("cp $(ldd allreduce | awk '/libmpi.so/ {print $3}') other && echo >>other/libmpi.so.40")
+                .hasStatus(0);
         cluster().mount("n2", work.directory() + "/lib", "--bind", work.directory() + "/other");
         run("MXM_OOB_FIRST_SL=0 " + job + "c ./allreduce").hasStatus(0);
 
         assertThat(run("jrun diff a c").hasStatus(1).stdout())
-                .containsSubsequence("Libraries", "libmpi.so.40", "+ " + work.directory() + "/lib/libmpi.so.40", "on n2", "MXM_OOB_FIRST_SL", "+ 0")
+                .containsSubsequence(
+                        "Libraries",
+                        "libmpi.so.40",
+                        "+ " + work.directory() + "/lib/libmpi.so.40",
+                        "on n2",
+                        "MXM_OOB_FIRST_SL",
+                        "+ 0")
                 .doesNotContain("libc.so", "Hosts", "Outcome");
     }
 
     @Test
     void recordIsThereWhileTheJobRunsAndTellsOfAnInterrupt() {
-        Running job = start("umask 0; jrun -np 1 --record run sh -c 'echo up; sleep 100'").awaitOutput("up");
+        Running job = start("umask 0; jrun -np 1 --record run sh -c 'echo up; sleep 100'")
+                .awaitOutput("up");
         assertThat(text("run", "outcome.state")).isEqualTo("running");
         assertThat(text("run", "software.0.file.name")).isEqualTo("sh");
 
@@ -70,8 +83,9 @@ class RecordIT extends ProductTest {
                 exec perl -MPOSIX -e '$held = "x" x 100e6; 1 until (times)[0] > 0.3; sleep 1'
                 """);
 
-        runLocally("A_TOKEN=hidden-one PROXY=http://ann:hidden@proxy UCX_IB_PKEY=0x7fff jrun -np 1 --restart 1 --record run"
-                        + " -x B_KEY=hidden -env DB_PASS hidden --restart-args '--token hidden' ./app --password=hidden")
+        runLocally(
+                        "A_TOKEN=hidden-one PROXY=http://ann:hidden@proxy UCX_IB_PKEY=0x7fff jrun -np 1 --restart 1 --record run"
+                                + " -x B_KEY=hidden -env DB_PASS hidden --restart-args '--token hidden' ./app --password=hidden")
                 .hasStatus(0);
 
         assertThat(work.read("run")).doesNotContain("hidden");
@@ -89,8 +103,7 @@ class RecordIT extends ProductTest {
                 export JRUN_RECORD_DIR=records/new
                 jrun -np 1 true & jrun -np 1 true & jrun -np 1 ./missing; jrun -np 1 --output-dir /dev/null/out true
                 wait; grep -h -m1 '"status"' records/new/*.json | tr -dc '0-9\\n'
-                """)
-                .printsLines("0", "0", "127", "125");
+                """).printsLines("0", "0", "127", "125");
     }
 
     @Test
@@ -102,7 +115,9 @@ class RecordIT extends ProductTest {
         runLocally("mkfifo pipe; jrun --record pipe ./app").isRefused(125, "not a regular file");
         runLocally("jrun --record ./app true").isRefused(125, "it is a program");
         runLocally("JRUN_RECORD_DIR=app jrun ./app").isRefused(125, "JRUN_RECORD_DIR");
-        runLocally("mkdir d; jrun -np 1 --record d/run rm -r d").hasStatus(0).reports("cannot write the record", "is the job's own");
+        runLocally("mkdir d; jrun -np 1 --record d/run rm -r d")
+                .hasStatus(0)
+                .reports("cannot write the record", "is the job's own");
         runLocally("jrun diff app missing").isRefused(125, "app is not a record");
     }
 }

@@ -17,7 +17,8 @@ class RestartIT extends ProductTest {
                 """);
         String sum = runLocally("seq 300000 | cksum").stdout().strip();
 
-        runLocally("seq 300000 | JRUN_ATTEMPT=7 jrun -np 1 --restart 5 --restart-args '-r \"a $b\"' --output-dir out ./app in")
+        runLocally(
+                        "seq 300000 | JRUN_ATTEMPT=7 jrun -np 1 --restart 5 --restart-args '-r \"a $b\"' --output-dir out ./app in")
                 .hasStatus(0)
                 .reports("exited with status 124", "attempt 1 of 6 failed; starting attempt 2", "status 130");
 
@@ -57,14 +58,19 @@ class RestartIT extends ProductTest {
                 echo attempt $JRUN_ATTEMPT rank $JRUN_RANK on $(hostname)
                 [ $JRUN_ATTEMPT = 2 ] || { trap '' TERM; exec sleep 100; }
                 """);
-        Running job = start("jrun -np 2 -host n1,n2,head --restart 1 --lost-after 3 --grace 0 ./app").awaitOutput(2, "attempt 1");
+        Running job = start("jrun -np 2 -host n1,n2,head --restart 1 --lost-after 3 --grace 0 ./app")
+                .awaitOutput(2, "attempt 1");
 
         cluster().cut("n2");
 
         job.await()
                 .hasStatus(0)
                 .reports("lost n2", "with head in place of n2")
-                .printsLines("attempt 1 rank 0 on n1", "attempt 1 rank 1 on n2", "attempt 2 rank 0 on n1", "attempt 2 rank 1 on head");
+                .printsLines(
+                        "attempt 1 rank 0 on n1",
+                        "attempt 1 rank 1 on n2",
+                        "attempt 2 rank 0 on n1",
+                        "attempt 2 rank 1 on head");
     }
 
     @Test
@@ -91,7 +97,10 @@ class RestartIT extends ProductTest {
 
         signalJrun("INT");
 
-        job.endsPromptly().hasStatus(130).reports("status 3", "not restarting: got SIGINT").printsExactly("ending\n");
+        job.endsPromptly()
+                .hasStatus(130)
+                .reports("status 3", "not restarting: got SIGINT")
+                .printsExactly("ending\n");
     }
 
     @Test

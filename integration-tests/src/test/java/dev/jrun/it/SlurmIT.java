@@ -70,7 +70,10 @@ class SlurmIT extends ProductTest {
         awaitOutput("attempt 2 rank 0 on n1", "attempt 2 rank 1 on n3");
         run("scancel -u root").hasStatus(0);
 
-        submitted().hasStatus(143).reports("with n3 in place of n2", "cancelled", "not restarting").doesNotReport("attempt 3");
+        submitted()
+                .hasStatus(143)
+                .reports("with n3 in place of n2", "cancelled", "not restarting")
+                .doesNotReport("attempt 3");
         assertThat(work.read("run.json")).contains("\"launcher\": \"slurm\"", "\"number\": 2", "\"status\": 143");
     }
 

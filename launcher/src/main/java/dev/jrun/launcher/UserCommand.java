@@ -82,12 +82,12 @@ final class UserCommand {
         var console = new Console(machine.loop(), job, STDIN, STDOUT, STDERR);
         Restarts restarts = request.restarts();
         return restarts == null
-                ? runner.run(job, console, aides(runner, request, recorder))
-                : Attempts.run(runner, job, console, restarts, () -> aides(runner, request, recorder));
+                ? runner.run(job, console, aides(request, recorder))
+                : Attempts.run(runner, job, console, restarts, () -> aides(request, recorder));
     }
 
     /** Those of one attempt. */
-    private List<Aide> aides(Runner runner, Request.Launch request, @Nullable Aide recorder) {
+    private List<Aide> aides(Request.Launch request, @Nullable Aide recorder) {
         var aides = new ArrayList<Aide>();
         if (request.preflight()) {
             aides.add(new Preflight());

@@ -40,7 +40,8 @@ final class Traits {
 
     /** {@code surveyed} tells that the hosts were its source, so that it is unknown where they said nothing. */
     record Trait(Section section, String name, boolean surveyed) {
-        static final Comparator<Trait> ORDER = Comparator.comparing(Trait::section).thenComparing(Trait::name);
+        static final Comparator<Trait> ORDER =
+                Comparator.comparing(Trait::section).thenComparing(Trait::name);
     }
 
     static final String ABSENT = "(none)";
