@@ -85,7 +85,7 @@ public final class Json {
                 throw new IOException("it is empty");
             }
             return value;
-        } catch (JsonParseException fault) {
+        } catch (JsonParseException | NumberFormatException fault) {
             throw new IOException(fault.getMessage(), fault);
         }
     }

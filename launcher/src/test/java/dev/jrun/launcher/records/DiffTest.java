@@ -78,6 +78,7 @@ class DiffTest {
                 "{\"format\": \"jrun-record\", \"version\": 2, \"command\": 7}",
                 "version 2, and this jrun reads up to version 1");
         assertRefused(changed("\"version\": 1,", ""), "lacks a version");
+        assertRefused(changed("\"seconds\": ", "\"seconds\": \"NA\", \"was\": "), "is damaged");
         assertRefused(changed("\"sha256\"", "\"md5\""), "is damaged: it lacks $.software[0].file.sha256");
         assertRefused(changed("\"version\": 1,", "\"version\": 1"), "is damaged at line 4");
         assertThatThrownBy(() -> RecordReader.read("r.json", stored.getBytes(UTF_16)))

@@ -5,16 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.jrun.launcher.cli.Restarts;
 import dev.jrun.launcher.coordinator.Aide;
 import dev.jrun.launcher.coordinator.Course;
-import dev.jrun.launcher.coordinator.Inquirer;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Launches;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.loop.ManualTimers;
-import dev.jrun.launcher.loop.Timers;
 import dev.jrun.scheduler.Host;
+import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RestarterTest {
@@ -27,8 +27,9 @@ class RestarterTest {
     private final Restarter restarter = new Restarter(new Restarts(2, List.of("resume")), "head", () -> inputIsKept);
 
     /** A test plays the coordinator. */
-    private final class Attempt implements Aide.Desk, Course {
+    private final class Attempt implements Course {
         final Launch launch;
+        final Aide.Desk desk;
         Failure stop;
         List<Integer> lostHosts = List.of();
         long lingerMillis;
@@ -37,13 +38,18 @@ class RestarterTest {
 
         Attempt(Launch launch) {
             this.launch = launch;
-            restarter.starting(this, this);
+            Map<String, Object> answers = Map.of("launch", launch, "timers", timers);
+            desk = (Aide.Desk) Proxy.newProxyInstance(
+                    getClass().getClassLoader(),
+                    new Class<?>[] {Aide.Desk.class},
+                    (_, method, _) -> answers.get(method.getName()));
+            restarter.starting(desk, this);
         }
 
         Attempt run() {
-            restarter.ready(this, () -> {
+            restarter.ready(desk, () -> {
                 ranksRun = true;
-                restarter.running(this);
+                restarter.running(desk);
             });
             return this;
         }
@@ -54,36 +60,11 @@ class RestarterTest {
         }
 
         String end(Failure cause) {
-            return String.join("\n", restarter.ended(this, cause));
+            return String.join("\n", restarter.ended(desk, cause));
         }
 
         Attempt next() {
             return new Attempt(new Launch("later", restarter.next(), launch.inheritance()));
-        }
-
-        @Override
-        public Launch launch() {
-            return launch;
-        }
-
-        @Override
-        public Timers timers() {
-            return timers;
-        }
-
-        @Override
-        public Inquirer inquirer() {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public void say(List<String> lines) {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public void fail(Failure failure) {
-            throw new UnsupportedOperationException();
         }
 
         @Override
