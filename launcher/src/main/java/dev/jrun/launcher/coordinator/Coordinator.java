@@ -1,7 +1,6 @@
 package dev.jrun.launcher.coordinator;
 
 import dev.jrun.launcher.cli.Caller;
-import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Settings;
@@ -10,7 +9,6 @@ import dev.jrun.launcher.link.Stage;
 import dev.jrun.launcher.loop.JobClock;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.stream.Lanes;
-import dev.jrun.launcher.text.Words;
 import dev.jrun.launcher.tree.Branch;
 import dev.jrun.posix.libc.Signal;
 import java.util.List;
@@ -20,23 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** The one state machine that takes a job from its first login to its exit status. Owned by the loop's thread. */
 public final class Coordinator implements Branch.Listener, Streams.Listener {
     static final int INPUT_WINDOW = 1 << 20;
-    /** `timeout -s INT` signals its child and then its group, which is not a second Ctrl-C. */
-    static final long SAME_INTERRUPT_MILLIS = 100;
-
-    /** What jrun keeps of the time until a scheduler's KILL, to remove the job's files and report. */
-    private static final long CLEAN_UP_MILLIS = 3_000;
-
-    private enum State {
-        /** Hosts log in and get ready. No rank runs. */
-        STARTING,
-        RUNNING,
-        /** The hosts have been told to finish, or to end their ranks. */
-        ENDING
-    }
 
     private final Launch launch;
     private final Caller caller;
-    private final @Nullable Summoner summoner;
     private final JobClock timers;
     private final Streams streams;
     private final Lanes lanes;
@@ -45,7 +29,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private final HostStages stages;
     private final Recruiter recruiter;
     private final StartWatch startWatch;
-    private final EndWatch endWatch;
+    private final Ending ending;
     private final Aides aides;
     private final Setbacks setbacks;
     private final Outcome outcome = new Outcome();
@@ -57,11 +41,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     /** Made when a host first lacks the fabric. */
     private @Nullable UnfitHosts unfit;
 
-    private State state = State.STARTING;
+    private boolean ranksStarted;
     private boolean flat;
-    private boolean timedOut;
-    private boolean interrupted;
-    private long interruptedAtMillis;
 
     /** Starts the job. {@code exit} is given its status, once. */
     public Coordinator(
@@ -74,22 +55,22 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             IntConsumer exit) {
         this.launch = launch;
         this.caller = caller;
-        this.summoner = connectors.summoner();
         this.timers = new JobClock(realTime);
         this.streams = streams;
         lanes = new Lanes(launch, timers, streams::sink);
         stages = new HostStages(launch.job());
         aides = new Aides(aideList, launch, timers, stages, owner);
-        setbacks = new Setbacks(timers, outcome, this::timeOut);
         reporter = new Reporter(timers, streams, lanes, outcome, aides, exit);
         startWatch = watchStart(launch);
-        endWatch = new EndWatch(timers, stages, streams, this::stillEnding, this::abandon);
+        ending =
+                new Ending(launch.settings(), stages, timers, streams, outcome, reporter, connectors.summoner(), owner);
+        setbacks = new Setbacks(timers, outcome, ending::timeOut);
         branch = new Branch(launch, true, lanes, connectors.remote(), this);
         recruiter = new Recruiter(branch, stages, connectors, this::fail);
         streams.setListener(this);
         recruiter.recruit(launch);
         if (launch.settings().timeoutMillis() != Settings.UNSET) {
-            timers.after(launch.settings().timeoutMillis(), this::timeOut);
+            timers.after(launch.settings().timeoutMillis(), ending::timeOut);
         }
         aides.starting(setbacks);
     }
@@ -112,7 +93,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             case Message.Refused refusal -> refused(refusal);
             case Message.Unreachable unreachable -> goFlat(unreachable);
             case Message.Failed failed -> hostFailed(failed.host(), failed.failure());
-            case Message.Signalled signalled -> signalledByScheduler(signalled);
+            case Message.Signalled signalled -> ending.signalledByScheduler(signalled);
             case Message.Lost lost -> lose(lost);
             case Message.Notice notice -> reporter.say(notice.text());
             case Message.Answer answer -> aides.inquirer().answered(answer);
@@ -136,7 +117,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         }
         if (unfit != null && stages.allAt(Stage.READY)) {
             fail(unfit.failure(""));
-        } else if (state == State.STARTING && stages.allAt(Stage.READY)) {
+        } else if (isStarting() && stages.allAt(Stage.READY)) {
             aides.ready(this::go);
         } else {
             finishIfDone();
@@ -144,8 +125,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private void go() {
-        if (state == State.STARTING) {
-            state = State.RUNNING;
+        if (isStarting()) {
+            ranksStarted = true;
             branch.send(new Message.Go(0));
             startWatch.watchRanksIfAwaited();
             if (launch.settings().stdinRank() != Settings.STDIN_NONE) {
@@ -171,21 +152,25 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         unfit.add(refusal.host(), refusal.failure());
     }
 
+    /** Hosts log in and get ready. No rank runs. */
+    private boolean isStarting() {
+        return !ranksStarted && !ending.hasBegun();
+    }
+
+    private boolean isRunning() {
+        return ranksStarted && !ending.hasBegun();
+    }
+
     private void ifRunning(Runnable step) {
-        if (state == State.RUNNING) {
+        if (isRunning()) {
             step.run();
             finishIfDone();
         }
     }
 
     private void finishIfDone() {
-        if (state == State.RUNNING && stages.allAt(Stage.DONE) && (errands == null || !errands.anyWorldRuns())) {
-            if (outcome.failed()) {
-                endAfterFailure();
-            } else {
-                stopWatching();
-                sendLast(new Message.Finish(), 0);
-            }
+        if (isRunning() && stages.allAt(Stage.DONE) && (errands == null || !errands.anyWorldRuns())) {
+            ending.finish();
         }
     }
 
@@ -196,7 +181,31 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         return errands;
     }
 
-    private final class Owner implements Errands.Owner, Aides.Owner {
+    private final class Owner implements Errands.Owner, Aides.Owner, Ending.Owner {
+        @Override
+        public boolean isRunning() {
+            return Coordinator.this.isRunning();
+        }
+
+        @Override
+        public void timedOut(Runnable end) {
+            aides.timedOut(end);
+        }
+
+        @Override
+        public void stopWatching() {
+            aides.ending(outcome.cause());
+            startWatch.stop();
+            if (errands != null) {
+                errands.stop();
+            }
+        }
+
+        @Override
+        public void abort() {
+            branch.abort();
+        }
+
         @Override
         public void send(Message.Down order) {
             branch.send(order);
@@ -239,7 +248,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private void goFlat(Message.Unreachable message) {
-        if (state == State.STARTING) {
+        if (isStarting()) {
             if (!flat && launch.settings().verbose()) {
                 reporter.explain(
                         "the launch goes flat, as an agent " + message.failure().problem());
@@ -253,7 +262,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     private void progressed(Message.Progress progress) {
         int deserter =
                 progress.world() == 0 ? startWatch.update(progress) : errands().update(progress);
-        if (deserter >= 0 && state == State.RUNNING) {
+        if (deserter >= 0 && isRunning()) {
             branch.send(new Message.Blame(progress.world(), deserter, progress.world() == 0 && startWatch.isCharm()));
         }
     }
@@ -269,7 +278,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     }
 
     private boolean goesOnWithout(int host, Aide.Trouble trouble, Failure failure) {
-        boolean excused = aides.hostFailed(host, trouble, failure) && state == State.STARTING;
+        boolean excused = aides.hostFailed(host, trouble, failure) && isStarting();
         if (excused) {
             stages.set(host, Stage.CLEAN);
         }
@@ -281,20 +290,20 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         if (goesOnWithout(host, Aide.Trouble.FAILED, failure)) {
             return;
         }
-        if (isUnderWay()) {
-            fail(failure);
-        } else {
+        if (ending.hasBegun()) {
             outcome.offer(failure);
+        } else {
+            fail(failure);
         }
     }
 
     private void fail(Failure failure) {
-        if (!isUnderWay()) {
+        if (ending.hasBegun()) {
             return;
         }
         if (!launch.settings().keepGoing() || !failure.survivable()) {
             outcome.offerOrMention(failure);
-            endAfterFailure();
+            ending.afterFailure();
         } else if (outcome.offer(failure)) {
             reporter.say(outcome.takeCause());
             reporter.say("the other ranks go on; any that need that one may wait until you end the job");
@@ -308,34 +317,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         setbacks.lost(lost.hosts().getFirst(), lost.unawareMillis());
         aides.hostFailed(lost.hosts().getFirst(), Aide.Trouble.LOST, lost.failure());
         outcome.offerLoss(lost.failure());
-        endAfterFailure();
-    }
-
-    private void timeOut() {
-        if (timedOut) {
-            return;
-        }
-        timedOut = true;
-        outcome.stopping(timeout());
-        if (isUnderWay()) {
-            // Now, since the ranks may finish while an aide looks at them.
-            outcome.offerOrMention(timeout());
-        }
-        if (state == State.RUNNING) {
-            aides.timedOut(this::endByTimeout);
-        } else {
-            endByTimeout();
-        }
-    }
-
-    private void endByTimeout() {
-        endAfterFailure();
-        endWatch.stopBeingPatient();
-    }
-
-    private Failure timeout() {
-        String limit = Words.seconds(launch.settings().timeoutMillis());
-        return new Failure(ExitStatus.TIMEOUT, "the job reached its --timeout of " + limit, "");
+        ending.afterFailure();
     }
 
     /** For INT, TERM and HUP, which end the job, and USR1 and USR2, which are only passed on. */
@@ -349,34 +331,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     /** {@code problem} is for the report, and says who asked. */
     public void endOnRequest(Signal signal, String problem) {
-        outcome.offer(outcome.stopping(new Failure(ExitStatus.ofSignal(signal.number()), problem, "")));
-        boolean echo = interrupted && timers.nowMillis() - interruptedAtMillis < SAME_INTERRUPT_MILLIS;
-        if (isUnderWay()) {
-            endBy(signal);
-        } else if (signal == Signal.KILL || (signal == Signal.INT && !echo)) {
-            branch.send(new Message.End(Signal.KILL, 0));
-            endWatch.hurry();
-        }
-        interrupted = true;
-        interruptedAtMillis = timers.nowMillis();
-        endWatch.stopBeingPatient();
-    }
-
-    /** Ranks that answer the signal by exiting with 0 may be reported done before their agent has heard it. */
-    private void signalledByScheduler(Message.Signalled message) {
-        String problem = "the job's processes on " + stages.nameOf(message.host()) + " got SIG" + message.signal();
-        outcome.offer(outcome.stopping(
-                new Failure(ExitStatus.ofSignal(message.signal().number()), problem, "")));
-        if (isUnderWay()) {
-            endBy(message.signal());
-        }
-    }
-
-    private void endBy(Signal signal) {
-        long graceMillis =
-                signal == Signal.KILL ? 0 : launch.settings().graceMillisOr(Settings.DEFAULT_SIGNAL_GRACE_MILLIS);
-        end(new Message.End(signal, graceMillis));
-        endWatch.announceGrace(signal, reporter::say);
+        ending.onRequest(signal, problem);
     }
 
     public void suspend(boolean suspended) {
@@ -386,7 +341,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     @Override
     public void written() {
-        endWatch.outputMoved();
+        ending.outputMoved();
         lanes.pump();
         reporter.exitIfWritten();
     }
@@ -394,7 +349,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     @Override
     public void writeFailed(Failure failure) {
         outcome.offerOrMention(outcome.stopping(failure));
-        endAfterFailure();
+        ending.afterFailure();
     }
 
     @Override
@@ -407,75 +362,8 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         fail(outcome.stopping(failure));
     }
 
-    private boolean isUnderWay() {
-        return state == State.STARTING || state == State.RUNNING;
-    }
-
-    private void endAfterFailure() {
-        if (isUnderWay()) {
-            long graceMillis = launch.settings().graceMillisOr(Settings.DEFAULT_FAILURE_GRACE_MILLIS);
-            end(new Message.End(Signal.TERM, graceMillis));
-        }
-    }
-
-    /** Under a scheduler, any first cause may be only the first sign that it is ending the job. */
-    private void end(Message.End order) {
-        stopWatching();
-        if (summoner == null) {
-            sendLast(order, order.graceMillis());
-            return;
-        }
-        outcome.askWhyEnding(summoner, ending -> {
-            Message.End last = order;
-            if (ending != null) {
-                long graceMillis =
-                        launch.settings().graceMillisOr(Math.max(0, ending.killAfterMillis() - CLEAN_UP_MILLIS));
-                last = new Message.End(Message.End.NO_SIGNAL, graceMillis);
-            }
-            sendLast(last, last.graceMillis());
-        });
-    }
-
-    private void stopWatching() {
-        state = State.ENDING;
-        aides.ending(outcome.cause());
-        startWatch.stop();
-        if (errands != null) {
-            errands.stop();
-        }
-    }
-
-    private void sendLast(Message.Down order, long graceMillis) {
-        endWatch.start(graceMillis);
-        branch.send(order);
-    }
-
-    /** A lost host or a stalled reader can hold the end up for long, and the user should know the cause by then. */
-    private void stillEnding() {
-        reporter.say(outcome.takeCause());
-        if (stages.anyUnclean()) {
-            reporter.say("still waiting for " + stages.describeUnclean() + " to clean up");
-        }
-    }
-
     @Override
     public void closed() {
-        if (summoner == null) {
-            reporter.finish();
-        } else {
-            summoner.close(() -> outcome.explainBy(summoner, reporter::finish));
-        }
-    }
-
-    private void abandon() {
-        if (!reporter.isOver()) {
-            branch.abort();
-            // A signal is a cause by itself, so a job with none is one whose ranks succeeded before its time ran out.
-            outcome.offer(timeout());
-            reporter.giveUp(
-                    stages.anyUnclean()
-                            ? List.of("did not wait for " + stages.describeUnclean() + "; each host ends its own ranks")
-                            : List.of());
-        }
+        ending.hostsAreGone();
     }
 }

@@ -61,7 +61,7 @@ class EndingsTest {
         job.leaves.get(0).stubborn = true;
         job.coordinator.signalled(Signal.INT);
         job.coordinator.signalled(Signal.INT);
-        job.timers.advance(Coordinator.SAME_INTERRUPT_MILLIS);
+        job.timers.advance(Ending.SAME_INTERRUPT_MILLIS);
         job.coordinator.signalled(Signal.TERM);
         job.timers.advance(20_000);
         assertThat(job.leaves.get(0).orders).containsExactly(new Message.Go(0), new Message.End(Signal.INT, 30_000));
