@@ -73,6 +73,8 @@ install_cluster_tools() {
     install_debian_packages libucx-dev ucx-utils
     # What reads the stacks of ranks.
     install_debian_packages elfutils gdb
+    # Clocks that go wrong.
+    install_debian_packages libfaketime
     # Login shells, and what reads the manual page and the completions.
     install_debian_packages tcsh fish zsh mandoc git
     install_conda_environment openmpi5 openmpi=5.0.11

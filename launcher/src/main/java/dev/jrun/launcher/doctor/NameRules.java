@@ -84,7 +84,6 @@ final class NameRules {
                     lookup.name() + " is unknown",
                     REMEDY);
         } else {
-            // Behind NAT, the address may be right.
             tally.add(
                     severity,
                     host.name(),
