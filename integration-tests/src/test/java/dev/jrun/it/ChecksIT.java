@@ -131,7 +131,9 @@ class ChecksIT extends ProductTest {
                         "fault on n3: ./app differs",
                         "found 3 faults");
         replace("n1", "real", "empty");
-        run("jrun doctor -host head,n1 ./app").hasStatus(1).mentions("n1", "cannot find ./app");
+        run("jrun doctor -host head,n1 ./app")
+                .hasStatus(1)
+                .mentions("fault: n1: ./app cannot start", "cannot find ./app", "Program on head: 3 shared libraries");
         assertThat(work.has("started")).isFalse();
     }
 

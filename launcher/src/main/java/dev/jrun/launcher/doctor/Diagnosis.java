@@ -16,6 +16,7 @@ record Diagnosis(
         List<Finding> findings,
         List<String> checkedHosts,
         List<String> checked,
+        List<ProgramSummary> program,
         @Nullable Traffic traffic) {
 
     long count(Finding.Severity severity) {

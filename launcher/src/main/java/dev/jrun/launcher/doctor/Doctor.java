@@ -207,7 +207,12 @@ public final class Doctor {
         }
         findings.sort(Comparator.comparing(Finding::severity));
         var diagnosis = new Diagnosis(
-                hosts, findings, checkedHosts, checkedHosts.isEmpty() ? List.of("logins") : checked(), traffic);
+                hosts,
+                findings,
+                checkedHosts,
+                checkedHosts.isEmpty() ? List.of("logins") : checked(),
+                ProgramSummary.of(reports),
+                traffic);
         int status = OwnOutput.print(arguments.json() ? JsonReport.of(diagnosis) : TextReport.of(diagnosis));
         if (status != ExitStatus.SUCCESS) {
             return status;

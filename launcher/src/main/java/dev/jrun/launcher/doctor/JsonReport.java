@@ -10,6 +10,7 @@ record JsonReport(
         boolean healthy,
         List<String> hosts,
         List<String> checked,
+        List<ProgramSummary> program,
         List<Entry> findings,
         @Nullable Measured traffic) {
 
@@ -30,6 +31,7 @@ record JsonReport(
                 diagnosis.isHealthy(),
                 diagnosis.hosts(),
                 diagnosis.checked(),
+                diagnosis.program(),
                 diagnosis.findings().stream().map(JsonReport::entry).toList(),
                 measured(diagnosis.traffic())));
     }

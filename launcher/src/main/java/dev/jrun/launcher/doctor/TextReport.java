@@ -23,6 +23,7 @@ final class TextReport {
             lines.add("Checked " + Words.some(checkedHosts, checkedHosts.size()) + ": "
                     + String.join(", ", diagnosis.checked()) + ".");
         }
+        diagnosis.program().stream().limit(MAX_EVIDENCE).forEach(program -> lines.add(program.line()));
         lines.addAll(traffic(diagnosis.traffic()));
         diagnosis.findings().stream().limit(MAX_FINDINGS).forEach(finding -> lines.addAll(paragraph(finding)));
         lines.add("");

@@ -48,6 +48,18 @@ class ProgramRulesTest {
     }
 
     @Test
+    void summaryNamesTheMpiLibraryOnceForHostsAlike() {
+        var mpi = List.of(new Libraries.Mpi("MPICH", "/bin/app"));
+        var found =
+                new Libraries(file("app", "1"), Libraries.Kind.STATIC, "", List.of(), mpi, List.of(), false, List.of());
+        hosts.forEach(host -> host.programs.add(new Inspected("app", found, "", "")));
+
+        assertThat(ProgramSummary.of(hosts.stream().map(HostSketch::report).toList()))
+                .extracting(ProgramSummary::line)
+                .containsExactly("Program on n0, n1, n2: linked statically, with MPICH (/bin/app).");
+    }
+
+    @Test
     void missingLibraryIsNotAlsoSaidToDiffer() {
         give(0, file("app", "1"), false, file("liba.so", "a"));
         give(1, file("app", "1"), false, new File("liba.so", "", 0, ""));

@@ -72,7 +72,8 @@ class TrafficTest {
     }
 
     private String report() {
-        return TextReport.of(new Diagnosis(hosts, findings(), List.of(), List.of(), new Traffic(hosts, notes)));
+        return TextReport.of(
+                new Diagnosis(hosts, findings(), List.of(), List.of(), List.of(), new Traffic(hosts, notes)));
     }
 
     @ParameterizedTest

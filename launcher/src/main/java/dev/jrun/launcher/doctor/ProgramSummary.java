@@ -1,0 +1,44 @@
+package dev.jrun.launcher.doctor;
+
+import dev.jrun.launcher.inspect.HostFacts;
+import dev.jrun.launcher.inspect.Libraries;
+import dev.jrun.launcher.text.Words;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+
+/** The program, as the hosts that agree in it resolve it. {@code kind} is dynamic, static, script or unknown. */
+record ProgramSummary(
+        List<String> hosts, String kind, Libraries.File file, List<Libraries.Mpi> mpi, List<Libraries.File> libraries) {
+
+    static List<ProgramSummary> of(List<HostReport> reports) {
+        var alike = new LinkedHashMap<Libraries, List<String>>();
+        for (HostReport report : reports) {
+            HostFacts facts = report.facts();
+            for (HostFacts.Inspected program : facts == null ? List.<HostFacts.Inspected>of() : facts.programs()) {
+                if (program.libraries() != null) {
+                    alike.computeIfAbsent(program.libraries(), _ -> new ArrayList<>())
+                            .add(report.host());
+                }
+            }
+        }
+        var summaries = new ArrayList<ProgramSummary>();
+        alike.forEach((found, hosts) -> summaries.add(new ProgramSummary(
+                hosts, found.kind().name().toLowerCase(Locale.ROOT), found.program(), found.mpi(), found.libraries())));
+        return summaries;
+    }
+
+    String line() {
+        List<String> names =
+                mpi.stream().map(one -> one.name() + " (" + one.path() + ")").toList();
+        String uses = names.isEmpty() ? "no MPI library" : String.join(" and ", names);
+        return "Program on " + Words.some(hosts, hosts.size()) + ": "
+                + switch (kind) {
+                    case "dynamic" -> libraries.size() + " shared libraries, with " + uses + ".";
+                    case "static" -> "linked statically, with " + uses + ".";
+                    case "script" -> "a script. Name the program that it starts, to have that one's libraries checked.";
+                    default -> "its libraries can't be listed.";
+                };
+    }
+}
