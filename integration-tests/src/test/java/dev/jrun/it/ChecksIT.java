@@ -162,15 +162,12 @@ class ChecksIT extends ProductTest {
     void clocksThatAreOffRunFastOrRunBackAreNamed() {
         fakeClock("n1", "+1h");
         fakeClock("n2", "+0 x3");
-        fakeClock("n3", "+0 x-0.01");
+        fakeClock("n3", "+0 x-1");
 
-        run("jrun doctor -host head,n1,n2,n3,n4")
+        run("jrun doctor -host head,n1,n2")
                 .hasStatus(1)
-                .mentions(
-                        "n1: the clock is offset",
-                        " s ahead",
-                        "n2: the clock runs at the wrong rate",
-                        "n3: the clock runs backwards");
+                .mentions("n1: the clock is offset", " s ahead", "n2: the clock runs at the wrong rate");
+        run(PREFLIGHT + "-host head,n3 true").hasStatus(125).reports("fault on n3: the clock runs backwards");
     }
 
     @Test

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
  * own, and a rank that moves between two that disagree sees time go back.
  *
  * @param source the kernel's, such as tsc
- * @param backwardNanos the largest step back of the time of day or the monotonic clock, or 0
+ * @param backwardNanos a step back of the time of day or the monotonic clock, or 0
  */
 public record ClockWatch(String source, long backwardNanos) {
     private static final long QUICK_NANOS = 10_000_000;
@@ -36,7 +36,7 @@ public record ClockWatch(String source, long backwardNanos) {
         long end = steady + (full ? FULL_NANOS : QUICK_NANOS);
         long backward = 0;
         // The count ends it where the clock stands still.
-        for (int visit = 0, cpu = -1; visit < 20_000 && steady - end < 0; visit++) {
+        for (int visit = 0, cpu = -1; visit < 20_000 && backward == 0 && steady - end < 0; visit++) {
             cpu = allowed.nextSetBit(cpu + 1 < allowed.length() ? cpu + 1 : 0);
             var one = new BitSet();
             one.set(Math.max(cpu, 0));

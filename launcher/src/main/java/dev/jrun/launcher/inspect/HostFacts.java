@@ -39,6 +39,8 @@ public record HostFacts(
         @Nullable SpeedTest speed) {
 
     /**
+     * What a host is asked.
+     *
      * @param full whether to take the time for a speed test, and a longer look at the clock
      * @param ownPrograms whether to inspect the job's programs
      * @param program one to inspect in their place, as the user named it, or empty

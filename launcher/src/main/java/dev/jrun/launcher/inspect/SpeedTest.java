@@ -85,8 +85,9 @@ public record SpeedTest(
     }
 
     private static boolean isEnough(long elapsed, Account first, Account last) {
-        boolean warm = last.ranNanos() == 0 || last.ranNanos() - first.ranNanos() >= LEAST_CPU_NANOS;
-        return elapsed >= (warm ? LEAST_NANOS : MOST_NANOS);
+        long ran = last.ranNanos() - first.ranNanos();
+        boolean warm = last.ranNanos() == 0 || ran >= LEAST_CPU_NANOS;
+        return Math.max(elapsed, ran) >= (warm ? LEAST_NANOS : MOST_NANOS);
     }
 
     /** Each step needs the last one's result, so a busy sibling thread of the core slows it little. */
