@@ -14,6 +14,8 @@ public final class RdmaCheck {
     private RdmaCheck() {}
 
     /**
+     * Returns null if the host lacks nothing.
+     *
      * @param ucxDevices the ranks' UCX_NET_DEVICES, or empty
      * @param interfaces in words, for a host that has nothing better
      */

@@ -24,6 +24,8 @@ import java.util.stream.Stream;
 public record DatConf(
         String path, boolean overridden, String problem, List<Provider> providers, List<Integer> badLines) {
     /**
+     * One line of it.
+     *
      * @param version of the API, such as u2.0
      * @param device an adapter, an interface or an address
      */

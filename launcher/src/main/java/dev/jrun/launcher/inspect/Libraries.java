@@ -46,6 +46,8 @@ public record Libraries(
     }
 
     /**
+     * The program, or one of its libraries.
+     *
      * @param name what the loader is asked for, such as libmpi.so.40
      * @param path empty if it is not found
      * @param hash in hex; empty if the file is missing or may not be read
