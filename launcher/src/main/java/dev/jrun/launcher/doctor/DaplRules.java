@@ -2,7 +2,6 @@ package dev.jrun.launcher.doctor;
 
 import dev.jrun.launcher.doctor.Finding.Severity;
 import dev.jrun.launcher.inspect.DatConf;
-import dev.jrun.launcher.inspect.DatConf.Provider;
 import dev.jrun.launcher.text.Words;
 import java.util.List;
 import java.util.Locale;
@@ -31,11 +30,11 @@ final class DaplRules {
     }
 
     private void checkFile() {
-        List<Provider> providers = conf.providers();
+        List<DatConf.Provider> providers = conf.providers();
         if (!providers.isEmpty() && providers.stream().noneMatch(DaplRules::isRecent)) {
             String versions = String.join(
                     " and ",
-                    providers.stream().map(Provider::version).distinct().toList());
+                    providers.stream().map(DatConf.Provider::version).distinct().toList());
             report(
                     "dat.conf lists only " + versions + " providers",
                     conf.path() + " has " + names(providers)
@@ -67,7 +66,7 @@ final class DaplRules {
     /** The file that comes with DAPL lists every kind of adapter, so one provider that works is enough. */
     private void checkProviders() {
         String chosen = host.variable("I_MPI_DAPL_PROVIDER");
-        List<Provider> meant = conf.providers().stream()
+        List<DatConf.Provider> meant = conf.providers().stream()
                 .filter(provider -> chosen.isEmpty() || provider.name().equals(chosen))
                 .toList();
         if (meant.isEmpty()) {
@@ -83,7 +82,7 @@ final class DaplRules {
         }
     }
 
-    private String lack(Provider provider) {
+    private String lack(DatConf.Provider provider) {
         if (!isRecent(provider)) {
             return "its version is " + provider.version();
         }
@@ -100,12 +99,12 @@ final class DaplRules {
         return present ? "" : "its device, " + device + ", is missing or down";
     }
 
-    private static boolean isRecent(Provider provider) {
+    private static boolean isRecent(DatConf.Provider provider) {
         return provider.version().startsWith("u") && !provider.version().matches("u1\\.[01]");
     }
 
-    private static String names(List<Provider> providers) {
-        return Words.some(providers.stream().map(Provider::name).toList(), providers.size());
+    private static String names(List<DatConf.Provider> providers) {
+        return Words.some(providers.stream().map(DatConf.Provider::name).toList(), providers.size());
     }
 
     private void report(String problem, String evidence, String remedy) {
