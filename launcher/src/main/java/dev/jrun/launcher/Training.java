@@ -5,6 +5,7 @@ import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.Signal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,6 +44,7 @@ public final class Training {
         training.standInForSsh(directory.resolve("ssh"));
         training.expect(0, "-np", "4", "-host", "localhost:2,trainee.invalid:2", "sh", "-c", PMI_RANK);
         training.expect(3, "-np", "1", "sh", "-c", "echo why >&2; exit 3", ":", "-n", "1", "sleep", "60");
+        training.expect(ExitStatus.ofSignal(Signal.KILL.number()), "-np", "1", "sh", "-c", "kill -KILL $$");
         training.expect(ExitStatus.NOT_FOUND, "-np", "1", "./missing");
     }
 

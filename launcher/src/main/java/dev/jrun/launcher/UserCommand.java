@@ -13,6 +13,7 @@ import dev.jrun.launcher.console.Console;
 import dev.jrun.launcher.coordinator.Aide;
 import dev.jrun.launcher.coordinator.Report;
 import dev.jrun.launcher.doctor.Preflight;
+import dev.jrun.launcher.explain.Explainer;
 import dev.jrun.launcher.hang.HangAide;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Job;
@@ -82,12 +83,12 @@ final class UserCommand {
         var console = new Console(machine.loop(), job, STDIN, STDOUT, STDERR);
         Restarts restarts = request.restarts();
         return restarts == null
-                ? runner.run(job, console, aides(request, recorder))
-                : Attempts.run(runner, job, console, restarts, () -> aides(request, recorder));
+                ? runner.run(job, console, aides(runner, request, recorder))
+                : Attempts.run(runner, job, console, restarts, () -> aides(runner, request, recorder));
     }
 
     /** Those of one attempt. */
-    private List<Aide> aides(Request.Launch request, @Nullable Aide recorder) {
+    private List<Aide> aides(Runner runner, Request.Launch request, @Nullable Aide recorder) {
         var aides = new ArrayList<Aide>();
         if (request.preflight()) {
             aides.add(new Preflight());
@@ -98,6 +99,7 @@ final class UserCommand {
         if (recorder != null) {
             aides.add(recorder);
         }
+        aides.add(new Explainer(runner.caller(), machine.jrunPath()));
         return aides;
     }
 }

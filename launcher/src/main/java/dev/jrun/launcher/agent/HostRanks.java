@@ -2,10 +2,12 @@ package dev.jrun.launcher.agent;
 
 import dev.jrun.launcher.inspect.HelperCommands;
 import dev.jrun.launcher.inspect.HostView;
+import dev.jrun.launcher.inspect.Remains;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.link.Subject;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.process.Descendants;
 import dev.jrun.launcher.process.Machine;
@@ -89,7 +91,7 @@ final class HostRanks {
         return queries;
     }
 
-    private HostView view() {
+    private HostView view(Subject subject) {
         var ranks = new ArrayList<HostView.Rank>();
         worlds.forEach((number, world) -> world.started()
                 .forEach(rank -> ranks.add(new HostView.Rank(number, rank.number, rank.pid, rank.running, rank.exit))));
@@ -99,7 +101,16 @@ final class HostRanks {
                 site.host(),
                 firstWorld == null ? List.of() : firstWorld.programs(),
                 ranks,
-                new HelperCommands(site.machine()));
+                new HelperCommands(site.machine()),
+                subject == Subject.KNOWN_ERRORS ? remains() : Remains.NONE);
+    }
+
+    private Remains remains() {
+        var ranks = new ArrayList<Remains.Rank>();
+        for (WorldRanks world : worlds.values()) {
+            ranks.addAll(world.remains());
+        }
+        return new Remains(ranks, oom.killsSinceStart());
     }
 
     HostWireup wireup() {

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.agent;
 
+import dev.jrun.launcher.inspect.Remains;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
@@ -87,6 +88,19 @@ final class Obituary {
 
     Failure cannotBeServed(String problem, String remedy) {
         return fatal(ExitStatus.JRUN_FAILED, problem, remedy);
+    }
+
+    Remains.Rank remains() {
+        return new Remains.Rank(
+                launch.describeRank(rank.number),
+                launch.isSpawned() ? -1 : launch.job().programOf(rank.number),
+                rank.accused || rank.signal != 0,
+                rank.signal,
+                String.join(
+                        "\n",
+                        rank.stdout.lastText(!rank.running),
+                        rank.stderr.lastText(!rank.running),
+                        rank.abortMessage));
     }
 
     /** A spawned rank is connected to its spawner, which could not finalize without it. */

@@ -10,13 +10,19 @@ final class OomWatch {
     private static final String COUNTER = "\noom_kill ";
 
     private final String counterFile = findCounterFile();
-    private long explainedKills = killCount();
+    private final long earlierKills = killCount();
+    private long explainedKills = earlierKills;
 
     /** Each kill explains one death. */
     boolean explainsDeath() {
         boolean explains = killCount() > explainedKills;
         explainedKills += explains ? 1 : 0;
         return explains;
+    }
+
+    /** Or -1, where the kernel keeps no count. */
+    long killsSinceStart() {
+        return FileSystem.readOrEmpty(counterFile).contains(COUNTER) ? killCount() - earlierKills : -1;
     }
 
     private static String findCounterFile() {

@@ -3,24 +3,25 @@ package dev.jrun.launcher.agent;
 import dev.jrun.launcher.inspect.HostView;
 import dev.jrun.launcher.inspect.Responders;
 import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.link.Subject;
 import dev.jrun.launcher.loop.Timers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the coordinator's queries, each on a side thread. Owned by the loop's thread. */
 final class Queries {
     private final HostRanks.Site site;
-    private final Supplier<HostView> view;
+    private final Function<Subject, HostView> view;
     private final List<Message.Query> deferred = new ArrayList<>();
     private final List<Open> open = new ArrayList<>();
     private @Nullable Runnable whenAnswered;
 
     private record Open(int ticket, Timers.Timer limit) {}
 
-    Queries(HostRanks.Site site, Supplier<HostView> view) {
+    Queries(HostRanks.Site site, Function<Subject, HostView> view) {
         this.site = site;
         this.view = view;
     }
@@ -48,7 +49,7 @@ final class Queries {
     }
 
     private void begin(Message.Query query) {
-        HostView snapshot = view.get();
+        HostView snapshot = view.apply(query.subject());
         // A read can hang for good, on a dead file server for one.
         Timers.Timer limit =
                 site.clock().after(query.limitMillis(), () -> answer(query, List.of(), "it took too long"));

@@ -19,6 +19,10 @@ final class Rank {
     boolean failed;
     /** Reported as a reason to end the job, which a rank may outlive: one that aborts waits to be ended. */
     boolean accused;
+    /** The one that killed it, unless jrun sent that; or 0. */
+    int signal;
+
+    String abortMessage = "";
 
     Rank(int number, int pid, RankOutput stdout, RankOutput stderr, Lifeline lifeline) {
         this.number = number;

@@ -28,6 +28,8 @@ final class RankOutput implements SharedOutput {
     private static final int MAX_DRAIN_BYTES = 1 << 20;
     /** More than a Charm++ rank can write before its socket stops it. */
     private static final int SHARED_BYTES = 256 << 10;
+    /** Enough to hold an error, and the backtraces that UCX and MPI print after it. */
+    private static final int TAIL_BYTES = 32 << 10;
 
     private final int rank;
     private final Chunk.Stream stream;
@@ -40,7 +42,7 @@ final class RankOutput implements SharedOutput {
     private final LineMerger.Source source;
     private final LineSplitter splitter;
     private final Runnable onClosed;
-    private final Tail tail = new Tail();
+    private final Tail tail;
     private @Nullable Sharing sharing;
     /** How much more is read although the buffer is full. */
     private int overdraft;
@@ -59,6 +61,7 @@ final class RankOutput implements SharedOutput {
         this.onClosed = setting.onClosed();
         int share = BUDGET / Math.max(setting.localRankCount(), launch.hostCount());
         quota = Math.clamp(share - share % PAGE, PAGE, PIPE_BYTES);
+        tail = new Tail(Math.clamp(BUDGET / setting.localRankCount(), PAGE, TAIL_BYTES));
         byLine = launch.settings().output().directory().isEmpty();
         Descriptors.Pair ends = open(launch);
         readEnd = ends.reader();
@@ -108,6 +111,14 @@ final class RankOutput implements SharedOutput {
     List<String> lastLines() {
         drain();
         return tail.lines();
+    }
+
+    /** The end of what has been read. Of a rank that has exited, the rest is read first. */
+    String lastText(boolean exited) {
+        if (exited) {
+            drain();
+        }
+        return tail.text();
     }
 
     /** Adds whole lines that the rank sent by another way, after what it has written so far. */
@@ -167,9 +178,7 @@ final class RankOutput implements SharedOutput {
     }
 
     private void add(byte[] bytes) {
-        if (stream == Chunk.Stream.STDERR) {
-            tail.add(bytes);
-        }
+        tail.add(bytes);
         if (byLine) {
             splitter.add(bytes);
         } else {

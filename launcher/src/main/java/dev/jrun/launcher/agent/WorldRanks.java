@@ -3,6 +3,7 @@ package dev.jrun.launcher.agent;
 import dev.jrun.launcher.fabric.HostCheck;
 import dev.jrun.launcher.fabric.Shortfall;
 import dev.jrun.launcher.inspect.HostView;
+import dev.jrun.launcher.inspect.Remains;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
@@ -20,6 +21,7 @@ import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Processes.Exit;
+import dev.jrun.posix.libc.Signal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -103,6 +105,14 @@ final class WorldRanks implements Wireup.Listener {
         return starter.programs();
     }
 
+    List<Remains.Rank> remains() {
+        var remains = new ArrayList<Remains.Rank>();
+        for (Rank rank : ranks.values()) {
+            remains.add(new Obituary(launch, rank).remains());
+        }
+        return remains;
+    }
+
     void open() {
         wireup.open();
         report(Stage.READY);
@@ -156,6 +166,7 @@ final class WorldRanks implements Wireup.Listener {
         input.rankExited(rank.number);
         rank.running = false;
         rank.exit = ofProcess;
+        rank.signal = isEndedByJrun(exit) ? 0 : exit.signal();
         if (launch.settings().reportsExits()) {
             int status = ExitStatus.of(exit);
             site.uplink().send(new Message.Notice(launch.describeRank(rank.number) + ": exit code " + status));
@@ -180,6 +191,11 @@ final class WorldRanks implements Wireup.Listener {
             wireup.retireIfExcused();
         }
         changed();
+    }
+
+    /** A crash can be seen only after the order to end, since dumping core takes long. */
+    private boolean isEndedByJrun(Exit exit) {
+        return owner.isEnding() && (exit.signal() == Signal.TERM.number() || exit.signal() == Signal.KILL.number());
     }
 
     private void changed() {
@@ -237,6 +253,7 @@ final class WorldRanks implements Wireup.Listener {
 
     @Override
     public void aborted(int rank, int code, String message) {
+        rank(rank).abortMessage = message;
         site.onFailure().accept(accuse(rank).aborted(code, message));
     }
 

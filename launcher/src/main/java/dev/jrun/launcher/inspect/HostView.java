@@ -12,8 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param launch the first world
  * @param programs those of the first world that have ranks here
  * @param ranks those that have been started, of every world
+ * @param remains gathered only for the subject that needs them
  */
-public record HostView(Launch launch, int host, List<Program> programs, List<Rank> ranks, HelperCommands commands) {
+public record HostView(
+        Launch launch, int host, List<Program> programs, List<Rank> ranks, HelperCommands commands, Remains remains) {
+    public HostView(Launch launch, int host, List<Program> programs, List<Rank> ranks, HelperCommands commands) {
+        this(launch, host, programs, ranks, commands, Remains.NONE);
+    }
+
     /** The file that this host found for one of the job's programs, and what its ranks get as their environment. */
     public record Program(int index, String path, String directory, Map<String, String> environment) {}
 

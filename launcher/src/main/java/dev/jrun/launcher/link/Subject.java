@@ -8,6 +8,8 @@ public enum Subject {
     LOADED_FILES,
     /** What the ranks used, and the hashes of some files. The words are milliseconds to spend on those, then paths. */
     ACCOUNT,
+    /** The errors of the catalogue that the ranks show, and what their checks find. */
+    KNOWN_ERRORS,
     /** Where the ranks are in their programs. */
     STACKS,
     /** What the checks need to know of a host. */

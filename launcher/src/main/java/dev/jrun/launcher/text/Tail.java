@@ -5,30 +5,58 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Remembers the end of a stream, to quote in a report. */
+/** Remembers the end of a stream, to quote in a report. Its buffer grows only as bytes come. */
 public final class Tail {
-    private static final int MAX_BYTES = 2048;
+    private static final int QUOTED_BYTES = 2048;
     private static final int MAX_LINES = 5;
     private static final int MAX_LINE_LENGTH = 300;
 
-    private byte[] end = new byte[0];
+    private final int capacity;
+    private byte[] ring = new byte[0];
+    private long total;
+
+    public Tail() {
+        this(QUOTED_BYTES);
+    }
+
+    public Tail(int capacity) {
+        this.capacity = capacity;
+    }
 
     public void add(byte[] bytes) {
-        int added = Math.min(bytes.length, MAX_BYTES);
-        int kept = Math.min(end.length, MAX_BYTES - added);
-        byte[] joined = Arrays.copyOfRange(end, end.length - kept, end.length + added);
-        System.arraycopy(bytes, bytes.length - added, joined, kept, added);
-        end = joined;
+        int count = Math.min(bytes.length, capacity);
+        if (ring.length < Math.min(total + count, capacity)) {
+            ring = Arrays.copyOf(ring, (int) Math.min(Math.max(total + count, 2L * ring.length), capacity));
+        }
+        int at = (int) (total % capacity);
+        int beforeWrap = Math.min(count, capacity - at);
+        System.arraycopy(bytes, bytes.length - count, ring, at, beforeWrap);
+        System.arraycopy(bytes, bytes.length - count + beforeWrap, ring, 0, count - beforeWrap);
+        total += count;
+    }
+
+    /** All that is remembered. */
+    public String text() {
+        String bytes = ByteText.of(ring);
+        int at = (int) (total % capacity);
+        return total < capacity ? bytes.substring(0, at) : bytes.substring(at).concat(bytes.substring(0, at));
     }
 
     /** The last few lines that aren't blank. */
     public List<String> lines() {
+        String text = text();
         var lines = new ArrayList<String>();
-        for (String line : ByteText.of(end).lines().toList()) {
+        for (String line : text.substring(Math.max(0, text.length() - QUOTED_BYTES))
+                .lines()
+                .toList()) {
             if (!line.isBlank()) {
-                lines.add(line.length() > MAX_LINE_LENGTH ? line.substring(0, MAX_LINE_LENGTH) + "..." : line);
+                lines.add(shortened(line));
             }
         }
         return List.copyOf(lines.subList(Math.max(0, lines.size() - MAX_LINES), lines.size()));
+    }
+
+    public static String shortened(String line) {
+        return line.length() > MAX_LINE_LENGTH ? line.substring(0, MAX_LINE_LENGTH) + "..." : line;
     }
 }
