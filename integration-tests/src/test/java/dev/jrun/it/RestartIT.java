@@ -86,6 +86,18 @@ class RestartIT extends ProductTest {
     }
 
     @Test
+    void killReachesAJobWhoseAttemptsFailAtOnce() {
+        work.script("app", "[ $JRUN_ATTEMPT != 2 ] || { echo $JRUN_JOB_ID >id; echo up; }; exit 3");
+        Running job = start("jrun -np 1 --restart 10000 ./app").awaitOutput("up");
+
+        run("jrun kill $(cat id)")
+                .hasStatus(0)
+                .printsExactly("job " + work.read("id").strip() + " has ended, with status 143\n");
+
+        job.endsPromptly().hasStatus(143).reports("with jrun kill", "not restarting");
+    }
+
+    @Test
     void interruptDuringAFailedAttemptsEndStopsTheRun() {
         work.script("app", """
                 if [ $JRUN_RANK = 0 ]; then until [ -e armed ]; do sleep 0.05; done; exit 3; fi

@@ -16,7 +16,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out orders for one job, however they came. Owned by the loop's thread. */
+/** Carries out orders for one job, through all its attempts. Owned by the loop's thread. */
 public final class JobService implements Aide {
     private static final String STARTING = "starting";
     private static final String RUNNING = "running";
@@ -35,8 +35,9 @@ public final class JobService implements Aide {
 
     @Override
     public void starting(Desk given, Course course) {
+        startMillis = given.timers().nowMillis() - (desk == null ? 0 : elapsedMillis());
         desk = given;
-        startMillis = given.timers().nowMillis();
+        state = STARTING;
     }
 
     @Override
@@ -94,7 +95,7 @@ public final class JobService implements Aide {
                 desk().launch().jobId(),
                 state,
                 Processes.pid(),
-                (desk().timers().nowMillis() - startMillis) / 1000,
+                elapsedMillis() / 1000,
                 desk().launch().job().size(),
                 desk().inquirer().hostNames(),
                 desk().launch().job().programs().getFirst().command(),
@@ -124,6 +125,10 @@ public final class JobService implements Aide {
             job.signalled(signal);
             then.accept(Reply.saying(List.of()));
         }
+    }
+
+    private long elapsedMillis() {
+        return desk().timers().nowMillis() - startMillis;
     }
 
     private Desk desk() {

@@ -42,8 +42,7 @@ public final class JobSocket implements Aide {
 
     @Override
     public void starting(Desk desk, Course course) {
-        boolean restarted = !desk.launch().id().equals(desk.launch().jobId());
-        openAfter(restarted ? 0 : OPEN_BY_MILLIS, desk);
+        openAfter(OPEN_BY_MILLIS, desk);
     }
 
     @Override
@@ -51,11 +50,17 @@ public final class JobSocket implements Aide {
         openAfter(0, desk);
     }
 
-    public void close() {
+    public JobService service() {
+        return service;
+    }
+
+    /** The job's last attempt is over. */
+    public void close(int status) {
         mayOpen = false;
         if (listener != null) {
             listener.close();
         }
+        service.exited(status);
     }
 
     private void openAfter(long delayMillis, Desk desk) {

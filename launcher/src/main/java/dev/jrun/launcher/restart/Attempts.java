@@ -2,6 +2,8 @@ package dev.jrun.launcher.restart;
 
 import dev.jrun.launcher.cli.Restarts;
 import dev.jrun.launcher.console.Console;
+import dev.jrun.launcher.control.JobService;
+import dev.jrun.launcher.control.JobSocket;
 import dev.jrun.launcher.coordinator.Aide;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.runner.OwnOutput;
@@ -22,16 +24,19 @@ public final class Attempts {
             throws Errno {
         var streams = new Replay(console, runner.machine().loop(), Terminals.size(Descriptors.STDIN) == null);
         var restarter = new Restarter(restarts, runner.caller().hostName(), streams::isComplete);
+        var socket = new JobSocket(runner.machine().loop(), new JobService());
         Job job = first;
         while (true) {
             var all = new ArrayList<>(aides.get());
             // Its line closes the report.
             all.add(restarter);
-            int status = runner.run(job, streams, all);
+            int status = runner.runAttempt(job, streams, all, socket);
             OwnOutput.say(restarter.reconsider());
             job = restarter.next();
             if (job == null) {
-                return restarter.statusAfter(status);
+                int last = restarter.statusAfter(status);
+                socket.close(last);
+                return last;
             }
             console.startOver(job);
         }

@@ -62,12 +62,20 @@ public final class Runner {
 
     /** Runs the loop until the job is over, and returns its status. */
     public int run(Job job, Streams streams, List<Aide> aides) throws Errno {
-        start(job, streams, aides, machine.loop()::stop);
+        var socket = new JobSocket(machine.loop(), new JobService());
+        int status = runAttempt(job, streams, aides, socket);
+        socket.close(status);
+        return status;
+    }
+
+    /** As {@link #run}, but the socket stays open, so that no order is lost between two attempts. */
+    public int runAttempt(Job job, Streams streams, List<Aide> aides, JobSocket socket) throws Errno {
+        start(job, streams, aides, socket, machine.loop()::stop);
         return machine.loop().run();
     }
 
-    /** Until {@code exit} is given its status, the job gets this process's signals and its owner's orders. */
-    public void start(Job job, Streams streams, List<Aide> aides, IntConsumer exit) throws Errno {
+    /** Until {@code exit} is given its status, the job gets this process's signals. */
+    public void start(Job job, Streams streams, List<Aide> aides, JobSocket socket, IntConsumer exit) throws Errno {
         EventLoop loop = machine.loop();
         String id = HexFormat.of().formatHex(FileSystem.read("/dev/urandom", JOB_ID_BYTES));
         var launch = new Launch(id, job, inheritance(job.settings()));
@@ -83,15 +91,12 @@ public final class Runner {
                 machine.jrunPath());
         Connector own = pmixIsSpent ? SshConnector.forking(launch, ownHost) : new LocalConnector(ownHost);
         Connectors connectors = connectors(launch, ownHost, own);
-        var service = new JobService();
-        var socket = new JobSocket(loop, service);
+        JobService service = socket.service();
         var allAides = new ArrayList<>(aides);
         allAides.add(service);
         allAides.add(socket);
         var coordinator = new Coordinator(launch, caller, loop, streams, connectors, allAides, status -> {
             signals.release(id);
-            socket.close();
-            service.exited(status);
             exit.accept(status);
         });
         service.steer(coordinator);
