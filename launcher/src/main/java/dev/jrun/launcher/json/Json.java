@@ -9,6 +9,7 @@ import dev.jrun.posix.ByteText;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,10 +30,21 @@ public final class Json {
         return GSON.toJson(value);
     }
 
-    /** For users: indented, and valid UTF-8, so bytes that are not UTF-8 are lost. */
+    /** For users: indented, safe on a terminal, and valid UTF-8, so bytes that are not UTF-8 are lost. */
     public static String document(Object value) {
-        return ByteText.fromUnicode(ByteText.toUnicode(
-                GSON.newBuilder().setPrettyPrinting().create().toJson(value) + "\n"));
+        String text = ByteText.toUnicode(
+                GSON.newBuilder().setPrettyPrinting().create().toJson(value) + "\n");
+        var safe = new StringBuilder();
+        for (int i = 0; i < text.length(); i++) {
+            char unit = text.charAt(i);
+            // Gson leaves DEL, the C1 controls and those that turn the direction of text as they are.
+            if (unit != '\n' && (Character.isISOControl(unit) || Character.getType(unit) == Character.FORMAT)) {
+                safe.append("\\u").append(HexFormat.of().toHexDigits(unit));
+            } else {
+                safe.append(unit);
+            }
+        }
+        return ByteText.fromUnicode(safe.toString());
     }
 
     /** As {@link #read}, but only a boxed number may be missing. */
