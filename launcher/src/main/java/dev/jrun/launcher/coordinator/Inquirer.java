@@ -3,7 +3,11 @@ package dev.jrun.launcher.coordinator;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Subject;
 import dev.jrun.launcher.loop.Timers;
+import dev.jrun.launcher.text.Words;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -19,7 +23,38 @@ public final class Inquirer {
     private record Inquiry(int hostCount, SortedMap<Integer, Message.Answer> answers, Consumer<Answers> then) {}
 
     /** By host. One that was lost or silent has none, and one that failed to find out has a fault in its answer. */
-    public record Answers(SortedMap<Integer, Message.Answer> byHost) {}
+    public record Answers(SortedMap<Integer, Message.Answer> byHost) {
+        /** Takes in what one host found. */
+        public interface Reader {
+            void read(int host, List<String> words) throws IOException;
+        }
+
+        /** Returns a few lines such as "a, b: no answer came", on the hosts that told nothing that could be read. */
+        public List<String> readEach(List<String> hostNames, Reader reader) {
+            var hostsByReason = new LinkedHashMap<String, List<String>>();
+            for (int host = 0; host < hostNames.size(); host++) {
+                try {
+                    reader.read(host, wordsOf(host));
+                } catch (IOException fault) {
+                    hostsByReason
+                            .computeIfAbsent(String.valueOf(fault.getMessage()), _ -> new ArrayList<>())
+                            .add(hostNames.get(host));
+                }
+            }
+            return hostsByReason.entrySet().stream()
+                    .limit(Words.MAX_NAMED)
+                    .map(gap -> Words.some(gap.getValue(), gap.getValue().size()) + ": " + gap.getKey())
+                    .toList();
+        }
+
+        private List<String> wordsOf(int host) throws IOException {
+            Message.Answer answer = byHost.get(host);
+            if (answer == null || !answer.fault().isEmpty()) {
+                throw new IOException(answer == null ? "no answer came" : answer.fault());
+            }
+            return answer.words();
+        }
+    }
 
     private final Timers timers;
     private final HostStages stages;

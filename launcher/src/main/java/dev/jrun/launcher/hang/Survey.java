@@ -5,13 +5,9 @@ import dev.jrun.launcher.inspect.RankUsage;
 import dev.jrun.launcher.inspect.StackGroup;
 import dev.jrun.launcher.inspect.Stacks;
 import dev.jrun.launcher.json.Json;
-import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Subject;
-import dev.jrun.launcher.text.Words;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -46,34 +42,16 @@ public record Survey<T>(List<T> found, List<String> gaps) {
         List<String> hosts = inquirer.hostNames();
         inquirer.ask(subject, List.of(), limitMillis, answers -> {
             var found = new ArrayList<T>();
-            var hostsByFault = new LinkedHashMap<String, List<String>>();
-            for (int host = 0; host < hosts.size(); host++) {
-                try {
-                    found.addAll(read(answers, host, type));
-                } catch (IOException fault) {
-                    hostsByFault
-                            .computeIfAbsent(String.valueOf(fault.getMessage()), _ -> new ArrayList<>())
-                            .add(hosts.get(host));
+            List<String> gaps = answers.readEach(hosts, (_, words) -> {
+                for (String word : words) {
+                    found.add(Json.read(word, type));
                 }
-            }
-            List<String> gaps = hostsByFault.entrySet().stream()
-                    .limit(Words.MAX_NAMED)
-                    .map(gap -> "nothing is known of the ranks on "
-                            + Words.some(gap.getValue(), gap.getValue().size()) + ": " + gap.getKey())
-                    .toList();
-            then.accept(new Survey<>(found, gaps));
+            });
+            then.accept(new Survey<>(
+                    found,
+                    gaps.stream()
+                            .map(gap -> "nothing is known of the ranks on " + gap)
+                            .toList()));
         });
-    }
-
-    private static <T> List<T> read(Inquirer.Answers answers, int host, Class<T> type) throws IOException {
-        Message.Answer answer = answers.byHost().get(host);
-        if (answer == null || !answer.fault().isEmpty()) {
-            throw new IOException(answer == null ? "no answer came" : answer.fault());
-        }
-        var found = new ArrayList<T>();
-        for (String word : answer.words()) {
-            found.add(Json.read(word, type));
-        }
-        return found;
     }
 }

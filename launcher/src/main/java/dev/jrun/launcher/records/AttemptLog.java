@@ -7,7 +7,6 @@ import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.link.Subject;
 import dev.jrun.launcher.records.RunRecord.Outcome;
-import dev.jrun.launcher.text.Words;
 import dev.jrun.scheduler.Host;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,12 +48,9 @@ final class AttemptLog {
     /** Before any rank runs, so that the files are those that it starts with. */
     void surveyHosts(Runnable then) {
         desk.inquirer().ask(Subject.PROVENANCE, List.of(), SURVEY_MILLIS, answers -> {
-            var gaps = survey.takeProvenance(answers);
+            var gaps = survey.takeProvenance(answers, desk.inquirer().hostNames());
             if (!ending) {
-                gaps.entrySet().stream()
-                        .limit(Words.MAX_NAMED)
-                        .forEach(gap -> desk.say(List.of("the record lacks the libraries and facts of "
-                                + Words.some(gap.getValue(), gap.getValue().size()) + ": " + gap.getKey())));
+                gaps.forEach(gap -> desk.say(List.of("the record lacks the libraries and facts of " + gap)));
                 then.run();
             }
         });

@@ -5,6 +5,7 @@ import dev.jrun.env.Secrets;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.text.RankRanges;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -70,10 +71,7 @@ final class Plan {
             while (end < hostOfRank.length && hostOfRank[end] == host) {
                 end++;
             }
-            ranges.get(host)
-                    .append(counts[host] == 0 ? "" : ",")
-                    .append(first)
-                    .append(end - first > 1 ? "-" + (end - 1) : "");
+            ranges.get(host).append(counts[host] == 0 ? "" : ",").append(RankRanges.range(first, end - 1));
             counts[host] += end - first;
         }
         var seats = new ArrayList<RunRecord.Seat>();

@@ -36,20 +36,13 @@ final class Survey {
         this.job = job;
     }
 
-    /** Returns the names of the hosts that told nothing, by the reason. */
-    Map<String, List<String>> takeProvenance(Answers answers) {
+    /** Returns a line for each reason why hosts told nothing. */
+    List<String> takeProvenance(Answers answers, List<String> hostNames) {
         var parsed = new HashMap<List<String>, Provenance>();
-        var silent = new LinkedHashMap<String, List<String>>();
-        for (int host = 0; host < job.hosts().size(); host++) {
-            Message.Answer answer = answers.byHost().get(host);
-            if (answer != null && answer.fault().isEmpty()) {
-                provenance.put(host, parsed.computeIfAbsent(answer.words(), words -> read(words, Provenance.class)));
-            } else {
-                silent.computeIfAbsent(answer == null ? "no answer" : answer.fault(), _ -> new ArrayList<>())
-                        .add(job.hostName(host));
-            }
-        }
-        return silent;
+        return answers.readEach(
+                hostNames,
+                (host, words) ->
+                        provenance.put(host, parsed.computeIfAbsent(words, _ -> read(words, Provenance.class))));
     }
 
     void takeLoadedFiles(Answers answers) {
