@@ -127,6 +127,32 @@ public final class Secrets {
         return hideNamed(HTTP_AUTHORIZATION.matcher(hidden).replaceAll("$1 " + REDACTED));
     }
 
+    /** For one line of a stream, which may have been cut at its start, or at its end with "...", inside a secret. */
+    public String hideInLine(String line) {
+        String mark = line.endsWith("...") ? "..." : "";
+        String hidden = line.substring(0, line.length() - mark.length());
+        for (String value : values) {
+            if (hidden.length() >= MIN_SOUGHT_LENGTH && value.contains(hidden)) {
+                return REDACTED;
+            }
+            int atStart = overlap(value, hidden);
+            hidden = atStart == 0 ? hidden : REDACTED + hidden.substring(atStart);
+            int atEnd = overlap(hidden, value);
+            hidden = atEnd == 0 ? hidden : hidden.substring(0, hidden.length() - atEnd) + REDACTED;
+        }
+        return hide(hidden) + mark;
+    }
+
+    /** How much of the first's end is the second's start, or 0 if that may be chance. */
+    private static int overlap(String first, String second) {
+        for (int length = Math.min(first.length(), second.length()); length >= MIN_SOUGHT_LENGTH; length--) {
+            if (first.regionMatches(first.length() - length, second, 0, length)) {
+                return length;
+            }
+        }
+        return 0;
+    }
+
     private static String hideNamed(String text) {
         var hidden = new StringBuilder();
         int copied = 0;

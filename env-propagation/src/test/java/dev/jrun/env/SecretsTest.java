@@ -53,6 +53,20 @@ class SecretsTest {
     }
 
     @Test
+    void piecesOfASecretAreHiddenInTheLinesOfAStream() {
+        var key = new Secrets(List.of(Map.of("SSH_KEY", "first-line\nmiddle-line\nthe-last-line")));
+
+        Map.of(
+                        "using first-line", "using *",
+                        "middle-line", "*",
+                        "the-last-line was refused", "* was refused",
+                        "using first-li...", "using *...",
+                        "line 3 comes first...", "line 3 comes first...")
+                .forEach((line, expected) -> assertThat(key.hideInLine(line).replace(Secrets.REDACTED, "*"))
+                        .isEqualTo(expected));
+    }
+
+    @Test
     void secretOfACommandLineIsHiddenWhereAProgramRepeatsIt() {
         assertThat(hidden("app --password=correct-horse")).isEqualTo("app --password=*");
 

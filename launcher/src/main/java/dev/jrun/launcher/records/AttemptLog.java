@@ -117,6 +117,6 @@ final class AttemptLog {
                         cause.status() == 0 ? "succeeded" : "failed",
                         cause.status(),
                         cause.problem().isEmpty() ? "the output's reader has gone" : secrets.hide(cause.problem()),
-                        cause.lastLines().stream().map(secrets::hide).toList());
+                        cause.lastLines().stream().map(secrets::hideInLine).toList());
     }
 }
