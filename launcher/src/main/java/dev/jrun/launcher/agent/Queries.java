@@ -67,9 +67,11 @@ final class Queries {
     }
 
     private void answer(Message.Query query, List<String> words, String fault) {
-        for (Open each : open) {
+        // By index, since a record's first equals takes longer than all the rest of a job's end.
+        for (int index = 0; index < open.size(); index++) {
+            Open each = open.get(index);
             if (each.ticket() == query.ticket()) {
-                open.remove(each);
+                open.remove(index);
                 each.limit().cancel();
                 site.uplink().send(new Message.Answer(site.host(), query.ticket(), words, fault));
                 if (open.isEmpty() && whenAnswered != null) {

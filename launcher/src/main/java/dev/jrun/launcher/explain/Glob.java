@@ -17,9 +17,11 @@ public record Glob(List<String> pieces, int anchor) {
         for (String word : plain.replace('*', ' ').split(" ", -1)) {
             longest = word.length() > longest.length() ? word : longest;
         }
+        // "error:" is in far fewer lines than "erro" is.
+        int start = longest.endsWith(":") ? longest.length() - ANCHOR_LENGTH : 0;
         int anchor = 0;
         for (int i = 0; longest.length() >= ANCHOR_LENGTH && i < ANCHOR_LENGTH; i++) {
-            anchor = (anchor << 8) | longest.charAt(i);
+            anchor = (anchor << 8) | longest.charAt(start + i);
         }
         return new Glob(List.of(plain.split("\\*", -1)), anchor);
     }
@@ -62,7 +64,7 @@ public record Glob(List<String> pieces, int anchor) {
     }
 
     /** Only ASCII, since other bytes are parts of characters. */
-    static char lower(char each) {
+    private static char lower(char each) {
         return each >= 'A' && each <= 'Z' ? (char) (each + 'a' - 'A') : each;
     }
 }

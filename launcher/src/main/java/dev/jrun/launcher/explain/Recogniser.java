@@ -1,5 +1,6 @@
 package dev.jrun.launcher.explain;
 
+import dev.jrun.posix.ByteText;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -7,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the weightiest known error in a rank's output, in one pass however many patterns there are. */
 public final class Recogniser {
-    private static final int HASH_BITS = 14;
+    private static final int HASH_BITS = 16;
+    private static final int SHIFT = Integer.SIZE - HASH_BITS;
+    private static final int MULTIPLIER = 0x9E3779B1;
+    private static final int LOWER_CASE = 0x20202020;
     /** No library's message is longer. */
     private static final int MAX_LINE_LENGTH = 1_000;
 
@@ -55,28 +59,37 @@ public final class Recogniser {
         return "";
     }
 
+    /** This runs once, so in the interpreter, where a call for each byte would cost more than all else. */
     private IdentityHashMap<Glob, String> firstLines(String output) {
         var found = new IdentityHashMap<Glob, String>();
+        byte[] bytes = ByteText.bytes(output);
+        boolean[] isAnchor = anchors;
         int window = 0;
-        int start = 0;
-        boolean anchored = false;
-        for (int i = 0; i <= output.length(); i++) {
-            char next = i < output.length() ? output.charAt(i) : '\n';
-            if (next == '\n' || next == '\r') {
-                if (anchored) {
-                    // Of a longer line the end counts, where a message lands after a row of dots.
-                    tryAll(output.substring(Math.max(start, i - MAX_LINE_LENGTH), i), found);
-                    if (i - start > MAX_LINE_LENGTH) {
-                        tryAll(output.substring(start, start + MAX_LINE_LENGTH), found);
-                    }
-                }
-                start = i + 1;
-                anchored = false;
+        for (int i = 0; i < bytes.length; i++) {
+            window = (window << 8) | (bytes[i] & 0xff);
+            if (isAnchor[((window | LOWER_CASE) * MULTIPLIER) >>> SHIFT]) {
+                i = tryLineAround(i, bytes, output, found);
             }
-            window = (window << 8) | Glob.lower(next);
-            anchored |= anchors[hash(window)];
         }
         return found;
+    }
+
+    /** Returns where the line ends. */
+    private int tryLineAround(int at, byte[] bytes, String output, IdentityHashMap<Glob, String> found) {
+        int start = at;
+        int end = at;
+        while (start > 0 && bytes[start - 1] != '\n' && bytes[start - 1] != '\r') {
+            start--;
+        }
+        while (end < bytes.length && bytes[end] != '\n' && bytes[end] != '\r') {
+            end++;
+        }
+        // Of a longer line both ends count, since a message may land after a row of dots.
+        tryAll(output.substring(Math.max(start, end - MAX_LINE_LENGTH), end), found);
+        if (end - start > MAX_LINE_LENGTH) {
+            tryAll(output.substring(start, start + MAX_LINE_LENGTH), found);
+        }
+        return end;
     }
 
     /** Tries the patterns whose anchor the line holds, each once. */
@@ -98,6 +111,6 @@ public final class Recogniser {
     }
 
     private static int hash(int window) {
-        return (window * 0x9E3779B1) >>> (Integer.SIZE - HASH_BITS);
+        return ((window | LOWER_CASE) * MULTIPLIER) >>> SHIFT;
     }
 }
