@@ -57,18 +57,12 @@ final class Inquest {
     }
 
     private void take(Inquirer.Answers answers) {
+        List<String> hostNames = desk.inquirer().hostNames();
         for (Message.Answer answer : answers.byHost().values()) {
             for (Sighting sighting : Sighting.allOf(answer.words())) {
-                seen.add(new Paragraph.Seen(hostName(answer.host(), sighting), sighting));
+                seen.add(new Paragraph.Seen(hostNames.get(answer.host()), sighting));
             }
         }
-    }
-
-    /** A host that a spawn has added is not in the first world's list. */
-    private String hostName(int host, Sighting sighting) {
-        return host < desk.launch().hostCount()
-                ? desk.launch().job().hostName(host)
-                : sighting.rank().substring(sighting.rank().lastIndexOf(' ') + 1);
     }
 
     /** A scheduler may since have said that it ended the job. What a rank then died of is no cause. */
