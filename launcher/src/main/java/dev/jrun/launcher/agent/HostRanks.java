@@ -213,6 +213,6 @@ final class HostRanks {
         List<String> names = processes.stream()
                 .map(process -> process.name() + " (pid " + process.pid() + ")")
                 .toList();
-        return Words.some(names, names.size()) + " on " + hostName();
+        return Words.some(names) + " on " + hostName();
     }
 }

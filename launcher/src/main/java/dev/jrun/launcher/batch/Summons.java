@@ -162,7 +162,7 @@ final class Summons {
                 + " --launcher ssh does without " + batch.starterName() + ".";
         fail(new Failure(
                 ExitStatus.JRUN_FAILED,
-                batch.starterName() + " started no agent on " + Words.some(missing, missing.size()) + how,
+                batch.starterName() + " started no agent on " + Words.some(missing) + how,
                 lastLines,
                 explained ? "" : remedy,
                 false));

@@ -84,7 +84,7 @@ final class HostStages {
                 names.add(job.hostName(host));
             }
         }
-        return Words.some(names, names.size());
+        return Words.some(names);
     }
 
     private int count(Stage stage) {

@@ -43,7 +43,7 @@ public final class Inquirer {
             }
             return hostsByReason.entrySet().stream()
                     .limit(Words.MAX_NAMED)
-                    .map(gap -> Words.some(gap.getValue(), gap.getValue().size()) + ": " + gap.getKey())
+                    .map(gap -> Words.some(gap.getValue()) + ": " + gap.getKey())
                     .toList();
         }
 

@@ -38,14 +38,14 @@ final class UnfitHosts {
         var others = new ArrayList<String>();
         kinds.forEach((reason, hosts) -> {
             if (parts.size() < MAX_KINDS) {
-                parts.add(Words.some(hosts, hosts.size()) + ": " + reason.problem());
+                parts.add(Words.some(hosts) + ": " + reason.problem());
                 remedies.add(reason.remedy());
             } else {
                 others.addAll(hosts);
             }
         });
         if (!others.isEmpty()) {
-            parts.add(Words.some(others, others.size()) + ", for other reasons");
+            parts.add(Words.some(others) + ", for other reasons");
         }
         return Failure.ofJrun(
                 "cannot use --fabric " + job.settings().fabric() + " on " + String.join("; nor on ", parts)

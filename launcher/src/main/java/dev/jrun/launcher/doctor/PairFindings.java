@@ -81,7 +81,7 @@ final class PairFindings {
         if (pairs.size() > MAX_SINGLE_PAIRS) {
             List<Route> all = routesOf(pairs.stream());
             List<String> names = pairs.stream().map(this::describe).toList();
-            findings.add(fault(endsOf(all), "in " + pairs.size() + " pairs: " + Words.some(names, names.size()), all));
+            findings.add(fault(endsOf(all), "in " + pairs.size() + " pairs: " + Words.some(names), all));
         } else {
             for (Pair pair : pairs) {
                 List<Route> both = routesOf(Stream.of(pair));

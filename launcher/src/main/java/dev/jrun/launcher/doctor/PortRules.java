@@ -54,7 +54,7 @@ final class PortRules {
     /** {@code connected} are the hosts with an active InfiniBand port. */
     private static void checkState(Examined host, boolean asked, List<String> connected, Tally tally) {
         boolean hasInfiniBand = host.ports().stream().anyMatch(Port::isInfiniBand);
-        String others = "InfiniBand is active on " + Words.some(connected, connected.size());
+        String others = "InfiniBand is active on " + Words.some(connected);
         if (!asked && !hasInfiniBand) {
             // Many Ethernet adapters could do RoCE, and few are meant to.
             if (!connected.isEmpty()) {
@@ -68,10 +68,8 @@ final class PortRules {
             return;
         }
         List<String> interfaces = host.facts().network().interfaces();
-        Shortfall lack = RdmaCheck.of(
-                host.devices(),
-                asked ? host.variable("UCX_NET_DEVICES") : "",
-                Words.some(interfaces, interfaces.size()));
+        Shortfall lack =
+                RdmaCheck.of(host.devices(), asked ? host.variable("UCX_NET_DEVICES") : "", Words.some(interfaces));
         if (lack == null) {
             return;
         }
@@ -184,6 +182,6 @@ final class PortRules {
         List<String> states = host.ports().stream()
                 .map(port -> port.name() + " is " + (port.state().isEmpty() ? "unreadable" : port.state()))
                 .toList();
-        return states.isEmpty() ? "it has no RDMA device" : Words.some(states, states.size());
+        return states.isEmpty() ? "it has no RDMA device" : Words.some(states);
     }
 }

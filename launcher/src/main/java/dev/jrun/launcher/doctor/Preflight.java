@@ -49,8 +49,8 @@ public final class Preflight implements Aide {
     static List<String> lines(List<Finding> findings) {
         var lines = new ArrayList<String>();
         findings.stream().limit(MAX_FINDINGS).forEach(finding -> {
-            lines.add(finding.severity().name().toLowerCase(Locale.ROOT) + " on "
-                    + Words.some(finding.hosts(), finding.hosts().size()) + ": " + finding.problem());
+            lines.add(finding.severity().name().toLowerCase(Locale.ROOT) + " on " + Words.some(finding.hosts()) + ": "
+                    + finding.problem());
             finding.evidence().stream().limit(MAX_EVIDENCE).forEach(line -> lines.add("  " + line));
             lines.add("  " + finding.remedy());
         });

@@ -99,8 +99,7 @@ final class ProgramRules {
                 .forEach(evidence -> tally.fault(
                         host,
                         "library-differs",
-                        Words.some(names, names.size()) + (names.size() == 1 ? " differs" : " differ")
-                                + " from the other hosts'",
+                        Words.some(names) + (names.size() == 1 ? " differs" : " differ") + " from the other hosts'",
                         evidence,
                         "Install the same build on all hosts, or point LD_LIBRARY_PATH at one that they share.")));
     }
@@ -114,7 +113,7 @@ final class ProgramRules {
             tally.fault(
                     host,
                     "library-missing",
-                    Words.some(missing, missing.size()) + (missing.size() == 1 ? " is" : " are") + " missing",
+                    Words.some(missing) + (missing.size() == 1 ? " is" : " are") + " missing",
                     "the loader finds no such library for " + found.program().path() + " in the ranks' environment",
                     "Install it there, or add its directory with -x LD_LIBRARY_PATH=DIR.");
         }

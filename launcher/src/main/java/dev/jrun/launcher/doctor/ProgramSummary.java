@@ -33,7 +33,7 @@ record ProgramSummary(
         List<String> names =
                 mpi.stream().map(one -> one.name() + " (" + one.path() + ")").toList();
         String uses = names.isEmpty() ? "no MPI library" : String.join(" and ", names);
-        return "Program on " + Words.some(hosts, hosts.size()) + ": "
+        return "Program on " + Words.some(hosts) + ": "
                 + switch (kind) {
                     case "dynamic" -> libraries.size() + " shared libraries, with " + uses + ".";
                     case "static" -> "linked statically, with " + uses + ".";

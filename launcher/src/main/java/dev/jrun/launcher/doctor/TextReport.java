@@ -20,8 +20,7 @@ final class TextReport {
         var lines = new ArrayList<String>();
         List<String> checkedHosts = diagnosis.checkedHosts();
         if (!checkedHosts.isEmpty()) {
-            lines.add("Checked " + Words.some(checkedHosts, checkedHosts.size()) + ": "
-                    + String.join(", ", diagnosis.checked()) + ".");
+            lines.add("Checked " + Words.some(checkedHosts) + ": " + String.join(", ", diagnosis.checked()) + ".");
         }
         diagnosis.program().stream().limit(MAX_EVIDENCE).forEach(program -> lines.add(program.line()));
         lines.addAll(traffic(diagnosis.traffic()));
@@ -64,8 +63,8 @@ final class TextReport {
 
     private static List<String> paragraph(Finding finding) {
         var lines = new ArrayList<>(List.of(""));
-        lines.add(finding.severity().name().toLowerCase(Locale.ROOT) + ": "
-                + Words.some(finding.hosts(), finding.hosts().size()) + ": " + finding.problem());
+        lines.add(finding.severity().name().toLowerCase(Locale.ROOT) + ": " + Words.some(finding.hosts()) + ": "
+                + finding.problem());
         List<String> evidence = finding.evidence().stream()
                 .filter(line -> !finding.problem().contains(line))
                 .toList();

@@ -100,8 +100,8 @@ final class VariableRules {
             report(
                     UCX_DEVICES,
                     none,
-                    Words.some(lacking, lacking.size()) + (lacking.size() == 1 ? " is" : " are")
-                            + " missing or down; it has " + Words.some(usable, usable.size()),
+                    Words.some(lacking) + (lacking.size() == 1 ? " is" : " are") + " missing or down; it has "
+                            + Words.some(usable),
                     "Name a device that all hosts have, or unset it.");
         }
         return !none;

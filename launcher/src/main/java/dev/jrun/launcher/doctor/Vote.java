@@ -25,7 +25,7 @@ final class Vote<T> {
     /** Such as "a, b and 98 more". */
     String usualHosts() {
         List<String> hosts = voters.getOrDefault(usual(), List.of());
-        return Words.some(hosts, hosts.size());
+        return Words.some(hosts);
     }
 
     void forEachOdd(BiConsumer<String, T> action) {

@@ -152,7 +152,7 @@ final class Paragraph {
                 foremost = each.sighting();
             }
         }
-        String who = rankCount == 1 ? foremost.rank() : rankCount + " ranks on " + Words.some(names, names.size());
+        String who = rankCount == 1 ? foremost.rank() : rankCount + " ranks on " + Words.some(names);
         return foremost.line().isEmpty()
                 ? "about " + Signal.describe(foremost.signal()) + ", which killed " + who + ":"
                 : who + " printed: " + foremost.line();
@@ -174,11 +174,7 @@ final class Paragraph {
         int leftOut = 0;
         for (Map.Entry<String, List<String>> group : byText.entrySet()) {
             if (lines.size() < MAX_FINDINGS) {
-                add(
-                        lines,
-                        "found on "
-                                + Words.some(group.getValue(), group.getValue().size()),
-                        group.getKey());
+                add(lines, "found on " + Words.some(group.getValue()), group.getKey());
             } else {
                 leftOut += group.getValue().size();
             }

@@ -95,6 +95,6 @@ public final class HostCheck {
                 .filter(usable -> !usable.loopback())
                 .map(Interface::name)
                 .toList();
-        return names.isEmpty() ? "loopback" : Words.some(names, names.size());
+        return names.isEmpty() ? "loopback" : Words.some(names);
     }
 }

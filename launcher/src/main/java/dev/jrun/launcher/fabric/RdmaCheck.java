@@ -27,7 +27,7 @@ public final class RdmaCheck {
             List<String> others = all.stream().map(Device::name).toList();
             return new Shortfall(
                     "no InfiniBand or RoCE device, only " + interfaces
-                            + (others.isEmpty() ? "" : " and " + Words.some(others, others.size())),
+                            + (others.isEmpty() ? "" : " and " + Words.some(others)),
                     "Load the adapter's driver if there is one" + OR_TCP);
         }
         List<String> named = portsNamedBy(ucxDevices);
@@ -105,6 +105,6 @@ public final class RdmaCheck {
                         + (port.isActive() || port.physicalState().isEmpty() ? "" : " and " + port.physicalState())
                         + (port.isInfiniBand() || port.linkLayer().isEmpty() ? "" : " on " + port.linkLayer()))
                 .toList();
-        return "(" + Words.some(states, states.size()) + ")";
+        return "(" + Words.some(states) + ")";
     }
 }

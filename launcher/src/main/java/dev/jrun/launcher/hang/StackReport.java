@@ -180,12 +180,12 @@ final class StackReport {
                 + ranges.text()
                 + (ranges.text().contains("...") ? " (" + ranges.count() + " in all)" : "")
                 + (world == 0 ? "" : " of spawn " + world)));
-        return Words.some(parts, parts.size());
+        return Words.some(parts);
     }
 
     private static String hosts(List<Member> members) {
         List<String> names = members.stream().map(Member::host).distinct().toList();
-        return Words.some(names, names.size());
+        return Words.some(names);
     }
 
     private static List<Member> members(List<StackGroup> groups) {

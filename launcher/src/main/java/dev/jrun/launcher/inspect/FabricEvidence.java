@@ -97,7 +97,7 @@ record FabricEvidence(List<Device> devices) {
             return Evidence.against(named).and(devices.isEmpty() ? NO_DEVICE : "no mlx5 adapter, only " + names());
         }
         return (status == INVALID_REQUEST ? Evidence.confirms(named) : Evidence.open(named))
-                .and("an mlx5 adapter (" + Words.some(mlx5, mlx5.size()) + ")");
+                .and("an mlx5 adapter (" + Words.some(mlx5) + ")");
     }
 
     Evidence ucx(Map<String, String> environment, int hostCount, String output) {
@@ -129,7 +129,7 @@ record FabricEvidence(List<Device> devices) {
         List<String> states = allPorts().stream()
                 .map(port -> port.name() + " is " + port.state())
                 .toList();
-        return states.isEmpty() ? NO_DEVICE : Words.some(states, states.size());
+        return states.isEmpty() ? NO_DEVICE : Words.some(states);
     }
 
     private List<Port> allPorts() {

@@ -25,8 +25,7 @@ final class HostEvidence {
                 .map(Libraries.File::name)
                 .toList();
         if (!missing.isEmpty()) {
-            return Evidence.confirms(
-                    program + " needs " + Words.some(missing, missing.size()) + ", which the loader can't find");
+            return Evidence.confirms(program + " needs " + Words.some(missing) + ", which the loader can't find");
         }
         if (!found.complaints().isEmpty()) {
             return Evidence.confirms(Tail.shortened(found.complaints().getFirst()));

@@ -92,8 +92,7 @@ final class HostExaminer implements Postmortem.Examiner {
                 .filter(usable -> !usable.loopback())
                 .map(Interface::name)
                 .toList();
-        return Evidence.open(
-                names.isEmpty() ? "no interface is up but loopback" : "interfaces " + Words.some(names, names.size()));
+        return Evidence.open(names.isEmpty() ? "no interface is up but loopback" : "interfaces " + Words.some(names));
     }
 
     private Evidence hostName() {

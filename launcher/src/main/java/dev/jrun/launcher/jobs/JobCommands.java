@@ -116,7 +116,7 @@ public final class JobCommands {
         }
         if (ids.size() > 1) {
             throw new LaunchException(
-                    "you have " + ids.size() + " jobs" + which + ": " + Words.some(ids, ids.size()),
+                    "you have " + ids.size() + " jobs" + which + ": " + Words.some(ids),
                     "Give enough of an id to tell them apart. jrun ps shows what each runs.");
         }
         return ids.getFirst();

@@ -69,8 +69,8 @@ public final class DiffCommand {
                 .map(ByteText::fromUnicode)
                 .toList();
         if (!unknown.isEmpty()) {
-            OwnOutput.say(List.of(name + " lacks the libraries and facts of " + Words.some(unknown, unknown.size())
-                    + ", so those are not compared"));
+            OwnOutput.say(List.of(
+                    name + " lacks the libraries and facts of " + Words.some(unknown) + ", so those are not compared"));
         }
     }
 }

@@ -147,6 +147,6 @@ final class Differences {
     }
 
     private static String names(List<String> hosts) {
-        return hosts.isEmpty() ? Traits.ABSENT : Words.some(hosts, hosts.size());
+        return hosts.isEmpty() ? Traits.ABSENT : Words.some(hosts);
     }
 }

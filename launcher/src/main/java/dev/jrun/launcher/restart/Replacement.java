@@ -81,10 +81,10 @@ record Replacement(Job job, List<String> swaps, List<String> unreplaced) {
 
     /** Continues a sentence about the next attempt. */
     String describe() {
-        return (swaps.isEmpty() ? "" : ", with " + Words.some(swaps, swaps.size()))
+        return (swaps.isEmpty() ? "" : ", with " + Words.some(swaps))
                 + (unreplaced.isEmpty()
                         ? ""
-                        : "; no spare host can replace " + Words.some(unreplaced, unreplaced.size()) + ", so "
+                        : "; no spare host can replace " + Words.some(unreplaced) + ", so "
                                 + (unreplaced.size() == 1 ? "it is" : "they are") + " tried again");
     }
 }

@@ -31,7 +31,7 @@ public record Contact(String name, int port, List<InetAddress> addresses) {
     /** Such as "port 4000 of 10.0.0.1, 172.17.0.1". */
     public String describe() {
         List<String> texts = addresses.stream().map(InetAddress::getHostAddress).toList();
-        return "port " + port + " of " + (texts.isEmpty() ? "loopback" : Words.some(texts, texts.size()));
+        return "port " + port + " of " + (texts.isEmpty() ? "loopback" : Words.some(texts));
     }
 
     List<InetAddress> routesFrom(List<InetAddress> own) {

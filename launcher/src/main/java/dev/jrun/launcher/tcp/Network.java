@@ -54,7 +54,7 @@ public final class Network {
         if (!ports.device().isEmpty() && offeredAddresses.isEmpty()) {
             throw new LaunchException(
                     hostName + " has no interface " + ports.device() + " that is up and has an address",
-                    "It has " + Words.some(names, names.size()) + ". Without --iface, jrun finds one that works.");
+                    "It has " + Words.some(names) + ". Without --iface, jrun finds one that works.");
         }
     }
 

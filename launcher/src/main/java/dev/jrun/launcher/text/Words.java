@@ -15,6 +15,10 @@ public final class Words {
         return count + " " + noun + (count == 1 ? "" : "s");
     }
 
+    public static String some(List<?> all) {
+        return some(all, all.size());
+    }
+
     /** Such as "a, b and 98 more", from the first items of {@code total}. */
     public static String some(List<?> first, long total) {
         List<String> named =
