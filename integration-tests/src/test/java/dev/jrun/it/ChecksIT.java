@@ -7,6 +7,7 @@ import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Running;
 import dev.jrun.it.harness.Tools;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -31,33 +32,17 @@ class ChecksIT extends ProductTest {
     }
 
     private void plugIn(String host, String state, String rate, String firmware, int symbolErrors) {
-        String device = host + "/infiniband/mlx5_0/";
-        work.write(device + "fw_ver", firmware + "\n");
-        work.write(device + "ports/1/state", state + "\n");
-        work.write(device + "ports/1/rate", rate + "\n");
-        work.write(device + "ports/1/link_layer", "InfiniBand\n");
-        work.write(device + "ports/1/counters/symbol_error", symbolErrors + "\n");
-        replace(host, "/sys/class", host);
-    }
-
-    /** An agent gets none of the user's variables, so its java is wrapped. */
-    private void fakeClock(String host, String faketime) {
-        Path library = Tools.require(Path.of(
-                "/usr/lib",
-                System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu",
-                "faketime/libfaketimeMT.so.1"));
-        String image = Tools.prefix() + "/$(grep -om1 'lib/jrun/image-[[:alnum:]]*' '" + Tools.prefix() + "/bin/jrun')";
-        work.write(
-                host + ".java",
-                "#!/bin/sh\nLD_PRELOAD=" + library + " FAKETIME='" + faketime
-                        + "' DONT_FAKE_MONOTONIC=1 exec /run/image/bin/java \"$@\"\n");
-        Path wrapper = work.directory().resolve(host + ".java");
-        cluster()
-                .change(
+        stage().plugIn(
                         host,
-                        "mkdir -p /run/image; chmod +x '" + wrapper + "'; mount --bind \"" + image + "\" /run/image;"
-                                + " mount --bind '" + wrapper + "' \"" + image + "/bin/java\"",
-                        "umount --lazy \"" + image + "/bin/java\" /run/image; rm -f /dev/shm/*faketime*");
+                        Map.of(
+                                "fw_ver",
+                                firmware,
+                                "ports/1/state",
+                                state,
+                                "ports/1/rate",
+                                rate,
+                                "ports/1/counters/symbol_error",
+                                "" + symbolErrors));
     }
 
     @Test
@@ -160,9 +145,9 @@ class ChecksIT extends ProductTest {
 
     @Test
     void clocksThatAreOffRunFastOrRunBackAreNamed() {
-        fakeClock("n1", "+1h");
-        fakeClock("n2", "+0 x3");
-        fakeClock("n3", "+0 x-1");
+        stage().fakeClock("n1", "+1h");
+        stage().fakeClock("n2", "+0 x3");
+        stage().fakeClock("n3", "+0 x-1");
 
         run("jrun doctor -host head,n1,n2")
                 .hasStatus(1)

@@ -37,16 +37,6 @@ class DoctorIT extends ProductTest {
         return new Gson().fromJson(result.hasStatus(status).stdout(), Report.class);
     }
 
-    private void filter(String host, String rule) {
-        Tools.require("nft");
-        cluster()
-                .change(
-                        host,
-                        "nft 'add table inet test; add chain inet test in { type filter hook input priority 0; };"
-                                + " add rule inet test in " + rule + "'",
-                        "nft delete table inet test");
-    }
-
     @Test
     void healthyHostsGetAMatrixAndTheProgramIsNotRunThoughOneHostNeedsACopy() {
         cluster().mount("n2", Tools.prefix().toString(), "-t", "tmpfs", "tmpfs");
@@ -63,10 +53,10 @@ class DoctorIT extends ProductTest {
 
     @Test
     void namesEachBrokenPairAndTheHostThatReachesNobody() {
-        filter("n1", "ip saddr 10.77.0.3 drop");
-        filter("n2", "ip saddr 10.77.0.1 meta length > 1400 drop");
-        filter("n3", "ip saddr 10.77.0.4 reject");
-        filter("n5", "ip saddr != 10.77.0.254 iifname eth0 drop");
+        stage().filter("n1", "ip saddr 10.77.0.3 drop");
+        stage().filter("n2", "ip saddr 10.77.0.1 meta length > 1400 drop");
+        stage().filter("n3", "ip saddr 10.77.0.4 reject");
+        stage().filter("n5", "ip saddr != 10.77.0.254 iifname eth0 drop");
 
         Report report = report(run("jrun doctor --json -x JRUN_TRANSPORT=ucx -host n1,n2,n3,n4,n5"), 1);
 
@@ -85,7 +75,7 @@ class DoctorIT extends ProductTest {
 
     @Test
     void firewallThatAdmitsCallsOneWayIsFound() {
-        filter("n1", "ip saddr 10.77.0.3 tcp flags == syn reject with tcp reset");
+        stage().filter("n1", "ip saddr 10.77.0.3 tcp flags == syn reject with tcp reset");
 
         Report report = report(run("jrun doctor --json -x JRUN_TRANSPORT=ucx -host n1,n2,n3"), 1);
 
@@ -128,7 +118,7 @@ class DoctorIT extends ProductTest {
 
     @Test
     void interruptEndsItInTheMiddleOfTheTraffic() {
-        filter("n1", "ip saddr 10.77.0.2 drop");
+        stage().filter("n1", "ip saddr 10.77.0.2 drop");
         Running doctor = start("jrun doctor -x JRUN_TRANSPORT_TIMEOUT=600 -host n1,n2");
         Await.within(
                 Await.PATIENCE, () -> assertThat(host("n1").rankProcesses()).isNotEmpty());

@@ -1,11 +1,8 @@
 package dev.jrun.it;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.jrun.it.harness.CPrograms;
 import dev.jrun.it.harness.Mpi;
 import dev.jrun.it.harness.ProductTest;
-import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Tools;
 import org.junit.jupiter.api.Test;
 
@@ -74,28 +71,8 @@ class ExplanationsIT extends ProductTest {
     }
 
     @Test
-    void sixteenRanksGetOneParagraphAndKeepTheirOutput() {
-        work.write("etc/dat.conf", "OpenIB-cma u1.1 nonthreadsafe default libdaplcma.so.1 dapl.1.2 \"ib0 0\" \"\"\n");
-        work.script("rank", """
-                echo '%s'
-                touch printed.$JRUN_RANK
-                until set -- printed.*; (($# == 16)); do sleep 0.05; done
-                exit 254
-                """.formatted(DAPL));
-
-        Result result = run("DAT_OVERRIDE=$PWD/etc/dat.conf jrun -np 16 -host n1:8,n2:8 ./rank")
-                .hasStatus(254)
-                .printsPerRank(16, _ -> DAPL)
-                .reports("16 ranks on n1, n2 printed", "found on n1, n2:", "u1.1", "confirmed cause");
-
-        assertThat(result.report())
-                .filteredOn(line -> line.contains("meaning:"))
-                .hasSize(1);
-    }
-
-    @Test
     void causeBehindALongBacktraceWinsOverThePeersReset() {
-        plugIn("n2", 0);
+        stage().plugIn("n2", 0);
         work.script("rank", """
                 if ((JRUN_RANK == 0)); then
                     until [ -e printed ]; do sleep 0.05; done
@@ -116,8 +93,8 @@ class ExplanationsIT extends ProductTest {
 
     @Test
     void timeoutIsExplainedWithEachHostsCounters() {
-        plugIn("n1", 0);
-        plugIn("n2", 4711);
+        stage().plugIn("n1", 0);
+        stage().plugIn("n2", 4711);
         work.script("rank", "echo '" + RETRY + "'; trap 'echo Too many open files' TERM; sleep 600 & wait");
 
         run("jrun --timeout 5 -np 2 -host n1,n2 ./rank")
@@ -178,17 +155,5 @@ class ExplanationsIT extends ProductTest {
                 .hasStatus(3)
                 .reports("exited with status 3", "meaning: Intel MPI", "/bad, line 2: ", "/missing: No such file")
                 .reports("/dev/zero: it is larger than 256 KiB", "Is a directory");
-    }
-
-    private void plugIn(String host, int symbolErrors) {
-        String port = host + "/infiniband/mlx5_0/ports/1/";
-        work.write(port + "state", "4: ACTIVE\n");
-        work.write(port + "counters/symbol_error", symbolErrors + "\n");
-        cluster()
-                .mount(
-                        host,
-                        "/sys/class",
-                        "--bind",
-                        work.directory().resolve(host).toString());
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.jrun.it.harness.Mpi;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Tools;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -19,20 +20,8 @@ class FabricIT extends ProductTest {
     private static final String INFINIBAND_ONLY = "UCX_TLS=self,sm,rc UCX_NET_DEVICES=mlx5_0:1 FI_PROVIDER=mlx"
             + " I_MPI_OFI_PROVIDER=mlx OMPI_MCA_pml=ucx OMPI_MCA_btl=self MPIR_CVAR_NEMESIS_NETMOD=mxm ";
 
-    /** No InfiniBand can be had, so a host is shown the files of an adapter. */
     private void plugIn(String host, String state, String physicalState) {
-        String device = host + "/infiniband/mlx5_0/";
-        work.write(device + "node_type", "1: CA\n");
-        work.write(device + "ports/1/state", state + "\n");
-        work.write(device + "ports/1/phys_state", physicalState + "\n");
-        work.write(device + "ports/1/link_layer", "InfiniBand\n");
-        work.write(host + "/infiniband_verbs/uverbs0/ibdev", "mlx5_0\n");
-        cluster()
-                .mount(
-                        host,
-                        "/sys/class",
-                        "--bind",
-                        work.directory().resolve(host).toString());
+        stage().plugIn(host, Map.of("ports/1/state", state, "ports/1/phys_state", physicalState));
     }
 
     @ParameterizedTest

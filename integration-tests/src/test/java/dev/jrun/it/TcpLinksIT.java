@@ -6,7 +6,6 @@ import dev.jrun.it.harness.Await;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Running;
-import dev.jrun.it.harness.Tools;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,16 +32,6 @@ class TcpLinksIT extends ProductTest {
                         host,
                         "ip link add %s up type bridge; ip address add %s dev %1$s".formatted(name, address),
                         "ip link delete " + name);
-    }
-
-    private void firewall(String host, String rule) {
-        Tools.require("nft");
-        cluster()
-                .change(
-                        host,
-                        "nft 'add table inet test; add chain inet test in { type filter hook input priority 0; }; add rule inet test in "
-                                + rule + "'",
-                        "nft delete table inet test");
     }
 
     @Test
@@ -88,7 +77,7 @@ class TcpLinksIT extends ProductTest {
 
     @Test
     void launchGoesFlatWhereHostsCannotReachEachOther() {
-        firewall("n2", "ip saddr 10.77.0.1 meta l4proto tcp reject with tcp reset");
+        stage().filter("n2", "ip saddr 10.77.0.1 meta l4proto tcp reject with tcp reset");
 
         run(JRUN + "-v --fanout 1 hostname")
                 .hasStatus(0)
@@ -98,7 +87,7 @@ class TcpLinksIT extends ProductTest {
 
     @Test
     void firewallAtTheLauncherIsNamedAndARangeOfPortsPassesIt() {
-        firewall("head", "tcp flags == syn tcp dport != 7000-7003 reject with tcp reset");
+        stage().filter("head", "tcp flags == syn tcp dport != 7000-7003 reject with tcp reset");
 
         run(JRUN + "true").isRefused(125, "cannot reach jrun, at port", "--port-range");
         run(JRUN + "--port-range 7000:7003 hostname").succeedsQuietly().printsLines("head", "n1", "n2");

@@ -121,13 +121,7 @@ class TransportIT extends ProductTest {
 
     @Test
     void aFirewallBetweenTwoHostsIsNamedWithWhatEachHas() {
-        Tools.require("nft");
-        cluster()
-                .change(
-                        "n2",
-                        "nft 'add table inet wall; add chain inet wall in { type filter hook input priority 0; };"
-                                + " add rule inet wall in ip saddr 10.77.0.1 drop'",
-                        "nft delete table inet wall");
+        stage().filter("n2", "ip saddr 10.77.0.1 drop");
 
         Result result = run("JRUN_TRANSPORT_TIMEOUT=1 " + JRUN + "-np 2 -host n1,n2 jrun-perf --transport tcp");
 

@@ -28,6 +28,10 @@ public abstract class ProductTest {
         return work.use(Cluster.shared());
     }
 
+    protected Staging stage() {
+        return new Staging(cluster(), work);
+    }
+
     protected Host host(String name) {
         return cluster().host(name);
     }

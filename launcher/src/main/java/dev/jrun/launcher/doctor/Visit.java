@@ -111,6 +111,7 @@ final class Visit implements Aide {
         }
     }
 
+    @SuppressWarnings("EnumOrdinal")
     private void tick(Desk desk) {
         if (ending) {
             return;

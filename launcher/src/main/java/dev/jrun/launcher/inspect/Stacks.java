@@ -82,9 +82,10 @@ public final class Stacks {
     }
 
     private StackGroup lookInTurn(RankProcess process) {
-        boolean hasTurn;
-        while (!(hasTurn = BEING_READ.add(process.pid())) && millisLeft() > 0) {
+        boolean hasTurn = BEING_READ.add(process.pid());
+        while (!hasTurn && millisLeft() > 0) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(TURN_MILLIS));
+            hasTurn = BEING_READ.add(process.pid());
         }
         try {
             HostView.Rank rank = process.rank();
