@@ -31,6 +31,8 @@ int main(int argc, char **argv) {
             puts(argv[1]);
             fflush(stdout);
             MPI_Abort(MPI_COMM_WORLD, 1);
+            /* MPICH 5 returns from it, and runs on until the launcher ends the rank. */
+            return 1;
         }
         fflush(stdout);
     }

@@ -25,8 +25,10 @@ public final class Staging {
         work.write(device + "ports/1/link_layer", "InfiniBand\n");
         work.write(host + "/infiniband_verbs/uverbs0/ibdev", "mlx5_0\n");
         files.forEach((name, value) -> work.write(device + name, value + "\n"));
-        cluster.mount(
-                host, "/sys/class", "--bind", work.directory().resolve(host).toString());
+        Path classes = work.directory().resolve(host);
+        work.write(host + "/net/.keep", "");
+        cluster.mount(host, classes.resolve("net").toString(), "--bind", "/sys/class/net");
+        cluster.mount(host, "/sys/class", "--rbind", classes.toString());
     }
 
     /** One rule of nft, for the packets that reach the host. */
