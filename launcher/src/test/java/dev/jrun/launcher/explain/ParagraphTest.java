@@ -38,7 +38,7 @@ class ParagraphTest {
                         line -> assertThat(line).isEqualTo("16 ranks on h0, h1 printed: [0] " + DAPL),
                         line -> assertThat(line).startsWith("  meaning: Intel MPI"),
                         line -> assertThat(line).isEqualTo("  found on h0, h1: only u1.1"),
-                        line -> assertThat(line).startsWith("  confirmed cause: dat.conf"),
+                        line -> assertThat(line).startsWith("  confirmed cause: No dat.conf"),
                         line -> assertThat(line).startsWith("  try: Install DAPL"));
     }
 
