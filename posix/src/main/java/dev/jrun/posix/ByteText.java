@@ -48,6 +48,11 @@ public final class ByteText {
         return safe.toString();
     }
 
+    /** As {@link #printable}, for real characters. */
+    public static String printableUnicode(String characters) {
+        return toUnicode(printable(fromUnicode(characters)));
+    }
+
     private static String escaped(int character) {
         byte[] encoded = Character.toString(character).getBytes(UTF_8);
         int type = Character.getType(character);

@@ -1,5 +1,6 @@
 package dev.jrun.transport;
 
+import dev.jrun.posix.ByteText;
 import dev.jrun.transport.backend.UnavailableException;
 import java.util.List;
 
@@ -34,6 +35,6 @@ record Finding(Kind kind, String fault, String inventory) {
     }
 
     String[] fields() {
-        return new String[] {kind.name(), Settings.printable(fault), Settings.printable(inventory)};
+        return new String[] {kind.name(), ByteText.printableUnicode(fault), ByteText.printableUnicode(inventory)};
     }
 }

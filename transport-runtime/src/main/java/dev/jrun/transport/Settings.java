@@ -31,18 +31,13 @@ record Settings(Map<String, String> environment, List<String> asked, int limitSe
         String fault = "";
         if (!Transports.NAMES.containsAll(asked)) {
             fault = "%s=%s is not auto, one of %s, or a list of those"
-                    .formatted(TRANSPORT, printable(names), String.join(", ", Transports.NAMES));
+                    .formatted(TRANSPORT, ByteText.printableUnicode(names), String.join(", ", Transports.NAMES));
         } else if (!timeout.isEmpty() && !inRange) {
             fault = "%s=%s is not a number of seconds from 1 to %d"
-                    .formatted(TIMEOUT, printable(timeout), MAX_LIMIT_SECONDS);
+                    .formatted(TIMEOUT, ByteText.printableUnicode(timeout), MAX_LIMIT_SECONDS);
         }
         String device = environment.getOrDefault(Port.INTERFACE_VARIABLE, "").strip();
         return new Settings(environment, asked, inRange ? seconds : DEFAULT_LIMIT_SECONDS, device, fault);
-    }
-
-    /** One line that is safe on a terminal. */
-    static String printable(String text) {
-        return ByteText.toUnicode(ByteText.printable(ByteText.fromUnicode(text)));
     }
 
     String askedWords() {

@@ -1,5 +1,6 @@
 package dev.jrun.transport;
 
+import dev.jrun.posix.ByteText;
 import dev.jrun.transport.backend.Backend;
 import dev.jrun.transport.backend.Peers;
 import dev.jrun.transport.backend.UnavailableException;
@@ -38,7 +39,7 @@ final class Transports {
         return variables.stream()
                 .map(variable -> variable + "=" + settings.environment().getOrDefault(variable, ""))
                 .filter(setting -> !setting.endsWith("=") && !setting.endsWith("=all"))
-                .map(Settings::printable)
+                .map(ByteText::printableUnicode)
                 .toList();
     }
 }

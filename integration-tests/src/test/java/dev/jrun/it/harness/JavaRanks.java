@@ -1,6 +1,7 @@
 package dev.jrun.it.harness;
 
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Commands that run Java programs as ranks, on the installed jars of the transport runtime. */
@@ -33,42 +34,32 @@ public final class JavaRanks {
 
     private static synchronized Path classes() {
         if (classes == null) {
-            Path directory = Disk.newDirectory("classes");
-            Path sources = Path.of("../transport-runtime/src/test/java/dev/jrun/transport")
-                    .toAbsolutePath();
-            Tools.execute(
-                    JDK + "/bin/javac",
-                    "-cp",
-                    jars(),
-                    "-d",
-                    directory.toString(),
-                    sources + "/Contract.java",
-                    sources + "/AwkwardRank.java",
-                    sources + "/libucp/UcxRank.java");
-            classes = directory;
+            classes = compile("Contract.java", "AwkwardRank.java", "libucp/UcxRank.java");
         }
         return classes;
     }
 
     /** Drives the verbs backends of several ranks in one process. Its scenes follow as arguments. */
     public static String verbsScenes() {
-        Path classes = Disk.newDirectory("classes");
-        Path sources = Path.of("../transport-runtime/src/test/java/dev/jrun/transport/libibverbs")
-                .toAbsolutePath();
-        Tools.execute(
-                JDK + "/bin/javac",
-                "-cp",
-                jars(),
-                "-d",
-                classes.toString(),
-                sources + "/VerbsScenes.java",
-                sources + "/TestEndpoint.java");
+        Path classes = compile("libibverbs/VerbsScenes.java", "libibverbs/TestEndpoint.java");
         return java(classes + ":" + jars()) + " -XX:-UseTLAB dev.jrun.transport.libibverbs.VerbsScenes";
     }
 
     /** The shipped example, from its source. */
     public static String example() {
         return java(jars()) + " " + Tools.prefix().resolve("share/jrun/examples/Pi.java");
+    }
+
+    /** Test sources of the transport runtime, against its installed jars. Returns the directory of the classes. */
+    private static Path compile(String... names) {
+        Path directory = Disk.newDirectory("classes");
+        Path sources =
+                Path.of("../transport-runtime/src/test/java/dev/jrun/transport").toAbsolutePath();
+        Tools.execute(Stream.concat(
+                        Stream.of(JDK + "/bin/javac", "-cp", jars(), "-d", directory.toString()),
+                        Stream.of(names).map(name -> sources + "/" + name))
+                .toArray(String[]::new));
+        return directory;
     }
 
     private static String java(String classPath) {

@@ -87,8 +87,7 @@ record Options(String transport, boolean json, boolean help, List<Long> sizes, l
 
     private static void require(boolean condition, String fault, String word) {
         if (!condition) {
-            throw new IllegalArgumentException(
-                    fault + " '" + ByteText.toUnicode(ByteText.printable(ByteText.fromUnicode(word))) + "'");
+            throw new IllegalArgumentException(fault + " '" + ByteText.printableUnicode(word) + "'");
         }
     }
 }
