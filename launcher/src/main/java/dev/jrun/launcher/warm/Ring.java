@@ -1,0 +1,45 @@
+package dev.jrun.launcher.warm;
+
+import dev.jrun.launcher.tcp.Network;
+import dev.jrun.scheduler.Host;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a member's jobs need of its ring. Any thread may call it. */
+public interface Ring {
+    String DEFAULT_NAME = "default";
+
+    /** Names the ring for jobs and for commands. */
+    String NAME_VARIABLE = "JRUN_RING";
+
+    /**
+     * @param host as the user named it
+     * @param hostName what the host calls itself
+     * @param slots the count that was stated for it, or 0
+     * @param contact of its door, where a caller with an empty note is a job's parent
+     */
+    record Member(Host host, String hostName, int slots, String contact) {}
+
+    /** A running job's share of the ring. {@code ranks} counts them by the name of each {@link Member#host}. */
+    record Claim(String jobId, String program, Map<String, Integer> ranks) {}
+
+    String name();
+
+    /** Null if a caller with this environment is in the ring's allocation, or like the ring in none. Otherwise why not. */
+    @Nullable
+    String refusalOf(Map<String, String> environment);
+
+    /** The living ones, in the order of the ring. */
+    List<Member> members();
+
+    Member self();
+
+    Network network();
+
+    /** Those of jobs that other living members started. They may be a moment old. */
+    List<Claim> claimsOfOthers();
+
+    /** All the jobs that this member has started and that still run. It is called at each change, and must be quick. */
+    void announce(List<Claim> claims);
+}
