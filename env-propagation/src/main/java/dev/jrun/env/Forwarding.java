@@ -26,6 +26,14 @@ public final class Forwarding {
         return Collections.unmodifiableMap(forwarded);
     }
 
+    /** What stands in for a login's environment, in a process that outlives the caller and serves other callers. */
+    public static Map<String, String> asAfterLogin(Map<String, String> caller) {
+        var kept = new LinkedHashMap<>(caller);
+        kept.keySet().removeIf(name -> !LOGIN_NAMES.contains(name) && Withheld.of(name) != Withheld.HOST_STATE);
+        kept.put("PATH", "/usr/local/bin:/usr/bin:/bin");
+        return kept;
+    }
+
     /** The caller's host's own environment. It lacks what options kept from the other hosts, so that all are alike. */
     public static Map<String, String> keptOnOwnHost(Map<String, String> caller, Map<String, String> forwarded) {
         var kept = new LinkedHashMap<String, String>();

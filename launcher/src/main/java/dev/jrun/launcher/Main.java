@@ -4,6 +4,8 @@ import dev.jrun.launcher.batch.CheckIn;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.process.MemberStart;
+import dev.jrun.launcher.ring.MemberProcess;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Signal;
@@ -35,6 +37,9 @@ public final class Main {
         if (invocation.arguments().size() > 1
                 && invocation.arguments().getFirst().equals(CheckIn.FLAG)) {
             return new ScheduledAgent(machine).run(invocation.arguments());
+        }
+        if (invocation.arguments().equals(List.of(MemberStart.FLAG))) {
+            return MemberProcess.run(machine);
         }
         return invocation.arguments().equals(List.of(SshCommand.AGENT_FLAG))
                 ? AgentProcess.runOnStandardStreams(machine)

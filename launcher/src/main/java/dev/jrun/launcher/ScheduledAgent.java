@@ -11,6 +11,7 @@ import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.loop.Signals;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.process.MemberStart;
 import dev.jrun.launcher.runner.OwnOutput;
 import dev.jrun.launcher.tcp.Connection;
 import dev.jrun.launcher.tcp.Network;
@@ -39,7 +40,9 @@ final class ScheduledAgent implements CheckIn.Listener {
         } catch (LaunchException fault) {
             loop.execute(() -> failed(fault));
         }
-        return loop.run();
+        int status = loop.run();
+        MemberStart.outlastMember();
+        return status;
     }
 
     @Override

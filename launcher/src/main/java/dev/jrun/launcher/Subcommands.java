@@ -4,6 +4,7 @@ import dev.jrun.launcher.doctor.Doctor;
 import dev.jrun.launcher.jobs.JobCommands;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.records.DiffCommand;
+import dev.jrun.launcher.rings.RingCommands;
 import dev.jrun.launcher.runner.Runner;
 import dev.jrun.posix.libc.Errno;
 import java.util.List;
@@ -31,6 +32,7 @@ final class Subcommands {
                     case "ps" -> JobCommands::ps;
                     case "stacks" -> JobCommands::stacks;
                     case "kill" -> JobCommands::kill;
+                    case "ring" -> RingCommands::run;
                     default -> null;
                 };
         return subcommand == null || standsInForAnother() ? null : subcommand;

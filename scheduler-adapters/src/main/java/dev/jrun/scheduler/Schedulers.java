@@ -20,6 +20,14 @@ public final class Schedulers {
         {"PE_HOSTFILE", "sge"}
     };
 
+    /** Each scheduler's key, its variable for the job, and that for an array's task if the job's doesn't tell. */
+    private static final String[][] JOB_IDS = {
+        {"slurm", "SLURM_JOB_ID", ""},
+        {"lsf", "LSB_JOBID", "LSB_JOBINDEX"},
+        {"pbs", "PBS_JOBID", ""},
+        {"sge", "JOB_ID", "SGE_TASK_ID"}
+    };
+
     private Schedulers() {}
 
     /** The key of the scheduler whose job jrun runs in, or else of one that lists hosts, or else empty. */
@@ -38,6 +46,25 @@ public final class Schedulers {
         for (String[] list : HOST_LISTS) {
             if (!environment.getOrDefault(list[0], "").isBlank()) {
                 return list[1];
+            }
+        }
+        return "";
+    }
+
+    /**
+     * One word for the job that a process with this environment is part of, such as "slurm-12", or empty. Unlike {@link
+     * #detect}, it also counts a login that the scheduler has adopted.
+     */
+    public static String jobOf(Map<String, String> environment) {
+        for (String[] id : JOB_IDS) {
+            String job = environment.getOrDefault(id[1], "");
+            // Grid Engine's name for it is one that anybody might use.
+            if (!job.isEmpty()
+                    && (!id[0].equals("sge")
+                            || environment.containsKey("SGE_TASK_ID")
+                            || environment.containsKey("PE_HOSTFILE"))) {
+                String task = environment.getOrDefault(id[2], "");
+                return id[0] + "-" + job + (task.matches("[1-9][0-9]*") ? "." + task : "");
             }
         }
         return "";

@@ -67,6 +67,11 @@ public final class Batch implements Summoner {
         return connector;
     }
 
+    /** For a ring, whose members would end with the starters. */
+    public void keepStarters() {
+        starters.forEach(Starter::letGo);
+    }
+
     @Override
     public boolean startsOwnHost() {
         return scheduler.startsOwnHost();

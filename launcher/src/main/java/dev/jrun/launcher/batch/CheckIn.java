@@ -44,7 +44,7 @@ public final class CheckIn {
         Ticket ticket =
                 Ticket.parse(arguments.size() > 2 ? readFile(arguments.get(2), hostName) : readLine(), hostName);
         network = new Network(machine.loop(), ticket.secret(), ticket.ports(), hostName);
-        door = Summons.openDoor(network, hostName, (parent, _) -> {
+        door = Door.open(network, hostName, (parent, _) -> {
             close();
             listener.linked(network, parent);
         });

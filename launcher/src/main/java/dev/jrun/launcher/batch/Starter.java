@@ -38,18 +38,17 @@ final class Starter {
         Descriptors.Pair stdin = Descriptors.pipe();
         Descriptors.Pair stdout = Descriptors.pipe();
         output = new Channel(machine.loop(), stdout.reader());
+        // With the reader too, a starter that outlives jrun gets no SIGPIPE, on which srun would end its step.
+        List<Integer> descriptors = List.of(stdin.reader(), stdout.writer(), stdout.writer(), stdout.reader());
         try {
             // It fits the pipe.
             Descriptors.writeFully(stdin.writer(), input);
-            pid = machine.children()
-                    .startHelper(
-                            command, environment, List.of(stdin.reader(), stdout.writer(), stdout.writer()), exit -> {
-                                running = false;
-                                read();
-                                output.close();
-                                lifeline.release();
-                                listener.exited(ExitStatus.of(exit), tail.lines());
-                            });
+            pid = machine.children().startHelper(command, environment, descriptors, exit -> {
+                letGo();
+                read();
+                output.close();
+                listener.exited(ExitStatus.of(exit), tail.lines());
+            });
         } finally {
             stdin.close();
             Descriptors.close(stdout.writer());
@@ -68,6 +67,14 @@ final class Starter {
 
     List<String> lastLines() {
         return tail.lines();
+    }
+
+    /** From now on it may outlive jrun, and does not count as running. */
+    void letGo() {
+        if (running) {
+            running = false;
+            lifeline.release();
+        }
     }
 
     /** Gives it the chance to withdraw its request. If it stays, it is killed when jrun exits. */

@@ -9,7 +9,6 @@ import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.tcp.Connection;
 import dev.jrun.launcher.tcp.Door;
-import dev.jrun.launcher.tcp.Network;
 import dev.jrun.launcher.text.Words;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
@@ -21,7 +20,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -60,19 +58,10 @@ final class Summons {
         this.listener = listener;
         positionOf = batch.scheduler.positionOf(names);
         awaited = new LinkedHashSet<>(names);
-        door = openDoor(batch.network, batch.hostName, this::checkIn);
+        door = Door.open(batch.network, batch.hostName, this::checkIn);
         long limitMillis = batch.settings.startTimeoutMillis();
         long dialMillis = limitMillis == Settings.UNSET ? DIAL_MILLIS : Math.min(limitMillis, DIAL_MILLIS);
         ticket = new Ticket(batch.secret, door.contact(), batch.settings.ports(), dialMillis).bytes();
-    }
-
-    static Door openDoor(Network network, String hostName, BiConsumer<Connection, String> onAdmitted) {
-        try {
-            return new Door(network, onAdmitted);
-        } catch (Errno e) {
-            throw new LaunchException(
-                    "cannot open a port on " + hostName + ": " + e.getMessage(), "If you gave --port-range, widen it.");
-        }
     }
 
     void begin() {

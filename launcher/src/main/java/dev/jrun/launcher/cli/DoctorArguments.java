@@ -126,7 +126,7 @@ public record DoctorArguments(
         return new GivenOptions(kept);
     }
 
-    private static Given given(Option option, Object value) {
+    static Given given(Option option, Object value) {
         return new Given(option, option.spellings().getFirst(), List.of(value.toString()));
     }
 }

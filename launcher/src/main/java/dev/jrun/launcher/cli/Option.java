@@ -89,7 +89,7 @@ enum Option {
             "Start agents by ssh, jsch (built in), rsh, the program at a path, or through slurm, lsf, pbs or sge. The default,"
                     + " auto, takes the scheduler whose job this is, or else ssh, or jsch if there is none. With local or fork, run every"
                     + " host's ranks on this machine."),
-    PORT_RANGE(HOSTS, "--port-range LOW:HIGH", "Under a scheduler, listen only on these TCP ports."),
+    PORT_RANGE(HOSTS, "--port-range LOW:HIGH", "Under a scheduler and in a ring, listen only on these TCP ports."),
     REMOTE_SHELL(HOSTS, "-launcher-exec -bootstrap-exec PROGRAM", "Run PROGRAM in place of ssh."),
     REMOTE_SHELL_ARGUMENTS(HOSTS, "-bootstrap-exec-args WORDS", "Give ssh these arguments too, split at spaces."),
     FANOUT(

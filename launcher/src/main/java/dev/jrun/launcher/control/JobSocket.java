@@ -4,7 +4,7 @@ import dev.jrun.launcher.coordinator.Aide;
 import dev.jrun.launcher.coordinator.Course;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
-import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.launcher.loop.PrivateSocket;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Sockets;
@@ -12,16 +12,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where a job takes its owner's orders. The socket is abstract: it needs no directory that two terminals agree on, is
- * seen on this host only, and goes with its process. Anyone can connect to one, so each peer's uid is checked. Owned
- * by the loop's thread.
- */
+/** Where a job takes its owner's orders. Owned by the loop's thread. */
 public final class JobSocket implements Aide {
     /** It opens once the ranks are on their way, or after this long if hosts keep the job waiting. */
     private static final long OPEN_BY_MILLIS = 100;
 
-    private static final long ACCEPT_PAUSE_MILLIS = 500;
     private static final int MAX_CALLS = 32;
 
     private final EventLoop loop;
@@ -74,10 +69,7 @@ public final class JobSocket implements Aide {
 
     private void open(Desk desk) {
         try {
-            int fd = Sockets.listenAbstract(namePrefix() + desk.launch().jobId());
-            var channel = new Channel(loop, fd);
-            channel.onReadable(() -> accept(fd, channel));
-            listener = channel;
+            listener = PrivateSocket.listen(loop, namePrefix() + desk.launch().jobId(), this::take);
         } catch (Errno refused) {
             // The job itself has no need of it.
             if (desk.launch().settings().verbose()) {
@@ -86,22 +78,7 @@ public final class JobSocket implements Aide {
         }
     }
 
-    private void accept(int listening, Channel channel) {
-        int fd;
-        try {
-            fd = Sockets.accept(listening);
-        } catch (Errno noDescriptor) {
-            channel.setReading(false);
-            loop.after(ACCEPT_PAUSE_MILLIS, () -> channel.setReading(true));
-            return;
-        }
-        if (fd < 0) {
-            return;
-        }
-        if (Sockets.peerUid(fd) != Processes.uid()) {
-            Descriptors.close(fd);
-            return;
-        }
+    private void take(int fd) {
         calls.removeIf(Call::isOver);
         if (calls.size() == MAX_CALLS) {
             calls.removeFirst().hangUp();

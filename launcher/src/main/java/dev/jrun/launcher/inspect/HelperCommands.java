@@ -2,6 +2,7 @@ package dev.jrun.launcher.inspect;
 
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.process.MemberStart;
 import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
@@ -58,6 +59,13 @@ public final class HelperCommands {
         } finally {
             Descriptors.close(pipe.reader());
         }
+    }
+
+    /** Blocks until the member has spoken. See {@link MemberStart}. */
+    String startMember(String charter, boolean isLogin) {
+        var said = new CompletableFuture<String>();
+        machine.loop().execute(() -> MemberStart.start(machine, charter, isLogin, said::complete));
+        return said.join();
     }
 
     private void start(

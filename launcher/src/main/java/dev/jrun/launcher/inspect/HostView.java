@@ -1,6 +1,7 @@
 package dev.jrun.launcher.inspect;
 
 import dev.jrun.launcher.job.Launch;
+import dev.jrun.launcher.job.Settings;
 import dev.jrun.posix.libc.Processes.Exit;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,13 @@ public record HostView(
         public Rank(int world, int number, int pid, boolean running) {
             this(world, number, pid, running, null);
         }
+    }
+
+    /** Whether the agent has its environment from a login, and not from the caller. */
+    boolean isLogin() {
+        return host != launch.job().launcherHost()
+                && launch.settings().scheduler().isEmpty()
+                && launch.settings().launchMethod() == Settings.LaunchMethod.REMOTE_SHELL;
     }
 
     public String hostName() {

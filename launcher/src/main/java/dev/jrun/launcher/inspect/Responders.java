@@ -19,6 +19,7 @@ public final class Responders {
             case PROCESSES -> RankUsage.answer(view);
             case FACTS -> HostFacts.answer(words, view);
             case CLOCK -> List.of(Long.toString(ClockWatch.wallNanos()), Long.toString(System.nanoTime()));
+            case NEW_MEMBER -> List.of(view.commands().startMember(words.getFirst(), view.isLogin()));
             case KNOWN_ERRORS -> Postmortem.answer(words, view);
         };
     }

@@ -6,12 +6,12 @@ import dev.jrun.launcher.control.Reply;
 import dev.jrun.launcher.json.Json;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.loop.PrivateSocket;
 import dev.jrun.launcher.loop.Timers.Timer;
 import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
-import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Signal;
 import dev.jrun.posix.libc.Sockets;
 import java.io.IOException;
@@ -96,12 +96,7 @@ final class JobClient {
     }
 
     private static int connect(String id) throws Errno {
-        int fd = Sockets.connectAbstract(JobSocket.namePrefix() + id);
-        if (Sockets.peerUid(fd) != Processes.uid()) {
-            Descriptors.close(fd);
-            throw new Errno(Errno.ECONNREFUSED);
-        }
-        return fd;
+        return PrivateSocket.connect(JobSocket.namePrefix() + id);
     }
 
     private boolean endsJob() {

@@ -2,6 +2,7 @@ package dev.jrun.launcher.jobs;
 
 import dev.jrun.launcher.control.JobStatus;
 import dev.jrun.launcher.inspect.RankUsage;
+import dev.jrun.launcher.text.Columns;
 import dev.jrun.launcher.text.Words;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,17 +59,7 @@ final class JobTable {
                     String.format(Locale.ROOT, "%.1f MiB", rank.memoryBytes() / (double) (1 << 20)),
                     rank.program()));
         }
-        int[] widths = new int[rows.getFirst().size()];
-        for (List<String> row : rows) {
-            for (int column = 0; column < widths.length; column++) {
-                widths[column] = Math.max(widths[column], row.get(column).length());
-            }
-        }
-        String format = "  %%%ds  %%-%ds  %%%ds  %%-%ds  %%%ds  %%%ds  %%%ds  %%s"
-                .formatted(widths[0], widths[1], widths[2], widths[3], widths[4], widths[5], widths[6]);
-        return rows.stream()
-                .map(row -> format.formatted(row.toArray()).stripTrailing())
-                .toList();
+        return Columns.of(rows, "rlrlrrrl");
     }
 
     private static String clock(long seconds) {

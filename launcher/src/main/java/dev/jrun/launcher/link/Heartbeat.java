@@ -20,8 +20,12 @@ final class Heartbeat {
     private boolean excused;
 
     Heartbeat(Timers timers, long lostAfterMillis, Runnable beat, Runnable lost) {
+        this(timers, Math.clamp(lostAfterMillis / 20, 1, MAX_BEAT_MILLIS), lostAfterMillis, beat, lost);
+    }
+
+    Heartbeat(Timers timers, long beatMillis, long lostAfterMillis, Runnable beat, Runnable lost) {
         this.timers = timers;
-        this.beatMillis = Math.clamp(lostAfterMillis / 20, 1, MAX_BEAT_MILLIS);
+        this.beatMillis = beatMillis;
         this.lostAfterMillis = lostAfterMillis;
         this.beat = beat;
         this.lost = lost;

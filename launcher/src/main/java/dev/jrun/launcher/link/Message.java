@@ -146,4 +146,7 @@ public sealed interface Message {
 
     /** A question from one host's PMIx server to another's, or the answer. It travels either way. */
     record Mail(int toHost, int fromHost, int ticket, boolean isAnswer, byte[] bytes) implements Up, Down {}
+
+    /** What a ring's members and commands tell each other, as JSON. No job's link carries one. */
+    record Line(String text) implements Message {}
 }

@@ -71,10 +71,14 @@ final class MessageCodec {
     private static final int SIGNALLED = 47;
     private static final int ANSWER = 48;
     private static final int MAIL = 64;
+    private static final int LINE = 96;
 
     private MessageCodec() {}
 
     static byte[] encode(Message message) {
+        if (message instanceof Message.Line line) {
+            return new FrameWriter(LINE).text(line.text()).finish();
+        }
         return (message instanceof Message.Up up ? writeUp(up) : writeDown((Message.Down) message)).finish();
     }
 
@@ -175,6 +179,7 @@ final class MessageCodec {
                 switch (tag) {
                     case PREPARE -> new Prepare(LaunchCodec.read(in), in.numbers(), in.texts(), in.number());
                     case ADD_WORLD -> new AddWorld(LaunchCodec.read(in));
+                    case LINE -> new Message.Line(in.text());
                     case GO -> new Go(in.number());
                     case DROP_WORLD -> new DropWorld(in.number());
                     case REPLY -> new Reply(in.number(), in.number(), in.optionalText());

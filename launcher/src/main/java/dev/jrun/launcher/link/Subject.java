@@ -17,5 +17,7 @@ public enum Subject {
     /** The time there. */
     CLOCK,
     /** Each rank's process, with its state and what it uses. */
-    PROCESSES
+    PROCESSES,
+    /** What a ring's new member on the host says of itself. The word is its charter. */
+    NEW_MEMBER
 }

@@ -40,6 +40,10 @@ public final class Wire {
         heartbeat = new Heartbeat(timers, lostAfterMillis, this::beat, listener::silent);
     }
 
+    public void startHeartbeat(Timers timers, long beatMillis, long lostAfterMillis) {
+        heartbeat = new Heartbeat(timers, beatMillis, lostAfterMillis, this::beat, listener::silent);
+    }
+
     public void excuseSilence(boolean excuse) {
         if (heartbeat != null) {
             heartbeat.excuseSilence(excuse);

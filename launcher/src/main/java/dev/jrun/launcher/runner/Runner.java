@@ -41,6 +41,7 @@ public final class Runner {
     private final Machine machine;
     private final Caller caller;
     private @Nullable JobControl jobControl;
+    private @Nullable Batch batch;
 
     public Runner(Machine machine, Caller caller) {
         this.machine = machine;
@@ -58,6 +59,13 @@ public final class Runner {
     /** The last INT, TERM or HUP, even if it came when a job was ending for another reason. */
     public @Nullable Signal interruption() {
         return jobControl == null ? null : jobControl.interruption();
+    }
+
+    /** Lets the scheduler's starters of the running job, if it has any, outlive this process. */
+    public void keepStarters() {
+        if (batch != null) {
+            batch.keepStarters();
+        }
     }
 
     /** Runs the loop until the job is over, and returns its status. */
@@ -105,7 +113,7 @@ public final class Runner {
 
     private Connectors connectors(Launch launch, Machine ownHost, Connector own) {
         if (!launch.settings().scheduler().isEmpty()) {
-            var batch = new Batch(machine, launch.settings(), caller);
+            batch = new Batch(machine, launch.settings(), caller);
             return new Connectors(own, batch.connector(), batch);
         }
         boolean forks = launch.settings().launchMethod() == Settings.LaunchMethod.FORK;

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.tcp;
 
+import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.posix.ByteText;
@@ -41,6 +42,16 @@ public final class Door {
         contact = new Contact(name, Sockets.localPort(fd), network.offeredAddresses);
         listener = new Channel(network.loop, fd);
         listener.onReadable(this::accept);
+    }
+
+    /** Throws a {@link LaunchException} if it can't. */
+    public static Door open(Network network, String hostName, BiConsumer<Connection, String> onAdmitted) {
+        try {
+            return new Door(network, onAdmitted);
+        } catch (Errno e) {
+            throw new LaunchException(
+                    "cannot open a port on " + hostName + ": " + e.getMessage(), "If you gave --port-range, widen it.");
+        }
     }
 
     private static int listen(Settings.Ports ports) throws Errno {

@@ -58,6 +58,10 @@ public final class Network {
         }
     }
 
+    public EventLoop loop() {
+        return loop;
+    }
+
     public static byte[] newSecret() {
         return Handshake.random(SECRET_BYTES);
     }

@@ -18,13 +18,17 @@ public interface Ring {
      * @param hostName what the host calls itself
      * @param slots the count that was stated for it, or 0
      * @param contact of its door, where a caller with an empty note is a job's parent
+     * @param named false if it is a member only because the ring was started there, so that no job spreads onto it
      */
-    record Member(Host host, String hostName, int slots, String contact) {}
+    record Member(Host host, String hostName, int slots, String contact, boolean named) {}
 
     /** A running job's share of the ring. {@code ranks} counts them by the name of each {@link Member#host}. */
     record Claim(String jobId, String program, Map<String, Integer> ranks) {}
 
     String name();
+
+    /** The scheduler's job that the ring was started in, as {@code Schedulers.jobOf} gives it, or empty. */
+    String allocation();
 
     /** Null if a caller with this environment is in the ring's allocation, or like the ring in none. Otherwise why not. */
     @Nullable

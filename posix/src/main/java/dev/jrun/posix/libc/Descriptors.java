@@ -192,6 +192,10 @@ public final class Descriptors {
         FCNTL.raw(fd, F_SETFL, FCNTL.raw(fd, F_GETFL) | O_NONBLOCK);
     }
 
+    public static void makeBlocking(int fd) {
+        FCNTL.raw(fd, F_SETFL, FCNTL.raw(fd, F_GETFL) & ~O_NONBLOCK);
+    }
+
     /** Covers those that jrun inherited, and those that the JVM and native libraries opened. */
     public static void closeAllOnExec() throws Errno {
         for (String name : FileSystem.list("/proc/self/fd")) {

@@ -29,6 +29,7 @@ public final class Processes {
     private static final Call GETPID = new Call("getpid");
     private static final Call GETEUID = new Call("geteuid");
     private static final Call GETAFFINITY = new Call("sched_getaffinity");
+    private static final Call EXECVE = new Call("execve");
     private static final Call EXIT = new Call("_exit");
 
     /**
@@ -168,6 +169,12 @@ public final class Processes {
             count += Long.bitCount(scratch.longAt(mask + offset));
         }
         return Math.max(count, 1);
+    }
+
+    /** Becomes another program, with no environment. The command begins with a path. */
+    public static void replaceWith(List<String> command) throws Errno {
+        var scratch = Scratch.fresh(command.getFirst().length() + Scratch.sizeOf(command));
+        EXECVE.checked(scratch.text(command.getFirst()), scratch.texts(command), scratch.texts(List.of()));
     }
 
     /** Ends the process without the JVM's shutdown, which waits for threads in native calls. */

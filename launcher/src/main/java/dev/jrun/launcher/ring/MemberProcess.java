@@ -1,0 +1,137 @@
+package dev.jrun.launcher.ring;
+
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.json.Json;
+import dev.jrun.launcher.link.Wire;
+import dev.jrun.launcher.loop.Channel;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.loop.PrivateSocket;
+import dev.jrun.launcher.loop.Signals;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.process.MemberStart;
+import dev.jrun.launcher.runner.OwnOutput;
+import dev.jrun.launcher.tcp.Connection;
+import dev.jrun.launcher.tcp.Door;
+import dev.jrun.launcher.tcp.Network;
+import dev.jrun.posix.ByteText;
+import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.Signal;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** jrun as a ring's member, as {@link MemberStart} starts it: its sockets, and its way in and out of the ring. */
+public final class MemberProcess {
+    private static final int MAX_CHARTER_BYTES = 4096;
+
+    private final Machine machine;
+    private final EventLoop loop;
+    private final Charter charter;
+    private final Network network;
+    private final String ownId;
+    private final Answerer answerer;
+
+    /** Null until it has joined. */
+    private @Nullable RingMember member;
+
+    private MemberProcess(Machine machine, Charter charter) throws Errno {
+        this.machine = machine;
+        this.charter = charter;
+        loop = machine.loop();
+        answerer = new Answerer(loop);
+        network = charter.network(loop);
+        openSocket();
+        ownId = Door.open(network, Processes.hostName(), this::admit).contact().text();
+        answerer.on(Question.JOIN, this::join);
+        answerer.on(Question.LEAVE, (_, _) -> leave());
+        answerer.on(Question.ROLL_CALL, (_, reply) -> reply.accept(new Question.Apart(List.of())));
+        Signals.deliver(loop, _ -> leave(), Signal.INT, Signal.TERM, Signal.HUP);
+        var starter = new Channel(loop, Descriptors.duplicate(Descriptors.STDIN, 0));
+        starter.onReadable(() -> {
+            starter.close();
+            if (member == null) {
+                leave();
+            }
+        });
+    }
+
+    /** Returns the exit status. */
+    public static int run(Machine machine) throws Errno {
+        try {
+            FileSystem.changeDirectory("/");
+            var process = new MemberProcess(machine, readCharter());
+            OwnOutput.print(MemberStart.READY + Json.write(new Newcomer(Processes.hostName(), process.ownId)) + "\n");
+        } catch (LaunchException fault) {
+            OwnOutput.print(fault.problem() + "\n" + fault.remedy() + "\n");
+            return fault.status();
+        }
+        // This copy stays open and unused, so that whoever holds its other end sees the member's exit.
+        var _ = Descriptors.duplicate(Descriptors.STDOUT, 0);
+        int nothing = FileSystem.openNull();
+        for (int fd = Descriptors.STDIN; fd <= Descriptors.STDERR; fd++) {
+            Descriptors.redirect(fd, nothing);
+        }
+        Descriptors.close(nothing);
+        return machine.loop().run();
+    }
+
+    private static Charter readCharter() throws Errno {
+        String line = ByteText.of(Descriptors.readBlocking(Descriptors.STDIN, MAX_CHARTER_BYTES));
+        try {
+            return Json.readComplete(line, Charter.class);
+        } catch (IOException garbled) {
+            throw new LaunchException(MemberStart.FLAG + " is for jrun's own use", "Run jrun ring start.");
+        }
+    }
+
+    /** Taking its name is also the lock against a second member. */
+    private void openSocket() throws Errno {
+        try {
+            var _ = PrivateSocket.listen(loop, Charter.socketName(charter.name(), charter.allocation()), this::brief);
+        } catch (Errno refusal) {
+            if (refusal.code() != Errno.EADDRINUSE) {
+                throw refusal;
+            }
+            throw new LaunchException(
+                    Processes.hostName() + " already has a member of a "
+                            + Charter.title(charter.name(), charter.allocation()),
+                    "Run jrun ring stop there, or choose another --name. Name each host only once.");
+        }
+    }
+
+    private void brief(int fd) {
+        var channel = new Channel(loop, fd);
+        new Wire(channel, channel, null, new Lines(_ -> {}, _ -> {}))
+                .send(Lines.of(new Briefing(charter, ownId, member == null ? Roster.EMPTY : member.roster())));
+    }
+
+    private void admit(Connection caller, String note) {
+        if (member == null || !member.takes(caller, note)) {
+            answerer.serve(caller, note);
+        }
+    }
+
+    private void join(Roster roster, Consumer<String> reply) {
+        try {
+            if (member == null) {
+                member = new RingMember(machine, charter, network, ownId, roster, answerer);
+            }
+            reply.accept("");
+        } catch (LaunchException | Errno fault) {
+            reply.accept(String.valueOf(fault.getMessage()));
+        }
+    }
+
+    private void leave() {
+        if (member == null) {
+            loop.stop(ExitStatus.SUCCESS);
+        } else {
+            member.leave();
+        }
+    }
+}

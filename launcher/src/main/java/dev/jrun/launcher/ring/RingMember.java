@@ -1,0 +1,199 @@
+package dev.jrun.launcher.ring;
+
+import dev.jrun.launcher.job.ExitStatus;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.loop.Timers;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.tcp.Connection;
+import dev.jrun.launcher.tcp.Network;
+import dev.jrun.launcher.warm.Ring;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Processes;
+import dev.jrun.scheduler.Schedulers;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A member that has joined: it ties its membership to its links and its jobs. Owned by the loop's thread, but see {@link Ring}. */
+final class RingMember implements Ring, Membership.Peers, Links.Listener {
+    /** A shorter job costs the ring no traffic. */
+    private static final long CLAIM_DELAY_MILLIS = 100;
+
+    private final EventLoop loop;
+    private final Charter charter;
+    private final Network network;
+    private final Member self;
+    private final Membership membership;
+    private final Links links;
+    private final Trips trips;
+    private final AtomicReference<@Nullable List<Claim>> unsentClaims = new AtomicReference<>();
+    private Timers.@Nullable Timer idleTimer;
+    private boolean leaving;
+
+    RingMember(Machine machine, Charter charter, Network network, String ownId, Roster roster, Answerer answerer)
+            throws Errno {
+        this.charter = charter;
+        this.network = network;
+        loop = machine.loop();
+        self = roster.entryOf(ownId).member();
+        membership = new Membership(ownId, this);
+        links = new Links(network, ownId, membership::roster, this);
+        trips = new Trips(loop, ownId, membership::roster, links::pass);
+        membership.join(roster.entries());
+        answerer.on(Question.ROLL_CALL, (id, reply) -> reply.accept(new Question.Apart(membership.apartFrom(id))));
+        answerer.on(Question.ROSTER, (_, reply) -> reply.accept(roster()));
+        answerer.on(Question.LOAD, (_, reply) -> reply.accept(load()));
+        answerer.on(Question.TRIP, trips::start);
+        answerer.on(Question.LEARN, (news, reply) -> {
+            membership.learn(news.entries());
+            reply.accept(Question.NOTHING);
+        });
+        watchIdleness();
+    }
+
+    Roster roster() {
+        return membership.roster();
+    }
+
+    /** False if the caller has a question. */
+    boolean takes(Connection caller, String note) {
+        if (note.isEmpty()) {
+            caller.channel().close();
+        } else if (note.startsWith(Links.NOTE)) {
+            links.admit(caller, note);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    void leave() {
+        if (!leaving) {
+            leaving = true;
+            membership.leave();
+            loop.stop(ExitStatus.SUCCESS);
+        }
+    }
+
+    private Question.Load load() {
+        String average = FileSystem.readOrEmpty("/proc/loadavg").split(" ", 2)[0];
+        return new Question.Load(
+                Processes.pid(), Processes.cpuCount(), average.isEmpty() ? 0 : Double.parseDouble(average), 0, 0);
+    }
+
+    @Override
+    public void changed(List<Entry> news) {
+        links.tell(news);
+        // The scheduler ends the members that it started, but doesn't know of one on a login host.
+        if (!charter.allocation().isEmpty() && members().stream().noneMatch(Member::named)) {
+            loop.execute(this::leave);
+        }
+        watchIdleness();
+    }
+
+    private void watchIdleness() {
+        boolean cutOff = roster().isCutOff();
+        if (cutOff && idleTimer == null) {
+            idleTimer = loop.after(charter.idleMillis(), this::leaveIfIdle);
+        } else if (!cutOff && idleTimer != null) {
+            idleTimer.cancel();
+            idleTimer = null;
+        }
+    }
+
+    private void leaveIfIdle() {
+        long idleMillis = charter.idleMillis();
+        if (idleMillis >= charter.idleMillis()) {
+            leave();
+        } else {
+            idleTimer = loop.after(charter.idleMillis() - idleMillis, this::leaveIfIdle);
+        }
+    }
+
+    @Override
+    public void link(@Nullable Member successor) {
+        links.link(successor);
+    }
+
+    @Override
+    public void callRoll(List<Member> members, long limitMillis, Consumer<Map<Member, List<String>>> then) {
+        Inquiry.ask(network, members, Question.ROLL_CALL, self.contact(), limitMillis, answers -> {
+            var apart = new HashMap<Member, List<String>>();
+            answers.byMember().forEach((member, answer) -> apart.put(member, answer.ids()));
+            then.accept(apart);
+        });
+    }
+
+    @Override
+    public void heard(String senderId, List<Entry> entries) {
+        membership.heard(senderId, entries);
+    }
+
+    @Override
+    public void passed(Trips.Token token) {
+        trips.passed(token);
+    }
+
+    @Override
+    public void broke(boolean hungUp) {
+        membership.linkBroke(hungUp);
+    }
+
+    @Override
+    public String name() {
+        return charter.name();
+    }
+
+    @Override
+    public String allocation() {
+        return charter.allocation();
+    }
+
+    @Override
+    public @Nullable String refusalOf(Map<String, String> environment) {
+        String callers = Schedulers.jobOf(environment);
+        return callers.equals(charter.allocation())
+                ? null
+                : "the ring was started " + where(charter.allocation()) + ", and jrun runs " + where(callers);
+    }
+
+    private static String where(String allocation) {
+        return allocation.isEmpty() ? "outside any scheduler's job" : "in the job " + allocation;
+    }
+
+    @Override
+    public List<Member> members() {
+        return roster().living();
+    }
+
+    @Override
+    public Member self() {
+        return self;
+    }
+
+    @Override
+    public Network network() {
+        return network;
+    }
+
+    @Override
+    public List<Claim> claimsOfOthers() {
+        return roster().entries().stream()
+                .filter(entry -> !entry.id().equals(self.contact()))
+                .flatMap(entry -> entry.claims().stream())
+                .toList();
+    }
+
+    @Override
+    public void announce(List<Claim> claims) {
+        if (unsentClaims.getAndSet(List.copyOf(claims)) == null) {
+            loop.execute(() -> loop.after(
+                    CLAIM_DELAY_MILLIS, () -> membership.claim(Objects.requireNonNull(unsentClaims.getAndSet(null)))));
+        }
+    }
+}
