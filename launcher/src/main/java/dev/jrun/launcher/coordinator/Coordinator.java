@@ -95,7 +95,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             case Message.Failed failed -> hostFailed(failed.host(), failed.failure());
             case Message.Signalled signalled -> ending.signalledByScheduler(signalled);
             case Message.Lost lost -> lose(lost);
-            case Message.Notice notice -> reporter.say(notice.text());
+            case Message.Notice notice -> noticed(notice.text());
             case Message.Answer answer -> aides.inquirer().answered(answer);
             case Message.Ended ended -> outcome.countEnded(ended.rankCount(), ended.killedCount());
             case Message.Progress progress -> progressed(progress);
@@ -107,6 +107,17 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             case Message.Fence fence -> branch.send(new Message.Release(fence.id(), fence.bytes()));
             // Mail comes this far only when its host is lost, and the rest is the branch's business.
             case Message.Mail _, Message.Retired _, Message.Output _, Message.Bye _ -> {}
+        }
+    }
+
+    private void noticed(String text) {
+        Settings settings = launch.settings();
+        if (settings.verbose()
+                || settings.reportsExits()
+                || launch.job().binding().report()) {
+            reporter.say(text);
+        } else {
+            reporter.notice(text);
         }
     }
 

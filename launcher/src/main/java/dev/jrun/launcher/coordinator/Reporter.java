@@ -4,6 +4,7 @@ import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.Lanes;
 import dev.jrun.launcher.stream.LineMerger;
+import dev.jrun.launcher.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -11,6 +12,7 @@ import java.util.function.IntConsumer;
 /** Says what jrun itself has to say, between the ranks' lines, and exits once the last word is written. */
 final class Reporter {
     private static final long LAST_WORDS_MILLIS = 300;
+    private static final long NOTICE_BURST_MILLIS = 10_000;
 
     private enum State {
         OPEN,
@@ -29,6 +31,8 @@ final class Reporter {
     private final LineMerger.Source messages;
     private final long startMillis;
     private State state = State.OPEN;
+    private long burstEndMillis = Long.MIN_VALUE;
+    private int noticesInBurst;
 
     Reporter(Timers timers, Streams streams, Lanes lanes, Outcome outcome, Aides aides, IntConsumer exit) {
         this.timers = timers;
@@ -44,6 +48,20 @@ final class Reporter {
     /** For {@code -v}. */
     void explain(String line) {
         say("[" + (timers.nowMillis() - startMillis) + " ms] " + line);
+    }
+
+    /** For what a host says unasked. What troubles one often troubles all, so only the first few of a burst are shown. */
+    void notice(String line) {
+        if (timers.nowMillis() >= burstEndMillis) {
+            burstEndMillis = timers.nowMillis() + NOTICE_BURST_MILLIS;
+            noticesInBurst = 0;
+        }
+        noticesInBurst++;
+        if (noticesInBurst <= Words.MAX_NAMED) {
+            say(line);
+        } else if (noticesInBurst == Words.MAX_NAMED + 1) {
+            say("more notices came from the hosts; -v shows them all");
+        }
     }
 
     void say(String line) {

@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a link's bytes, in any pieces, into messages. Its memory follows what has arrived, not what a length claims. */
 final class FrameDecoder {
-    /** Far above the largest frame of a real job, which is a fence's result. */
-    static final int MAX_FRAME_BYTES = 128 << 20;
+    /** The largest frame is a fence's result, with its name. */
+    static final int MAX_FRAME_BYTES = Message.Fence.MAX_BYTES + (1 << 20);
     /** A frame with nothing in it, which only shows that its sender lives. */
     static final byte[] HEARTBEAT = new byte[Integer.BYTES];
 

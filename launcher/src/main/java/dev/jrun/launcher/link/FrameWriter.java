@@ -72,7 +72,12 @@ final class FrameWriter {
     }
 
     byte[] finish() {
-        frame.putInt(0, frame.position() - Integer.BYTES);
+        return finishBefore(0);
+    }
+
+    /** For a frame whose last bytes are sent separately. */
+    byte[] finishBefore(int byteCount) {
+        frame.putInt(0, frame.position() - Integer.BYTES + byteCount);
         return frame.hasRemaining() ? Arrays.copyOf(frame.array(), frame.position()) : frame.array();
     }
 

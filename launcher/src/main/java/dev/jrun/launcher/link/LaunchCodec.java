@@ -40,9 +40,9 @@ final class LaunchCodec {
     }
 
     private static void write(FrameWriter out, Job job) {
-        writeHosts(out, job.hosts());
-        writeHosts(out, job.spareHosts());
-        writeSlots(out, job.slots());
+        HostCodec.writeHosts(out, job.hosts());
+        HostCodec.writeHosts(out, job.spareHosts());
+        HostCodec.writeSlots(out, job.slots());
         out.number(job.universeSize());
         out.number(job.launcherHost()).number(job.placement().sweeps().size());
         for (Sweep sweep : job.placement().sweeps()) {
@@ -63,9 +63,9 @@ final class LaunchCodec {
     }
 
     private static Job readJob(FrameReader in) throws FrameException {
-        List<Host> hosts = readHosts(in);
-        List<Host> spareHosts = readHosts(in);
-        List<Integer> slots = readSlots(in, hosts.size() + spareHosts.size());
+        List<Host> hosts = HostCodec.readHosts(in);
+        List<Host> spareHosts = HostCodec.readHosts(in);
+        List<Integer> slots = HostCodec.readSlots(in, hosts.size() + spareHosts.size());
         int universeSize = in.number();
         int launcherHost = in.number();
         var sweeps = new ArrayList<Sweep>();
@@ -97,38 +97,6 @@ final class LaunchCodec {
             files.add(new PreloadedFile(in.text(), in.bytes(), in.flag()));
         }
         return files;
-    }
-
-    private static void writeHosts(FrameWriter out, List<Host> hosts) {
-        out.number(hosts.size());
-        for (Host host : hosts) {
-            out.text(host.name()).text(host.user()).number(host.port());
-        }
-    }
-
-    private static List<Host> readHosts(FrameReader in) throws FrameException {
-        var hosts = new ArrayList<Host>();
-        for (int left = in.count(); left > 0; left--) {
-            hosts.add(new Host(in.text(), in.text(), in.number()));
-        }
-        return hosts;
-    }
-
-    /** Hosts are mostly alike, so the last count written stands for all that follow. */
-    private static void writeSlots(FrameWriter out, List<Integer> slots) {
-        int end = slots.size();
-        while (end > 1 && slots.get(end - 2).equals(slots.getLast())) {
-            end--;
-        }
-        out.numbers(slots.subList(0, end));
-    }
-
-    private static List<Integer> readSlots(FrameReader in, int hostCount) throws FrameException {
-        var slots = new ArrayList<>(in.numbers());
-        while (slots.size() < hostCount) {
-            slots.add(slots.isEmpty() ? 0 : slots.getLast());
-        }
-        return slots;
     }
 
     private static void write(FrameWriter out, Settings settings) {

@@ -136,7 +136,10 @@ public sealed interface Message {
     }
 
     /** What {@code arrived} of a fence's hosts gave. {@code hostCount} may be {@link StartupListener#EVERY_HOST}. */
-    record Fence(String id, int hostCount, int arrived, byte[] bytes) implements Up {}
+    record Fence(String id, int hostCount, int arrived, byte[] bytes) implements Up {
+        /** The most that all its hosts together may give. Each of them holds all of it, in a heap of 1 GiB. */
+        public static final int MAX_BYTES = 128 << 20;
+    }
 
     /** The ranks below are gone, some by a failure that the job outlives. Fences of all hosts go on without them. */
     record Retired() implements Up {}

@@ -36,6 +36,7 @@ import dev.jrun.launcher.link.Message.WorldReached;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.Chunk.Stream;
 import dev.jrun.posix.libc.Signal;
+import java.util.List;
 
 /** The wire form of each message: a fixed tag, then the record's components in order. Change it only with {@link Greeting}'s version. */
 final class MessageCodec {
@@ -73,7 +74,19 @@ final class MessageCodec {
     private static final int MAIL = 64;
     private static final int LINE = 96;
 
+    private static final int MAX_COPIED_BYTES = 16 << 10;
+
     private MessageCodec() {}
+
+    /** One frame. A fence's result goes to every child, so a large one is a piece of its own, and not copied. */
+    static List<byte[]> pieces(Message message) {
+        if (message instanceof Release m && m.bytes().length > MAX_COPIED_BYTES) {
+            int length = m.bytes().length;
+            return List.of(
+                    new FrameWriter(RELEASE).text(m.fenceId()).number(length).finishBefore(length), m.bytes());
+        }
+        return List.of(encode(message));
+    }
 
     static byte[] encode(Message message) {
         if (message instanceof Message.Line line) {

@@ -41,11 +41,11 @@ public final class Seal {
         }
     }
 
-    byte[] close(byte[] bytes) {
-        int recordCount = Math.ceilDiv(bytes.length, MAX_RECORD_BYTES);
-        var records = ByteBuffer.allocate(bytes.length + recordCount * (Integer.BYTES + TAG_BYTES));
-        for (int start = 0; start < bytes.length; start += MAX_RECORD_BYTES) {
-            int length = Math.min(MAX_RECORD_BYTES, bytes.length - start);
+    byte[] close(byte[] bytes, int offset, int count) {
+        int recordCount = Math.ceilDiv(count, MAX_RECORD_BYTES);
+        var records = ByteBuffer.allocate(count + recordCount * (Integer.BYTES + TAG_BYTES));
+        for (int start = offset; start < offset + count; start += MAX_RECORD_BYTES) {
+            int length = Math.min(MAX_RECORD_BYTES, offset + count - start);
             records.putInt(length).put(bytes, start, length).put(tag(sending, sentCount++, bytes, start, length));
         }
         return records.array();

@@ -2,11 +2,14 @@ package dev.jrun.launcher.link;
 
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.Timers;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** Either end of a link that runs over a pair of descriptors. It always reads, since credit bounds what can come. */
 public final class Wire {
     public static final int READ_BYTES = 128 * 1024;
+    private static final int SEALED_AT_ONCE_BYTES = 256 * 1024;
 
     /** The wire has closed itself before a hang-up or garbling is reported. After silence, the listener closes it. */
     public interface Listener {
@@ -24,6 +27,10 @@ public final class Wire {
     private final Listener listener;
     private final FrameDecoder decoder = new FrameDecoder();
     private final @Nullable Seal seal;
+
+    /** Sealing makes a copy for this link alone, so bytes wait here until the output has room. */
+    private final ArrayDeque<ByteBuffer> unsealed = new ArrayDeque<>(2);
+
     private @Nullable Heartbeat heartbeat;
     private boolean closed;
 
@@ -34,6 +41,9 @@ public final class Wire {
         this.output = output;
         this.listener = listener;
         input.onReadable(this::read);
+        if (seal != null) {
+            output.onSent(() -> sealWhatFits(seal));
+        }
     }
 
     public void startHeartbeat(Timers timers, long lostAfterMillis) {
@@ -51,7 +61,9 @@ public final class Wire {
     }
 
     public void send(Message message) {
-        write(MessageCodec.encode(message));
+        for (byte[] piece : MessageCodec.pieces(message)) {
+            write(piece);
+        }
     }
 
     /** For bytes that were read along with the greeting. */
@@ -96,8 +108,24 @@ public final class Wire {
         }
     }
 
-    private void write(byte[] frame) {
-        output.write(seal == null ? frame : seal.close(frame));
+    private void write(byte[] bytes) {
+        if (seal == null) {
+            output.write(bytes);
+        } else if (output.acceptsWrites()) {
+            unsealed.add(ByteBuffer.wrap(bytes));
+            sealWhatFits(seal);
+        }
+    }
+
+    private void sealWhatFits(Seal seal) {
+        while (!unsealed.isEmpty() && output.unsentBytes() < SEALED_AT_ONCE_BYTES) {
+            ByteBuffer next = unsealed.getFirst();
+            int length = Math.min(next.remaining(), SEALED_AT_ONCE_BYTES);
+            output.write(seal.close(next.array(), next.position(), length));
+            if (!next.position(next.position() + length).hasRemaining()) {
+                unsealed.removeFirst();
+            }
+        }
     }
 
     private void beat() {

@@ -1,13 +1,16 @@
 package dev.jrun.launcher.tree;
 
+import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Message.Fence;
 import dev.jrun.launcher.link.Message.Release;
 import dev.jrun.pmi.StartupListener;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -23,12 +26,25 @@ final class Fences {
     private static final class Gathering {
         final int hostCount;
         final Set<Child> waiting = new LinkedHashSet<>();
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        final List<byte[]> parts = new ArrayList<>();
+        long byteCount;
         /** The hosts whose bytes haven't been passed up yet. */
         int arrived;
 
         Gathering(int hostCount) {
             this.hostCount = hostCount;
+        }
+
+        Fence take(String id) {
+            var joined = ByteBuffer.allocate((int) byteCount);
+            for (byte[] part : parts) {
+                joined.put(part);
+            }
+            var fence = new Fence(id, hostCount, arrived, joined.array());
+            parts.clear();
+            byteCount = 0;
+            arrived = 0;
+            return fence;
         }
     }
 
@@ -41,10 +57,27 @@ final class Fences {
 
     void add(Child child, Fence part) {
         Gathering gathering = open.computeIfAbsent(part.id(), _ -> new Gathering(part.hostCount()));
+        if (gathering.byteCount > Fence.MAX_BYTES) {
+            return;
+        }
+        gathering.byteCount += part.bytes().length;
+        if (gathering.byteCount > Fence.MAX_BYTES) {
+            gathering.parts.clear();
+            gathering.arrived = 0;
+            up.accept(new Message.Failed(child.hosts.getFirst(), tooLarge()));
+            return;
+        }
         gathering.waiting.add(child);
-        gathering.bytes.writeBytes(part.bytes());
+        gathering.parts.add(part.bytes());
         gathering.arrived += part.arrived();
         passUpIfComplete(part.id(), gathering);
+    }
+
+    private static Failure tooLarge() {
+        return Failure.ofJrun(
+                "the ranks gave more than " + (Fence.MAX_BYTES >> 20) + " MiB to one fence, for every host to hold",
+                "Start fewer ranks, or have Open MPI fetch addresses as it needs them:"
+                        + " --mca pmix_base_async_modex 1 --mca pmix_base_collect_data 0.");
     }
 
     void retire(Child child) {
@@ -57,10 +90,7 @@ final class Fences {
 
     private void passUpIfComplete(String id, Gathering gathering) {
         if (gathering.arrived > 0 && isComplete(gathering)) {
-            var joined = new Fence(id, gathering.hostCount, gathering.arrived, gathering.bytes.toByteArray());
-            gathering.bytes = new ByteArrayOutputStream();
-            gathering.arrived = 0;
-            up.accept(joined);
+            up.accept(gathering.take(id));
         }
     }
 

@@ -15,15 +15,20 @@ public final class Relay implements Branch.Listener {
     private final JobClock clock;
     private final Uplink uplink;
     private final Branch branch;
+    private final int host;
+    private final boolean keepGoing;
+    private boolean rankFailed;
     private boolean closed;
 
     public Relay(Message.Prepare order, Timers timers, Consumer<Message.Up> parent, Connector own, Connector remote) {
         clock = new JobClock(timers);
+        host = order.hosts().getFirst();
+        keepGoing = order.launch().settings().keepGoing();
         uplink = new Uplink(order, clock, parent);
         branch = new Branch(order.launch(), false, uplink.lanes(), remote, this);
         List<Integer> hosts = order.hosts();
         branch.startTree(hosts.subList(1, hosts.size()));
-        branch.startOwnHost(hosts.getFirst(), own);
+        branch.startOwnHost(host, own);
     }
 
     public void fromParent(Message.Down order) {
@@ -46,6 +51,15 @@ public final class Relay implements Branch.Listener {
 
     @Override
     public void received(Message.Up message) {
+        // Ranks often all fail at once, each with its last words, and the first ends the job.
+        if (message instanceof Message.Failed failed
+                && failed.host() == host
+                && failed.failure().survivable()) {
+            if (rankFailed && !keepGoing) {
+                return;
+            }
+            rankFailed = true;
+        }
         uplink.send(message);
     }
 

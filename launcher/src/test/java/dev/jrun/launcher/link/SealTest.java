@@ -21,7 +21,7 @@ class SealTest {
             throws FrameException {
         byte[] bytes = new byte[size];
         new Random(size).nextBytes(bytes);
-        byte[] sealed = sender.close(bytes);
+        byte[] sealed = sender.close(bytes, 0, bytes.length);
 
         var opened = new ByteArrayOutputStream();
         for (int start = 0; start < sealed.length; start += piece) {
@@ -33,7 +33,7 @@ class SealTest {
 
     @Test
     void changeToAnyBitIsFound() {
-        byte[] sealed = sender.close(new byte[] {1, 2, 3});
+        byte[] sealed = sender.close(new byte[] {1, 2, 3}, 0, 3);
         for (int bit = 0; bit < 8 * sealed.length; bit++) {
             // A changed length waits for more bytes.
             byte[] changed = Arrays.copyOf(sealed, bit < Integer.SIZE ? 70_000 : sealed.length);
@@ -46,7 +46,7 @@ class SealTest {
 
     @Test
     void replayedRecordIsRefused() throws FrameException {
-        byte[] sealed = sender.close(new byte[] {7});
+        byte[] sealed = sender.close(new byte[] {7}, 0, 1);
 
         assertThat(receiver.open(sealed)).containsExactly(7);
         assertThatThrownBy(() -> receiver.open(sealed)).isInstanceOf(FrameException.class);
@@ -54,6 +54,7 @@ class SealTest {
 
     @Test
     void reflectedRecordIsRefused() {
-        assertThatThrownBy(() -> sender.open(sender.close(new byte[] {7}))).isInstanceOf(FrameException.class);
+        assertThatThrownBy(() -> sender.open(sender.close(new byte[] {7}, 0, 1)))
+                .isInstanceOf(FrameException.class);
     }
 }
