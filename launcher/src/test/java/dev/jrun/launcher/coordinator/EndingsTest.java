@@ -69,7 +69,7 @@ class EndingsTest {
 
         job.coordinator.signalled(Signal.INT);
         job.timers.advance(5_000);
-        assertThat(job.leaves.get(0).orders).endsWith(new Message.End(Signal.KILL, 0));
+        assertThat(job.leaves.get(0).orders).contains(new Message.End(Signal.KILL, 0));
         assertThat(job.status).isEqualTo(130);
         assertThat(job.stderr).contains("did not wait for h0");
     }
@@ -141,11 +141,11 @@ class EndingsTest {
     @Test
     void lostHostDeepInTheTreeEndsTheOthers() {
         var job = new Simulation(4, "--fanout 1").start();
-        job.linkListeners.get(2).broken(Failure.ofJrun("lost h2", ""));
+        job.processes.get(2).exit();
         job.timers.settle();
 
         assertThat(job.status).isEqualTo(125);
-        assertThat(job.stderr).startsWith("jrun: lost h2\n");
+        assertThat(job.stderr).startsWith("jrun: lost h2: its agent died");
     }
 
     @Test

@@ -1,12 +1,20 @@
 package dev.jrun.launcher.coordinator;
 
+import dev.jrun.launcher.cli.Caller;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Launches;
+import dev.jrun.launcher.link.Delays;
+import dev.jrun.launcher.link.FrameException;
 import dev.jrun.launcher.link.Link;
+import dev.jrun.launcher.link.Losses;
 import dev.jrun.launcher.link.MemoryLink;
 import dev.jrun.launcher.link.Message;
+import dev.jrun.launcher.link.SimulatedProcess;
+import dev.jrun.launcher.link.SimulatedProcess.Cpus;
+import dev.jrun.launcher.link.SimulatedWire;
 import dev.jrun.launcher.link.Stage;
+import dev.jrun.launcher.link.Wire;
 import dev.jrun.launcher.loop.ManualTimers;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.LineMerger;
@@ -15,7 +23,6 @@ import dev.jrun.launcher.tree.Connector;
 import dev.jrun.launcher.tree.Relay;
 import dev.jrun.launcher.tree.Uplink;
 import dev.jrun.posix.ByteText;
-import dev.jrun.scheduler.Host;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,32 +32,47 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The real coordinator and relays over links in memory. A test plays the hosts' ranks and the user's streams. */
+/**
+ * The real coordinator, relays, codec and heartbeats, over links in memory and on a clock that moves by hand. A test
+ * plays the user's streams and the hosts' ranks, or leaves those to {@link SimulatedRanks}.
+ */
 final class Simulation implements Streams {
     static final int LAUNCHER = -1;
     static final long LOGIN_MILLIS = 100;
 
+    /** As long as a real agent waits for those below it. */
+    private static final long ORPHAN_MILLIS = 2_500;
+
     final ManualTimers timers = new ManualTimers();
     final Map<Integer, Leaf> leaves = new HashMap<>();
     final Map<Integer, Integer> parents = new HashMap<>();
-    final Map<Integer, Link.Listener> linkListeners = new HashMap<>();
+    /** The launcher, and each agent whose login has got through. */
+    final Map<Integer, SimulatedProcess> processes = new HashMap<>();
+    /** The link from each agent's parent, as the agent holds it. */
+    final Map<Integer, SimulatedWire> uplinks = new HashMap<>();
+
     final List<Launch> spawned = new ArrayList<>();
     final Set<Integer> hangingHosts = new HashSet<>();
     final Map<Integer, Failure> shortfalls = new HashMap<>();
     final StringBuilder stdout = new StringBuilder();
     final StringBuilder stderr = new StringBuilder();
     BiPredicate<Integer, Integer> canLogIn = (_, _) -> true;
+    Function<Leaf, Consumer<Message.Down>> ranks = _ -> _ -> {};
     Summoner summoner;
     Coordinator coordinator;
     Integer status;
+    long exitMillis;
     boolean readerTrickles;
     long allowedInput;
     int mostLoginsAtOnce;
 
     final Launch launch;
+    final Delays delays;
+    private final Supplier<Cpus> cpusOfAHost;
     private final List<Chunk> unread = new ArrayList<>();
     private Listener listener;
     private boolean readerStalled;
@@ -60,14 +82,21 @@ final class Simulation implements Streams {
     final class Leaf implements Consumer<Message.Down> {
         final List<Message.Down> orders = new ArrayList<>();
         final int host;
+        final Launch launch;
+        final SimulatedProcess process;
         final Uplink uplink;
         final LineMerger.Source output;
+        private final Consumer<Message.Down> played;
         boolean stubborn;
+        private boolean clean;
 
-        Leaf(Message.Prepare order, Consumer<Message.Up> parent) {
+        Leaf(SimulatedProcess process, Message.Prepare order, Consumer<Message.Up> parent) {
+            this.process = process;
             host = order.hosts().getFirst();
-            uplink = new Uplink(order, timers, parent);
+            launch = order.launch();
+            uplink = new Uplink(order, process, parent);
             output = uplink.lanes().of(Chunk.Stream.STDOUT).addSource(4096, _ -> {});
+            played = ranks.apply(this);
             leaves.put(host, this);
             if (shortfalls.containsKey(host)) {
                 uplink.send(new Message.Refused(0, host, shortfalls.get(host)));
@@ -82,8 +111,20 @@ final class Simulation implements Streams {
                 return;
             }
             orders.add(order);
+            played.accept(order);
             if (!stubborn && (order instanceof Message.End || order instanceof Message.Finish)) {
-                uplink.send(new Message.Ended(order instanceof Message.End ? 1 : 0, 0));
+                cleanUp(order instanceof Message.End ? rankCount() : 0);
+            }
+        }
+
+        int rankCount() {
+            return Math.max(1, launch.job().placement().ranksOn(host).size());
+        }
+
+        void cleanUp(int endedCount) {
+            if (!clean) {
+                clean = true;
+                uplink.send(new Message.Ended(endedCount, 0));
                 uplink.send(new Message.Reached(host, Stage.CLEAN));
                 uplink.close();
             }
@@ -100,25 +141,53 @@ final class Simulation implements Streams {
         }
     }
 
-    /** One rank on each of the hosts h0, h1 and so on. */
+    /** One rank on each of the hosts h0, h1 and so on. Only a login takes time. */
     Simulation(int hostCount, String options) {
+        this(launchOf(hostCount, options, Launches.CALLER), Delays.ofLoginsOnly(LOGIN_MILLIS));
+    }
+
+    Simulation(Launch launch, Delays delays) {
+        this.launch = launch;
+        this.delays = delays;
+        var shared = new Cpus(delays.cpuCount());
+        cpusOfAHost = () -> delays.oneMachine() ? shared : new Cpus(delays.cpuCount());
+        processes.put(LAUNCHER, new SimulatedProcess(timers, delays, cpusOfAHost.get()));
+    }
+
+    static Launch launchOf(int hostCount, String options, Caller caller) {
         String hosts = IntStream.range(0, hostCount).mapToObj(i -> "h" + i).collect(Collectors.joining(","));
-        launch = Launches.of((options + " -host " + hosts + " app").trim());
+        return Launches.of((options + " -host " + hosts + " app").trim(), caller);
     }
 
     final List<Aide> aides = new ArrayList<>();
 
+    /** Gives the hosts time to log in. */
     Simulation start() {
-        coordinator = new Coordinator(
-                launch,
-                Launches.CALLER,
-                timers,
-                this,
-                new Connectors(this::connectOwn, from(LAUNCHER), summoner),
-                aides,
-                code -> status = code);
+        begin();
         timers.advance(4_000);
         return this;
+    }
+
+    void begin() {
+        SimulatedProcess launcher = processes.get(LAUNCHER);
+        var connectors = new Connectors(ownHostOf(launcher), from(LAUNCHER), summoner);
+        launcher.run(() ->
+                coordinator = new Coordinator(launch, Launches.CALLER, launcher, this, connectors, aides, code -> {
+                    status = code;
+                    exitMillis = timers.nowMillis();
+                    launcher.exit();
+                }));
+    }
+
+    /** Moves the clock until every process has exited, but not past the limit. Returns whether they have. */
+    boolean runOut(long limitMillis) {
+        while (processes.values().stream().anyMatch(SimulatedProcess::isAlive)) {
+            if (timers.nowMillis() >= limitMillis) {
+                return false;
+            }
+            timers.advance(1_000);
+        }
+        return true;
     }
 
     void finishRanks() {
@@ -130,64 +199,162 @@ final class Simulation implements Streams {
     }
 
     void resumeReader() {
+        wakeReader();
+        timers.settle();
+    }
+
+    void wakeReader() {
         readerStalled = false;
         unread.forEach(chunk -> stdout.append(ByteText.of(chunk.bytes())));
         unread.clear();
         listener.written();
-        timers.settle();
     }
 
-    private Link connectOwn(Host host, Link.Listener parent) {
-        return new MemoryLink(timers, parent, up -> afterPrepare(order -> new Leaf(order, up)));
+    private Connector ownHostOf(SimulatedProcess process) {
+        return (_, parent) -> new MemoryLink(process, parent, up -> {
+            var made = new ArrayList<Leaf>();
+            return order -> {
+                if (made.isEmpty()) {
+                    made.add(new Leaf(process, (Message.Prepare) order, up));
+                } else {
+                    made.getFirst().accept(order);
+                }
+            };
+        });
     }
 
     private Connector from(int parentHost) {
-        return (login, parent) -> {
-            int host = Integer.parseInt(login.name().substring(1));
-            var link = new SlowLogin();
+        return (host, parent) ->
+                new Login(parentHost, Integer.parseInt(host.name().substring(1)), parent);
+    }
+
+    /** The parent's end of a link. */
+    private final class Login implements Link, Wire.Listener {
+        private final int parentHost;
+        private final int host;
+        private final Link.Listener listener;
+        private final SimulatedProcess parent;
+        private final SimulatedWire wire;
+
+        Login(int parentHost, int host, Link.Listener listener) {
+            this.parentHost = parentHost;
+            this.host = host;
+            this.listener = listener;
+            parent = processes.get(parentHost);
+            wire = new SimulatedWire(parent, this);
             loginsFromLauncher += parentHost == LAUNCHER ? 1 : 0;
             mostLoginsAtOnce = Math.max(mostLoginsAtOnce, loginsFromLauncher);
-            timers.after(hangingHosts.contains(host) ? Integer.MAX_VALUE : LOGIN_MILLIS, () -> {
-                loginsFromLauncher -= parentHost == LAUNCHER ? 1 : 0;
-                if (!link.aborted && canLogIn.test(parentHost, host)) {
-                    parents.put(host, parentHost);
-                    linkListeners.put(host, parent);
-                    link.established = new MemoryLink(timers, parent, up -> relay(host, up));
-                } else if (!link.aborted) {
-                    parent.broken(Failure.ofJrun("cannot log in to h" + host, ""));
-                }
-            });
-            return link;
-        };
-    }
-
-    private Consumer<Message.Down> relay(int host, Consumer<Message.Up> up) {
-        return afterPrepare(order -> new Relay(order, timers, up, this::connectOwn, from(host))::fromParent);
-    }
-
-    private static Consumer<Message.Down> afterPrepare(Function<Message.Prepare, Consumer<Message.Down>> make) {
-        var made = new ArrayList<Consumer<Message.Down>>();
-        return order -> {
-            if (made.isEmpty()) {
-                made.add(make.apply((Message.Prepare) order));
-            } else {
-                made.getFirst().accept(order);
+            if (!hangingHosts.contains(host)) {
+                parent.awaitHelper(delays.sshMicros(), () -> parent.after(delays.loginMillis(), this::getThrough));
             }
-        };
-    }
+        }
 
-    private static final class SlowLogin implements Link {
-        Link established;
-        boolean aborted;
+        private void getThrough() {
+            loginsFromLauncher -= parentHost == LAUNCHER ? 1 : 0;
+            if (wire.isOpen() && canLogIn.test(parentHost, host)) {
+                parents.put(host, parentHost);
+                var agent = new Agent(host);
+                wire.joinTo(agent.wire);
+                agent.process.work(delays.agentMicros(), () -> agent.wire.greet(this::establish));
+            } else if (wire.isOpen()) {
+                fail(Failure.ofJrun("cannot log in to h" + host, ""));
+            }
+        }
+
+        private void establish() {
+            wire.startHeartbeat(launch.settings().lostAfterMillis());
+            listener.established();
+        }
 
         @Override
         public void send(Message.Down message) {
-            established.send(message);
+            wire.send(message);
         }
 
         @Override
         public void abort() {
-            aborted = true;
+            wire.close();
+        }
+
+        @Override
+        public void received(Message message) {
+            listener.received((Message.Up) message);
+            if (message instanceof Message.Bye) {
+                wire.close();
+                listener.closed();
+            }
+        }
+
+        @Override
+        public void hungUp() {
+            fail(Losses.hungUp("h" + host));
+        }
+
+        @Override
+        public void silent() {
+            fail(Losses.silent("h" + host, launch.settings().lostAfterMillis()));
+        }
+
+        @Override
+        public void garbled(FrameException fault) {
+            throw new AssertionError(fault);
+        }
+
+        private void fail(Failure failure) {
+            wire.close();
+            listener.broken(failure);
+        }
+    }
+
+    /** The child's end. */
+    private final class Agent implements Wire.Listener {
+        final SimulatedProcess process = new SimulatedProcess(timers, delays, cpusOfAHost.get());
+        final SimulatedWire wire = new SimulatedWire(process, this);
+        private final int host;
+        private Relay relay;
+
+        Agent(int host) {
+            this.host = host;
+            processes.put(host, process);
+            uplinks.put(host, wire);
+        }
+
+        @Override
+        public void received(Message message) {
+            if (message instanceof Message.Prepare order) {
+                wire.startHeartbeat(order.launch().settings().lostAfterMillis());
+                relay = new Relay(order, process, this::send, ownHostOf(process), from(host));
+            } else {
+                relay.fromParent((Message.Down) message);
+            }
+        }
+
+        private void send(Message.Up message) {
+            wire.send(message);
+            if (message instanceof Message.Bye) {
+                process.exit();
+            }
+        }
+
+        @Override
+        public void hungUp() {
+            if (relay == null) {
+                process.exit();
+            } else {
+                relay.parentLost();
+                process.after(ORPHAN_MILLIS, process::exit);
+            }
+        }
+
+        @Override
+        public void silent() {
+            wire.close();
+            hungUp();
+        }
+
+        @Override
+        public void garbled(FrameException fault) {
+            throw new AssertionError(fault);
         }
     }
 

@@ -77,18 +77,19 @@ class TreeTest {
         var mail = new Message.Mail(8, 1, 0, false, new byte[0]);
         job.leaves.get(1).send(mail);
 
-        assertThat(job.leaves.get(8).orders).endsWith(mail);
+        assertThat(job.leaves.get(8).orders.getLast())
+                .usingRecursiveComparison()
+                .isEqualTo(mail);
     }
 
     @Test
     void inputGoesOnlyToItsReaderAndFollowsItsPace() {
         var job = new Simulation(9, "--fanout 2 --stdin 7").start();
-        var input = new Message.Input(new byte[10]);
-        job.coordinator.input(input.bytes());
+        job.coordinator.input(new byte[10]);
         job.leaves.get(7).send(new Message.InputTaken(4));
 
         assertThat(job.leaves.values())
-                .filteredOn(leaf -> leaf.orders.contains(input))
+                .filteredOn(leaf -> leaf.orders.getLast() instanceof Message.Input)
                 .containsExactly(job.leaves.get(7));
         assertThat(job.allowedInput).isEqualTo(4 + Coordinator.INPUT_WINDOW);
     }
