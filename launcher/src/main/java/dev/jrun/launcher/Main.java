@@ -6,6 +6,9 @@ import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.process.MemberStart;
 import dev.jrun.launcher.ring.MemberProcess;
+import dev.jrun.launcher.runner.AgentProcess;
+import dev.jrun.launcher.runner.OwnOutput;
+import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Signal;
@@ -23,8 +26,7 @@ public final class Main {
             status = run(Invocation.read());
         } catch (Errno | RuntimeException | Error bug) {
             // The ranks end with this process, and the janitor removes their files.
-            System.err.println("jrun: internal error. Please report it, with these lines:");
-            bug.printStackTrace(System.err);
+            OwnOutput.sayBug(Descriptors.STDERR, bug);
             status = ExitStatus.JRUN_FAILED;
         }
         Processes.exitNow(status);

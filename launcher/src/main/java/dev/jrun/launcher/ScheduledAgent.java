@@ -12,6 +12,7 @@ import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.loop.Signals;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.process.MemberStart;
+import dev.jrun.launcher.runner.AgentProcess;
 import dev.jrun.launcher.runner.OwnOutput;
 import dev.jrun.launcher.tcp.Connection;
 import dev.jrun.launcher.tcp.Network;

@@ -3,6 +3,7 @@ package dev.jrun.launcher;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.runner.AgentProcess;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Signal;

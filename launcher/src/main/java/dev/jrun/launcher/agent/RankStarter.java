@@ -4,7 +4,6 @@ import dev.jrun.env.RankEnvironment;
 import dev.jrun.env.RankIdentity;
 import dev.jrun.launcher.binding.HostBinding;
 import dev.jrun.launcher.inspect.HostView;
-import dev.jrun.launcher.job.Inheritance;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Program;
@@ -13,11 +12,8 @@ import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.process.ProgramFile;
 import dev.jrun.launcher.tree.Uplink;
 import dev.jrun.launcher.wireup.Wireup;
-import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
-import dev.jrun.posix.libc.Limit;
-import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Processes.Exit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -86,17 +82,7 @@ final class RankStarter {
                 : preparedFor(ranks.getFirst()).environment().getOrDefault(name, "");
     }
 
-    /** posix_spawn can set neither a umask nor limits, so the ranks inherit them from this process. */
-    void passOnInheritance() throws Errno {
-        Inheritance inheritance = launch.inheritance();
-        Processes.setUmask(inheritance.umask());
-        Limit.STACK.setSoft(inheritance.stackLimit());
-        Limit.CORE.setSoft(inheritance.coreLimit());
-        Limit.LOCKED_MEMORY.setSoft(inheritance.lockedMemoryLimit());
-        Descriptors.closeAllOnExec();
-    }
-
-    /** Returns the process id. {@code descriptors} become the rank's, from 0 on. */
+    /** Returns the process id. {@code descriptors} become the rank's, from 0 on. The caller holds the {@link Heritage}. */
     int start(int localRank, Wireup wireup, List<Integer> descriptors, Consumer<Exit> onExit) {
         int rank = ranks.get(localRank);
         Prepared prepared = preparedFor(rank);

@@ -13,6 +13,7 @@ import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.link.Stage;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.loop.Lifeline;
+import dev.jrun.launcher.process.Heritage;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.wireup.SharedOutput;
 import dev.jrun.launcher.wireup.Wireup;
@@ -119,9 +120,14 @@ final class WorldRanks implements Wireup.Listener {
     }
 
     void start() throws Errno {
-        starter.passOnInheritance();
-        for (int localRank = 0; localRank < numbers.size(); localRank++) {
-            start(localRank);
+        try (var _ = Heritage.of(launch.inheritance())) {
+            for (int localRank = 0; localRank < numbers.size(); localRank++) {
+                start(localRank);
+            }
+            if (site.machine().isResident()) {
+                // Or the member would keep the job's file system busy.
+                FileSystem.changeDirectory("/");
+            }
         }
         underWay = true;
         changed();
@@ -139,7 +145,7 @@ final class WorldRanks implements Wireup.Listener {
                 Descriptors.close(ranksEnds.set(2, Descriptors.duplicate(ranksEnds.get(1), 0)));
             }
             ranksEnds.add(wireup.connect(number));
-            var lifeline = new Lifeline();
+            var lifeline = new Lifeline(site.machine().loop());
             int pid = starter.start(localRank, wireup, ranksEnds, exit -> exited(rank(number), exit));
             lifeline.tieTo(pid);
             ranks.put(number, new Rank(number, pid, stdout, stderr, lifeline));

@@ -34,7 +34,7 @@ final class Starter {
     Starter(Machine machine, List<String> command, List<String> environment, byte[] input, Listener listener)
             throws Errno {
         Descriptors.checkRoomFor(DESCRIPTORS);
-        lifeline = new Lifeline();
+        lifeline = new Lifeline(machine.loop());
         Descriptors.Pair stdin = Descriptors.pipe();
         Descriptors.Pair stdout = Descriptors.pipe();
         output = new Channel(machine.loop(), stdout.reader());

@@ -8,6 +8,7 @@ import dev.jrun.posix.libc.Affinity;
 import dev.jrun.posix.libc.DeviceFiles;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Processes;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -23,7 +24,7 @@ public final class HostBinding {
 
     private final Binding binding;
     private final String hostName;
-    private final Topology topology = Sysfs.read(FileSystem::readOrEmpty);
+    private final Topology topology = Sysfs.read(HostBinding::readAsThisThread);
     private final List<Integer> ranks;
     private final IntFunction<Map<String, String>> environmentOf;
     private final List<BitSet> cpus;
@@ -122,5 +123,11 @@ public final class HostBinding {
                     "cannot bind to " + describe(set) + " on " + hostName + ": " + refusal.getMessage(),
                     "Run with --bind-to none.");
         }
+    }
+
+    /** Each job in a ring's member has a CPU mask of its own. */
+    private static String readAsThisThread(String path) {
+        return FileSystem.readOrEmpty(
+                path.equals(Sysfs.STATUS) ? "/proc/self/task/" + Processes.threadId() + "/status" : path);
     }
 }

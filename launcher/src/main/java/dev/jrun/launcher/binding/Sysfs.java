@@ -13,6 +13,8 @@ import java.util.function.UnaryOperator;
  * object, because core and package ids have gaps, repeat, or are -1.
  */
 public final class Sysfs {
+    static final String STATUS = "/proc/self/status";
+
     private static final String CPUS = "/sys/devices/system/cpu/";
     private static final String NODES = "/sys/devices/system/node/";
     private static final String MASK_LABEL = "Cpus_allowed_list:";
@@ -29,7 +31,7 @@ public final class Sysfs {
 
     /** {@code files} gives a path's text, or empty if there is no such file. */
     public static Topology read(UnaryOperator<String> files) {
-        BitSet mask = mask(files.apply("/proc/self/status"));
+        BitSet mask = mask(files.apply(STATUS));
         BitSet online = NumberList.set(files.apply(CPUS + "online"));
         var sysfs = new Sysfs(files, online.isEmpty() ? mask : online);
         sysfs.readObjects();

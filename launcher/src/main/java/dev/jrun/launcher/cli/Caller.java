@@ -10,7 +10,21 @@ import java.util.Map;
  * @param directory the current directory as an absolute path, or empty if it no longer exists
  */
 public record Caller(
-        Map<String, String> environment, String directory, String hostName, int cpuCount, FileSource files) {
+        Map<String, String> environment,
+        String directory,
+        String hostName,
+        int cpuCount,
+        FileSource files,
+        RingOffer ring) {
+
+    /** For a command that no ring could serve. */
+    public Caller(Map<String, String> environment, String directory, String hostName, int cpuCount, FileSource files) {
+        this(environment, directory, hostName, cpuCount, files, RingOffer.NONE);
+    }
+
+    public Caller withRing(RingOffer offer) {
+        return new Caller(environment, directory, hostName, cpuCount, files, offer);
+    }
 
     /** Reads the files that options name. */
     public interface FileSource {

@@ -38,10 +38,13 @@ final class JobReader {
         LoginOptions login = LoginOptions.read(options, launcherVariables, caller);
         boolean hostsNamed =
                 options.has(Option.HOST_FILE) || !demands.getFirst().hosts().isEmpty();
+        RingOptions ring = RingOptions.read(options, login, caller, warnings);
         SchedulerOptions scheduler =
                 SchedulerOptions.read(options, launcherVariables, login, hostsNamed, caller, warnings);
-        PlacementOptions.Plan plan = scheduler.place(options, launcherVariables, variables, demands, caller, warnings);
+        PlacementOptions.Plan plan =
+                scheduler.place(options, launcherVariables, variables, demands, ring, caller, warnings);
         Layout layout = plan.layout();
+        ring.checkCovers(layout);
         int size = layout.placement().size();
         String fabric = variableOptions.fabricAcross(layout.hosts());
 

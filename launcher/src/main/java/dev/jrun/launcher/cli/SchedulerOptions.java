@@ -27,9 +27,9 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
     private static final String AUTO = "auto";
     private static final int LAST_PORT = 65_535;
 
-    /** Whether this value of --launcher is a scheduler, or leaves the choice to jrun. */
+    /** Whether this value of --launcher is a scheduler or the ring, or leaves the choice to jrun. */
     static boolean isMeantFor(Given method) {
-        return keyOf(method).equals(AUTO) || Schedulers.KEYS.contains(keyOf(method));
+        return keyOf(method).equals(AUTO) || RingOptions.isMeantFor(method) || Schedulers.KEYS.contains(keyOf(method));
     }
 
     private static String schedulerNamedBy(@Nullable Given method) {
@@ -55,7 +55,7 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
             boolean hostsNamed,
             Caller caller,
             Set<String> warnings) {
-        Consumer<String> explain = explainer(options, warnings);
+        Consumer<String> explain = caller.ring() instanceof RingOffer.Warm ? _ -> {} : explainer(options, warnings);
         Given method = options.last(Option.LAUNCH_METHOD);
         String asked = schedulerNamedBy(method);
         Given choice = asked.isEmpty() ? login.choice() : method;
@@ -177,16 +177,20 @@ record SchedulerOptions(@Nullable AllocatedHosts allocated, String key, String s
         return new Settings.Ports(name, first, range.with(ends[ends.length - 1]).wholeNumber(first, LAST_PORT, remedy));
     }
 
-    /** Places the ranks, by default on the whole allocation. */
+    /** Places the ranks, by default on the ring or the whole allocation. */
     PlacementOptions.Plan place(
             GivenOptions options,
             LauncherVariables launcherVariables,
             List<Map<String, String>> variables,
             List<Demand> asked,
+            RingOptions ring,
             Caller caller,
             Set<String> warnings) {
         boolean hostsKnown = allocated != null || !asked.getFirst().hosts().isEmpty();
         List<HostSlots> hostFile = HostOptions.file(options, launcherVariables, hostsKnown, caller, warnings);
+        if (hostFile.isEmpty()) {
+            hostFile = ring.asHostFile(options, asked, caller);
+        }
         if (allocated == null) {
             return PlacementOptions.read(options, variables, asked, hostFile, caller, warnings);
         }

@@ -5,6 +5,8 @@ import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.OutputStyle;
 import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.process.Heritage;
+import dev.jrun.launcher.process.Origin;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.Sink;
 import java.time.Instant;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Console implements Streams {
     private final OutputStyle style;
     private final Roster roster;
+    private final Origin origin;
     private final InputReader input;
     private final LaneWriter stdoutLane;
     private final LaneWriter stderrLane;
@@ -23,29 +26,34 @@ public final class Console implements Streams {
     private @Nullable Listener listener;
     private boolean keepsFiles;
 
-    public Console(EventLoop loop, Job job, int stdin, int stdout, int stderr) {
+    public Console(EventLoop loop, Job job, Origin origin) {
+        this.origin = origin;
         style = job.settings().output();
         roster = new Roster(job);
-        if (style.hasFiles()) {
-            RankFiles.create(style, roster, 0, job.size(), false);
-        }
-        input = new InputReader(loop, stdin, this::listener);
-        stdoutLane = new LaneWriter(loop, destination(stdout, stderr), this::listener);
-        stderrLane = new LaneWriter(loop, destination(stdout, stderr), this::listener);
+        createFiles(0, job.size());
+        input = new InputReader(loop, origin, this::listener);
+        stdoutLane = new LaneWriter(loop, origin, destination(), this::listener);
+        stderrLane = new LaneWriter(loop, origin, destination(), this::listener);
     }
 
     /** Serves another attempt of the job, once all is written. Its output is added to the files. */
     public void startOver(Job job) {
         keepsFiles = true;
         roster.startOver(job);
+        createFiles(0, job.size());
+    }
+
+    private void createFiles(int firstSerial, int rankCount) {
         if (style.hasFiles()) {
-            RankFiles.create(style, roster, 0, job.size(), true);
+            try (var _ = Heritage.ofUmask(origin.umask())) {
+                RankFiles.create(style, roster, firstSerial, rankCount, keepsFiles);
+            }
         }
     }
 
-    private Destination destination(int stdout, int stderr) {
+    private Destination destination() {
         var labels = new LineLabels(style, roster, Instant::now);
-        var standard = new StandardStreams(labels, stdout, stderr, () -> moved.set(true));
+        var standard = new StandardStreams(labels, origin.stdout(), origin.stderr(), () -> moved.set(true));
         return style.hasFiles() ? new RankFiles(style, roster, labels, standard) : standard;
     }
 
@@ -61,10 +69,7 @@ public final class Console implements Streams {
     @Override
     public void addWorld(Launch world) {
         roster.add(world);
-        if (style.hasFiles()) {
-            RankFiles.create(
-                    style, roster, world.lineage().firstSerial(), world.job().size(), keepsFiles);
-        }
+        createFiles(world.lineage().firstSerial(), world.job().size());
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.jrun.launcher.console;
 import dev.jrun.launcher.coordinator.Streams;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.process.Origin;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Terminals;
@@ -16,20 +17,22 @@ final class InputReader {
     private static final long BACKGROUND_POLL_NANOS = 200_000_000;
 
     private final EventLoop loop;
+    private final Origin origin;
     private final int fd;
     private final Supplier<Streams.Listener> listener;
     private final Semaphore room = new Semaphore(0);
     private long allowed;
 
-    InputReader(EventLoop loop, int fd, Supplier<Streams.Listener> listener) {
+    InputReader(EventLoop loop, Origin origin, Supplier<Streams.Listener> listener) {
         this.loop = loop;
-        this.fd = fd;
+        this.origin = origin;
+        this.fd = origin.stdin();
         this.listener = listener;
     }
 
     void allow(long byteCount) {
         if (allowed == 0) {
-            loop.startSideThread("input", this::readToEnd);
+            loop.startSideThread("input", origin.usingStreams(this::readToEnd));
         }
         room.release((int) (byteCount - allowed));
         allowed = byteCount;
@@ -39,12 +42,14 @@ final class InputReader {
         try {
             int count;
             do {
-                room.acquireUninterruptibly(READ_BYTES);
+                room.acquire(READ_BYTES);
                 byte[] bytes = read();
                 loop.execute(() -> listener.get().input(bytes));
                 count = bytes.length;
                 room.release(READ_BYTES - count);
             } while (count > 0);
+        } catch (InterruptedException jobIsOver) {
+            // Nobody is left to tell.
         } catch (Errno error) {
             Failure failure = Failure.ofJrun(
                     "cannot read stdin: " + error.getMessage(),
@@ -57,9 +62,9 @@ final class InputReader {
         boolean terminal = Terminals.size(fd) != null;
         while (true) {
             try {
-                return Descriptors.readBlocking(fd, READ_BYTES);
+                return origin.awaitInput() ? Descriptors.readBlocking(fd, READ_BYTES) : new byte[0];
             } catch (Errno error) {
-                if (error.code() == Errno.EIO && Terminals.size(fd) != null) {
+                if (error.code() == Errno.EIO && Terminals.size(fd) != null && !Thread.interrupted()) {
                     // jrun is in the background, where it ignores TTIN. It may be brought back at any time.
                     LockSupport.parkNanos(BACKGROUND_POLL_NANOS);
                 } else if (error.code() == Errno.EBADF || terminal) {

@@ -4,6 +4,7 @@ import dev.jrun.launcher.coordinator.Streams;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.process.Origin;
 import dev.jrun.launcher.stream.Chunk;
 import dev.jrun.launcher.stream.Sink;
 import dev.jrun.posix.libc.Errno;
@@ -21,6 +22,7 @@ final class LaneWriter implements Sink {
     private static final int STEP = MAX_QUEUED / 4;
 
     private final EventLoop loop;
+    private final Origin origin;
     private final Destination destination;
     private final Supplier<Streams.Listener> listener;
     private final LinkedBlockingQueue<Chunk> queue = new LinkedBlockingQueue<>();
@@ -32,8 +34,9 @@ final class LaneWriter implements Sink {
     // Owned by the writing thread.
     private boolean failed;
 
-    LaneWriter(EventLoop loop, Destination destination, Supplier<Streams.Listener> listener) {
+    LaneWriter(EventLoop loop, Origin origin, Destination destination, Supplier<Streams.Listener> listener) {
         this.loop = loop;
+        this.origin = origin;
         this.destination = destination;
         this.listener = listener;
     }
@@ -50,7 +53,7 @@ final class LaneWriter implements Sink {
         }
         if (!started) {
             started = true;
-            loop.startSideThread("output", this::writeForever);
+            loop.startSideThread("output", origin.usingStreams(this::writeUntilInterrupted));
         }
         queuedCost += chunk.cost();
         queue.add(chunk);
@@ -60,7 +63,7 @@ final class LaneWriter implements Sink {
         return queuedCost == 0;
     }
 
-    private void writeForever() {
+    private void writeUntilInterrupted() {
         try {
             int cost = 0;
             while (true) {
@@ -73,8 +76,16 @@ final class LaneWriter implements Sink {
                     cost = 0;
                 }
             }
-        } catch (InterruptedException e) {
-            throw new IllegalStateException("nothing interrupts this thread", e);
+        } catch (InterruptedException jobIsOver) {
+            closeFiles();
+        }
+    }
+
+    private void closeFiles() {
+        try {
+            destination.flush();
+        } catch (Errno unwritten) {
+            // Nobody is left to tell.
         }
     }
 

@@ -7,7 +7,6 @@ import dev.jrun.launcher.hang.Survey;
 import dev.jrun.launcher.inspect.RankUsage;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.json.Json;
-import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Signal;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,10 +22,16 @@ public final class JobService implements Aide {
     private static final String ENDING = "ending";
 
     private final List<Consumer<Reply>> awaitingEnd = new ArrayList<>();
+    private final int pid;
     private @Nullable Desk desk;
     private @Nullable Coordinator coordinator;
     private String state = STARTING;
     private long startMillis;
+
+    /** {@code pid} is that of the jrun that the user started. */
+    public JobService(int pid) {
+        this.pid = pid;
+    }
 
     /** Comes before any order. The coordinator is one that has this among its aides. */
     public void steer(Coordinator job) {
@@ -94,7 +99,7 @@ public final class JobService implements Aide {
         var status = new JobStatus(
                 desk().launch().jobId(),
                 state,
-                Processes.pid(),
+                pid,
                 elapsedMillis() / 1000,
                 desk().launch().job().size(),
                 desk().inquirer().hostNames(),

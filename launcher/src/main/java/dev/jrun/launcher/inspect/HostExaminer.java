@@ -38,7 +38,9 @@ final class HostExaminer implements Postmortem.Examiner {
                     case CPU -> HostEvidence.cpu(ByteText.of(FileSystem.read("/proc/cpuinfo", FIRST_CPU_BYTES)));
                     case MEMORY -> HostEvidence.memory(view.remains().oomKills());
                     case SHARED_MEMORY -> sharedMemory();
-                    case LOCKED_MEMORY -> HostEvidence.lockedMemory(Limit.LOCKED_MEMORY.soft());
+                    case LOCKED_MEMORY ->
+                        HostEvidence.lockedMemory(Limit.LOCKED_MEMORY.nearestTo(
+                                view.launch().inheritance().lockedMemoryLimit()));
                     case OPEN_FILES -> HostEvidence.openFiles(view.commands().openFileLimit());
                     case PORTS -> fabric().ports(line);
                     case WORK_COMPLETION -> fabric().workCompletion(line, rank.output());

@@ -60,17 +60,15 @@ public record Provenance(
         // The exact figure changes with every boot.
         String kilobytes = find("/proc/meminfo", "^MemTotal: +(\\d+)");
         facts.put("memory", kilobytes.isEmpty() ? "" : Math.ceilDiv(Long.parseLong(kilobytes), 1 << 20) + " GiB");
-        facts.put("locked_memory_limit", limit("locked memory", inheritance.lockedMemoryLimit()));
-        facts.put("stack_limit", limit("stack size", inheritance.stackLimit()));
+        facts.put("locked_memory_limit", limit(Limit.LOCKED_MEMORY, inheritance.lockedMemoryLimit()));
+        facts.put("stack_limit", limit(Limit.STACK, inheritance.stackLimit()));
         facts.values().removeIf(String::isEmpty);
         return facts;
     }
 
     /** Ranks get the caller's, as far as this host allows. */
-    private static String limit(String name, long callers) {
-        String hard = find("/proc/self/limits", "^Max " + name + " +\\S+ +(\\d+)");
-        boolean capped = !hard.isEmpty() && Long.compareUnsigned(Long.parseUnsignedLong(hard), callers) < 0;
-        long bytes = capped ? Long.parseUnsignedLong(hard) : callers;
+    private static String limit(Limit limit, long callers) {
+        long bytes = limit.nearestTo(callers);
         return bytes == Limit.UNLIMITED ? "unlimited" : Long.divideUnsigned(bytes, 1024) + " KiB";
     }
 

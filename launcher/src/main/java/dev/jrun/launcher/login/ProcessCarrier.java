@@ -18,7 +18,7 @@ final class ProcessCarrier implements Carrier {
         this.children = children;
         this.command = command;
         this.environment = environment;
-        lifeline = new Lifeline();
+        lifeline = new Lifeline(children.loop());
     }
 
     @Override

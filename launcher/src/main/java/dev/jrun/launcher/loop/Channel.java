@@ -27,6 +27,7 @@ public final class Channel {
         this.loop = loop;
         this.fd = fd;
         Descriptors.makeNonBlocking(fd);
+        loop.opened(this);
     }
 
     /** The handler is called while there is input, or its end, to {@link #read}. It may find neither. */
@@ -83,11 +84,17 @@ public final class Channel {
 
     public void close() {
         if (!closed) {
-            closed = true;
-            dropUnsent();
-            updateEvents();
-            Descriptors.close(fd);
+            Descriptors.close(detach());
         }
+    }
+
+    /** Gives the descriptor back, open, for another loop to take. What is unsent is dropped. */
+    public int detach() {
+        closed = true;
+        dropUnsent();
+        updateEvents();
+        loop.closed(this);
+        return fd;
     }
 
     void ready(int happened) {

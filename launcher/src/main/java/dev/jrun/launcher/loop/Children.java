@@ -2,53 +2,76 @@ package dev.jrun.launcher.loop;
 
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
-import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Processes.Command;
 import dev.jrun.posix.libc.Processes.Exit;
 import dev.jrun.posix.libc.Signal;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 
-/**
- * This process's children, and the orphans that it adopts. One side thread waits for them all, which works on kernels
- * that have no pidfd. Everything else runs on the loop's thread.
- */
+/** The children that one loop starts. Owned by the loop's thread. */
 public final class Children {
     private final EventLoop loop;
+    private final Reaper reaper;
     private final long openFileLimit;
+    private final List<String> step;
     private final Map<Integer, Consumer<Exit>> exitHandlers = new HashMap<>();
-    private final Set<Integer> helpers = new HashSet<>();
-    private final Semaphore started = new Semaphore(0);
+    private volatile boolean hadCompany;
 
-    /** Children get {@code openFileLimit}, the user's own, in place of the one that jrun raised for itself. */
+    /** Once in a process. Children get {@code openFileLimit}, the user's own, in place of the one that jrun raised for itself. */
     public Children(EventLoop loop, long openFileLimit) {
+        this(loop, new Reaper(loop), openFileLimit, List.of());
+    }
+
+    private Children(EventLoop loop, Reaper reaper, long openFileLimit, List<String> step) {
         this.loop = loop;
+        this.reaper = reaper;
         this.openFileLimit = openFileLimit;
-        // An inherited SIG_IGN would have the kernel discard every exit status.
-        Signal.CHLD.restoreDefault();
-        Processes.adoptOrphans();
-        loop.startSideThread("reaper", this::reap);
+        this.step = step;
+    }
+
+    /**
+     * For one job of a ring's member, on that job's thread.
+     *
+     * @param step empty, or a path and then the first arguments of a program that becomes each rank
+     */
+    public Children ofJob(EventLoop jobsLoop, long jobsFileLimit, List<String> step) {
+        var job = new Children(jobsLoop, reaper, jobsFileLimit, step);
+        reaper.jobs.add(job);
+        if (reaper.jobs.size() > 1) {
+            reaper.jobs.forEach(each -> each.hadCompany = true);
+        }
+        jobsLoop.onClose(() -> {
+            reaper.jobs.remove(job);
+            reaper.rankGroups.values().removeIf(job::equals);
+        });
+        return job;
     }
 
     /** The caller first has {@link Descriptors#closeAllOnExec} run, once for a batch. */
     public int startRank(
             String path, List<String> arguments, List<String> environment, List<Integer> fds, Consumer<Exit> onExit)
             throws Errno {
-        return start(new Command(path, arguments, environment, fds, false, openFileLimit), onExit);
+        if (step.isEmpty()) {
+            return start(new Command(path, arguments, environment, fds, false, openFileLimit), onExit);
+        }
+        var viaStep = new ArrayList<>(step.subList(1, step.size()));
+        viaStep.add(path);
+        viaStep.addAll(arguments);
+        return start(new Command(step.getFirst(), viaStep, environment, fds, false, openFileLimit), onExit);
     }
 
     /** Starts a program that works for jrun, out of reach of the terminal's signals and prompts. */
     public int startHelper(List<String> command, List<String> environment, List<Integer> fds, Consumer<Exit> onExit)
             throws Errno {
         Descriptors.closeAllOnExec();
-        int pid = start(new Command(command.getFirst(), command, environment, fds, true, openFileLimit), onExit);
-        helpers.add(pid);
-        return pid;
+        return start(new Command(command.getFirst(), command, environment, fds, true, openFileLimit), onExit);
+    }
+
+    public EventLoop loop() {
+        return loop;
     }
 
     /** The soft limit that each child gets. */
@@ -56,39 +79,41 @@ public final class Children {
         return openFileLimit;
     }
 
-    /** Whether a running helper leads this process group. */
+    /** Whether a running helper of this process leads this process group. */
     public boolean isHelperGroup(int processGroup) {
-        return helpers.contains(processGroup);
+        return reaper.helpers.contains(processGroup);
+    }
+
+    /** Whether one of the ranks that were started here has or had this process id. */
+    public boolean isRankGroup(int processGroup) {
+        return equals(reaper.rankGroups.get(processGroup));
+    }
+
+    /** Whether this process serves other jobs too, before, after or meanwhile. */
+    public boolean sharesProcess() {
+        return reaper.jobs.contains(this);
+    }
+
+    /** Whether another job has run in this process at the same time. */
+    public boolean hadCompany() {
+        return hadCompany;
     }
 
     private int start(Command command, Consumer<Exit> onExit) throws Errno {
-        int pid = Processes.spawn(command);
+        int pid = reaper.start(command, this);
         exitHandlers.put(pid, onExit);
-        started.release();
         return pid;
     }
 
-    private void reap() {
-        while (true) {
-            Exit exit = Processes.awaitChild();
-            if (exit == null) {
-                started.acquireUninterruptibly();
-            } else {
-                loop.execute(() -> exited(exit));
-            }
-        }
-    }
-
-    private void exited(Exit exit) {
+    void exited(Exit exit) {
         if (exit.onlyStopped()) {
             // Nothing would ever continue a rank that the terminal stopped, so its handler hears of that.
-            Consumer<Exit> handler = helpers.contains(exit.pid()) ? null : exitHandlers.get(exit.pid());
+            Consumer<Exit> handler = isRankGroup(exit.pid()) ? exitHandlers.get(exit.pid()) : null;
             if (handler != null && (exit.signal() == Signal.TTIN.number() || exit.signal() == Signal.TTOU.number())) {
                 handler.accept(exit);
             }
             return;
         }
-        helpers.remove(exit.pid());
         Consumer<Exit> handler = exitHandlers.remove(exit.pid());
         if (handler != null) {
             handler.accept(exit);

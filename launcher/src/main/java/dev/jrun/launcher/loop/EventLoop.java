@@ -4,7 +4,9 @@ import dev.jrun.posix.libc.Epoll;
 import dev.jrun.posix.libc.Errno;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Runs tasks, timers and descriptor events on the thread that made it. Blocking work goes to a side thread. */
@@ -12,13 +14,16 @@ public final class EventLoop implements Timers {
     private final Thread owner = Thread.currentThread();
     private final Epoll epoll = new Epoll();
     private final TimerQueue timers = new TimerQueue();
-    private final HeapLimiter heap = new HeapLimiter();
+    private final Set<Channel> open = new HashSet<>();
+    private final List<Runnable> closers = new ArrayList<>();
+    private final List<Thread> sideThreads = new ArrayList<>();
     private @Nullable Channel[] channels = new Channel[256];
     private boolean stopped;
     private int result;
 
     private final Object lock = new Object();
     private List<Runnable> tasks = new ArrayList<>();
+    private boolean closed;
 
     public EventLoop() throws Errno {}
 
@@ -29,7 +34,15 @@ public final class EventLoop implements Timers {
         thread.setUncaughtExceptionHandler((_, bug) -> execute(() -> {
             throw new IllegalStateException("in thread " + name, bug);
         }));
+        synchronized (lock) {
+            sideThreads.removeIf(EventLoop::hasEnded);
+            sideThreads.add(thread);
+        }
         thread.start();
+    }
+
+    private static boolean hasEnded(Thread thread) {
+        return thread.getState() == Thread.State.TERMINATED;
     }
 
     @Override
@@ -44,13 +57,13 @@ public final class EventLoop implements Timers {
 
     @Override
     public void execute(Runnable task) {
-        boolean first;
         synchronized (lock) {
-            first = tasks.isEmpty();
-            tasks.add(task);
-        }
-        if (first && !Thread.currentThread().equals(owner)) {
-            epoll.wake();
+            if (!closed) {
+                tasks.add(task);
+                if (tasks.size() == 1 && !Thread.currentThread().equals(owner)) {
+                    epoll.wake();
+                }
+            }
         }
     }
 
@@ -69,7 +82,7 @@ public final class EventLoop implements Timers {
                 task.run();
             }
             timers.runDue(nowMillis());
-            heap.check();
+            HeapLimiter.check();
         }
         return result;
     }
@@ -77,6 +90,33 @@ public final class EventLoop implements Timers {
     public void stop(int status) {
         result = status;
         stopped = true;
+    }
+
+    /** For what {@link #close} must let go of besides channels. */
+    public void onClose(Runnable closer) {
+        closers.add(closer);
+    }
+
+    /**
+     * Does for a job in a ring's member what its exit does for a process: closes every channel and lifeline, interrupts
+     * the side threads, and drops all tasks from now on.
+     */
+    public void close() {
+        synchronized (lock) {
+            closed = true;
+            sideThreads.forEach(Thread::interrupt);
+        }
+        closers.forEach(Runnable::run);
+        List.copyOf(open).forEach(Channel::close);
+        epoll.close();
+    }
+
+    void opened(Channel channel) {
+        open.add(channel);
+    }
+
+    void closed(Channel channel) {
+        open.remove(channel);
     }
 
     private List<Runnable> takeTasks() {

@@ -7,9 +7,11 @@ package dev.jrun.launcher.loop;
 final class HeapLimiter {
     private static final long SLACK_BYTES = 16 << 20;
 
-    private long limitBytes = SLACK_BYTES + SLACK_BYTES / 2;
+    private static volatile long limitBytes = SLACK_BYTES + SLACK_BYTES / 2;
 
-    void check() {
+    private HeapLimiter() {}
+
+    static void check() {
         if (usedBytes() > limitBytes) {
             System.gc();
             long liveBytes = usedBytes();

@@ -5,7 +5,7 @@ import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Signal;
 
 /**
- * Has the kernel kill a process group when this process dies, even by KILL.
+ * Has the kernel kill a process group when this process dies, even by KILL, or when its loop is closed.
  *
  * <p>It is a pipe whose two ends both stay here, each set to signal the group when the other closes. So the group holds
  * no descriptor that it could close, and the order in which a dying process's files are closed doesn't matter.
@@ -13,8 +13,12 @@ import dev.jrun.posix.libc.Signal;
 public final class Lifeline {
     private final Descriptors.Pair pipe = Descriptors.pipe();
 
+    private boolean over;
+
     /** Made before the process starts, so that running out of descriptors leaves nothing running. */
-    public Lifeline() throws Errno {}
+    public Lifeline(EventLoop loop) throws Errno {
+        loop.onClose(this::cut);
+    }
 
     public void tieTo(int processGroup) {
         Descriptors.signalOnHangUp(pipe.reader(), processGroup, Signal.KILL);
@@ -23,13 +27,18 @@ public final class Lifeline {
 
     /** Lets the group outlive this process. */
     public void release() {
-        Descriptors.cancelSignalOnHangUp(pipe.reader());
-        Descriptors.cancelSignalOnHangUp(pipe.writer());
-        pipe.close();
+        if (!over) {
+            Descriptors.cancelSignalOnHangUp(pipe.reader());
+            Descriptors.cancelSignalOnHangUp(pipe.writer());
+            cut();
+        }
     }
 
     /** Kills the group now. Unlike its number, the kernel's hold on it can't come to mean another group. */
     public void cut() {
-        pipe.close();
+        if (!over) {
+            over = true;
+            pipe.close();
+        }
     }
 }

@@ -56,8 +56,20 @@ public final class Descendants {
         if (child.startTicks() < firstStartTicks || children.isHelperGroup(child.group())) {
             return false;
         }
+        if (children.sharesProcess() && !isOwnAmongOthers(child)) {
+            return false;
+        }
         // The master of a shared ssh connection detaches itself, and serves the user's other logins too.
         return !child.name().equals("ssh") || child.session() != child.pid() || mark.equals(child.agentMark());
+    }
+
+    /** In a ring's member, an orphan that has left its group and lost its mark is claimed only if no other job could. */
+    private boolean isOwnAmongOthers(ProcessInfo child) {
+        if (children.isRankGroup(child.group()) || children.isRankGroup(child.pid())) {
+            return true;
+        }
+        String itsMark = child.agentMark();
+        return itsMark == null ? !children.hadCompany() : itsMark.equals(mark);
     }
 
     /** Every process of this host. */

@@ -53,7 +53,8 @@ public record Invocation(List<String> arguments, Map<String, String> environment
         return environment;
     }
 
-    private static List<String> split(String block) {
+    /** The strings that each end in a NUL. */
+    public static List<String> split(String block) {
         var words = new ArrayList<String>();
         int start = 0;
         for (int end = block.indexOf('\0'); end >= 0; end = block.indexOf('\0', start)) {
@@ -64,11 +65,11 @@ public record Invocation(List<String> arguments, Map<String, String> environment
     }
 
     /**
-     * The current directory as the user's shell names it, since the path behind an automounter's link may exist on no
+     * The current directory of its process as the user's shell names it, since the path behind an automounter's link may exist on no
      * other host. Empty if it was deleted.
      */
-    public String directory() {
-        String physical = FileSystem.linkTarget("/proc/self/cwd");
+    public String directory(int pid) {
+        String physical = FileSystem.linkTarget("/proc/" + pid + "/cwd");
         if (!FileSystem.isDirectory(physical) && physical.endsWith(" (deleted)")) {
             return "";
         }

@@ -8,14 +8,21 @@ import dev.jrun.posix.libc.Limit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a jrun process has for running things on its host.
  *
  * @param environment the caller's, or for an agent the login's
  * @param jrunPath this process's start script
+ * @param member for a job in a ring's member, the member's own; otherwise null
  */
-public record Machine(EventLoop loop, Children children, Map<String, String> environment, String jrunPath) {
+public record Machine(
+        EventLoop loop,
+        Children children,
+        Map<String, String> environment,
+        String jrunPath,
+        @Nullable Machine member) {
     /** Enough for a few hundred ranks, each of which takes about five. */
     private static final int EXPECTED_DESCRIPTORS = 2000;
 
@@ -24,7 +31,22 @@ public record Machine(EventLoop loop, Children children, Map<String, String> env
         long userFileLimit = Limit.OPEN_FILES.setSoft(Limit.UNLIMITED);
         var loop = new EventLoop();
         loop.startSideThread("descriptors", Machine::growDescriptorTable);
-        return new Machine(loop, new Children(loop, userFileLimit), invocation.environment(), invocation.jrunPath());
+        return new Machine(
+                loop, new Children(loop, userFileLimit), invocation.environment(), invocation.jrunPath(), null);
+    }
+
+    public Machine withEnvironment(Map<String, String> other) {
+        return new Machine(loop, children, other, jrunPath, member);
+    }
+
+    /** Whether the process lives on after this loop's job. */
+    public boolean isResident() {
+        return member != null;
+    }
+
+    /** The one whose loop runs for as long as the process does. */
+    public Machine home() {
+        return member == null ? this : member;
     }
 
     /** The kernel stalls a threaded process each time the table doubles. One early step spares the loop all of them. */

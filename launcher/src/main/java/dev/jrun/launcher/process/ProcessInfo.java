@@ -20,6 +20,7 @@ public record ProcessInfo(
     private static final int PARENT = 1;
     private static final int GROUP = 2;
     private static final int SESSION = 3;
+    private static final int FOREGROUND_GROUP = 5;
     private static final int USER_TIME = 11;
     private static final int SYSTEM_TIME = 12;
     private static final int THREADS = 17;
@@ -51,6 +52,15 @@ public record ProcessInfo(
                 Long.parseLong(fields[USER_TIME]) + Long.parseLong(fields[SYSTEM_TIME]),
                 Long.parseUnsignedLong(fields[START_TIME]),
                 Long.parseUnsignedLong(fields[IGNORED]));
+    }
+
+    /** Whether it has a terminal, and another process group is in the foreground there. */
+    public static boolean isInBackground(int pid) {
+        String stat = FileSystem.readOrEmpty("/proc/" + pid + "/stat");
+        String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", FOREGROUND_GROUP + 2);
+        return fields.length > FOREGROUND_GROUP
+                && Integer.parseInt(fields[FOREGROUND_GROUP]) > 0
+                && !fields[FOREGROUND_GROUP].equals(fields[GROUP]);
     }
 
     public boolean ignores(Signal signal) {

@@ -3,6 +3,7 @@ package dev.jrun.launcher.records;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.process.Origin;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
@@ -27,14 +28,14 @@ final class RecordFile {
     }
 
     /** Refuses a path at which a record would destroy something else. A link is followed. */
-    static RecordFile at(String path) {
+    static RecordFile at(String path, Origin origin) {
         String resolved = FileSystem.resolve(path);
         var file = new RecordFile(
                 resolved.startsWith("/") ? resolved : path,
                 "Give --record a file in a directory that you can write to.");
         try {
             if (FileSystem.exists(path)) {
-                file.checkReplaceable();
+                file.checkReplaceable(origin);
             }
         } catch (IOException fault) {
             throw new RecordFile(path, file.remedy).refusal(fault);
@@ -42,14 +43,14 @@ final class RecordFile {
         return file;
     }
 
-    private void checkReplaceable() throws IOException {
+    private void checkReplaceable(Origin origin) throws IOException {
         int fd = FileSystem.openWithoutBlocking(path);
         try {
             Path opened = Path.of("/proc/self/fd/" + fd);
             if (!Files.isRegularFile(opened)) {
                 throw new IOException(Files.isDirectory(opened) ? "it is a directory" : "it is not a regular file");
             }
-            if (List.of(FileSystem.nameOf(Descriptors.STDOUT), FileSystem.nameOf(Descriptors.STDERR))
+            if (List.of(FileSystem.nameOf(origin.stdout()), FileSystem.nameOf(origin.stderr()))
                     .contains(path)) {
                 throw new IOException("the job's output goes there");
             }

@@ -10,9 +10,11 @@ import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.json.Json;
+import dev.jrun.launcher.process.Origin;
 import dev.jrun.launcher.records.RunRecord.Outcome;
 import dev.jrun.launcher.records.RunRecord.Resources;
 import dev.jrun.launcher.runner.OwnOutput;
+import dev.jrun.launcher.runner.Runner;
 import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Errno;
 import java.time.Instant;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Recorder implements Aide {
     private final Recording recording;
     private final Job job;
+    private final Origin origin;
     private final String launcherHost;
     private final Secrets secrets;
     private final List<String> command;
@@ -39,7 +42,9 @@ public final class Recorder implements Aide {
         int status() throws Errno;
     }
 
-    public Recorder(Recording recording, Job job, List<String> arguments, Caller caller) throws Errno {
+    public Recorder(Recording recording, Job job, List<String> arguments, Runner runner) throws Errno {
+        Caller caller = runner.caller();
+        origin = runner.origin();
         this.recording = recording;
         this.job = job;
         launcherHost = caller.hostName();
@@ -48,7 +53,7 @@ public final class Recorder implements Aide {
         words.addAll(secrets.hide(arguments));
         command = List.copyOf(words);
         if (!recording.file().isEmpty()) {
-            files.add(RecordFile.at(recording.file()));
+            files.add(RecordFile.at(recording.file(), origin));
         }
         if (!recording.directory().isEmpty()) {
             files.add(RecordFile.in(recording.directory(), Instant.now(), launcherHost));
@@ -72,6 +77,7 @@ public final class Recorder implements Aide {
         stopwatch.stop();
         for (LaunchException fault : write(AttemptLog.outcome(attempt().causeOf(status), secrets))) {
             OwnOutput.say(
+                    origin.stderr(),
                     List.of(fault.problem(), "It lacks the job's end. The status, " + status + ", is the job's own."));
         }
         return status;

@@ -8,7 +8,6 @@ import dev.jrun.launcher.coordinator.Aide;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.runner.OwnOutput;
 import dev.jrun.launcher.runner.Runner;
-import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Terminals;
 import java.util.ArrayList;
@@ -22,16 +21,18 @@ public final class Attempts {
     /** Each attempt gets aides of its own. Returns the exit status. */
     public static int run(Runner runner, Job first, Console console, Restarts restarts, Supplier<List<Aide>> aides)
             throws Errno {
-        var streams = new Replay(console, runner.machine().loop(), Terminals.size(Descriptors.STDIN) == null);
+        var streams = new Replay(
+                console, runner.machine().loop(), Terminals.size(runner.origin().stdin()) == null);
         var restarter = new Restarter(restarts, runner.caller().hostName(), streams::isComplete);
-        var socket = new JobSocket(runner.machine().loop(), new JobService());
+        var socket = new JobSocket(
+                runner.machine().loop(), new JobService(runner.origin().pid()));
         Job job = first;
         while (true) {
             var all = new ArrayList<>(aides.get());
             // Its line closes the report.
             all.add(restarter);
             int status = runner.runAttempt(job, streams, all, socket);
-            OwnOutput.say(restarter.reconsider());
+            OwnOutput.say(runner.origin().stderr(), restarter.reconsider());
             job = restarter.next();
             if (job == null) {
                 int last = restarter.statusAfter(status);

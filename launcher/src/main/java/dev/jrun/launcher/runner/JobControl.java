@@ -1,9 +1,9 @@
 package dev.jrun.launcher.runner;
 
 import dev.jrun.launcher.coordinator.Coordinator;
-import dev.jrun.launcher.loop.Signals;
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.loop.Timers.Timer;
+import dev.jrun.launcher.process.Origin;
 import dev.jrun.posix.libc.Signal;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +16,7 @@ final class JobControl {
     private static final long STOP_DELAY_MILLIS = 50;
 
     private final Timers loop;
+    private final Origin origin;
     private final Map<String, Coordinator> jobs = new LinkedHashMap<>();
     private @Nullable Timer stop;
 
@@ -25,20 +26,10 @@ final class JobControl {
     private @Nullable Signal interruption;
 
     /** Catches the signals from now on. They wait until the loop runs. */
-    JobControl(Timers loop) {
+    JobControl(Timers loop, Origin origin) {
         this.loop = loop;
-        // A read from the background then fails instead of stopping jrun.
-        Signal.TTIN.ignore();
-        Signals.deliver(
-                loop,
-                this::signalled,
-                Signal.INT,
-                Signal.TERM,
-                Signal.HUP,
-                Signal.USR1,
-                Signal.USR2,
-                Signal.TSTP,
-                Signal.CONT);
+        this.origin = origin;
+        origin.deliverSignals(this::signalled);
     }
 
     void control(String id, Coordinator job) {
@@ -59,6 +50,12 @@ final class JobControl {
         return interruption;
     }
 
+    void dismiss(String problem) {
+        interruption = Signal.TERM;
+        unclaimed = Signal.TERM;
+        List.copyOf(jobs.values()).forEach(job -> job.endOnRequest(Signal.TERM, problem));
+    }
+
     private void signalled(Signal signal) {
         boolean ends = signal == Signal.INT || signal == Signal.TERM || signal == Signal.HUP;
         interruption = ends ? signal : interruption;
@@ -70,10 +67,7 @@ final class JobControl {
             List.copyOf(jobs.values()).forEach(job -> job.signalled(signal));
         } else if (stop == null) {
             jobs.values().forEach(job -> job.suspend(true));
-            stop = loop.after(STOP_DELAY_MILLIS, () -> {
-                Signal.STOP.raise();
-                resume();
-            });
+            stop = loop.after(STOP_DELAY_MILLIS, origin::stop);
         }
     }
 

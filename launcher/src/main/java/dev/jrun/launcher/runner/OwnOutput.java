@@ -10,6 +10,9 @@ import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Signal;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
 import java.util.List;
 
 /** What jrun writes while no job's output is in the way. */
@@ -18,8 +21,13 @@ public final class OwnOutput {
 
     /** To stdout, as it is. Returns the exit status. */
     public static int print(String text) {
+        return print(STDOUT, text);
+    }
+
+    /** To the stdout of a job's origin. */
+    public static int print(int stdout, String text) {
         try {
-            Descriptors.writeFully(STDOUT, ByteText.bytes(text));
+            Descriptors.writeFully(stdout, ByteText.bytes(text));
             return ExitStatus.SUCCESS;
         } catch (Errno error) {
             if (error.code() == Errno.EPIPE) {
@@ -31,10 +39,24 @@ public final class OwnOutput {
 
     /** To stderr, escaped and with "jrun:" before each line. */
     public static void say(List<String> lines) {
+        say(STDERR, lines);
+    }
+
+    /** To the stderr of a job's origin. */
+    public static void say(int stderr, List<String> lines) {
         try {
-            Descriptors.writeFully(STDERR, Report.of(lines));
+            Descriptors.writeFully(stderr, Report.of(lines));
         } catch (Errno unwritable) {
             // There is nowhere left to say so.
         }
+    }
+
+    /** For a fault of jrun's own. */
+    public static void sayBug(int stderr, Throwable bug) {
+        var trace = new StringWriter();
+        bug.printStackTrace(new PrintWriter(trace));
+        var lines = new ArrayList<>(List.of("internal error. Please report it, with these lines:"));
+        trace.toString().lines().forEach(line -> lines.add(line.strip()));
+        say(stderr, lines);
     }
 }

@@ -1,8 +1,5 @@
 package dev.jrun.launcher.runner;
 
-import static dev.jrun.posix.libc.Descriptors.STDERR;
-import static dev.jrun.posix.libc.Descriptors.STDOUT;
-
 import dev.jrun.env.Forwarding;
 import dev.jrun.launcher.agent.LocalConnector;
 import dev.jrun.launcher.batch.Batch;
@@ -20,30 +17,41 @@ import dev.jrun.launcher.job.Settings;
 import dev.jrun.launcher.login.SshConnector;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.process.Machine;
+import dev.jrun.launcher.process.Origin;
+import dev.jrun.launcher.process.OwnProcess;
 import dev.jrun.launcher.tree.Connector;
 import dev.jrun.pmi.libpmix.PmixServer;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Limit;
-import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Signal;
 import dev.jrun.posix.libc.Terminals;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gives coordinators this process's surroundings. Owned by the loop's thread. */
+/** Gives coordinators the surroundings of a job's origin. Owned by the loop's thread. */
 public final class Runner {
     private static final int JOB_ID_BYTES = 8;
 
     private final Machine machine;
     private final Caller caller;
+    private final Origin origin;
+    private final @Nullable Function<Launch, Connector> ring;
     private @Nullable JobControl jobControl;
     private @Nullable Batch batch;
 
     public Runner(Machine machine, Caller caller) {
+        this(machine, caller, new OwnProcess(machine.loop()), null);
+    }
+
+    /** {@code ring} gives a job's way to the other members, or is null for a cold launch. */
+    public Runner(Machine machine, Caller caller, Origin origin, @Nullable Function<Launch, Connector> ring) {
+        this.origin = origin;
+        this.ring = ring;
         this.machine = machine;
         this.caller = caller;
     }
@@ -54,6 +62,10 @@ public final class Runner {
 
     public Caller caller() {
         return caller;
+    }
+
+    public Origin origin() {
+        return origin;
     }
 
     /** The last INT, TERM or HUP, even if it came when a job was ending for another reason. */
@@ -68,9 +80,16 @@ public final class Runner {
         }
     }
 
+    /** Ends the job as TERM would, but with this cause in its report. */
+    public void dismiss(String problem) {
+        if (jobControl != null) {
+            jobControl.dismiss(problem);
+        }
+    }
+
     /** Runs the loop until the job is over, and returns its status. */
     public int run(Job job, Streams streams, List<Aide> aides) throws Errno {
-        var socket = new JobSocket(machine.loop(), new JobService());
+        var socket = new JobSocket(machine.loop(), new JobService(origin.pid()));
         int status = runAttempt(job, streams, aides, socket);
         socket.close(status);
         return status;
@@ -82,21 +101,17 @@ public final class Runner {
         return machine.loop().run();
     }
 
-    /** Until {@code exit} is given its status, the job gets this process's signals. */
+    /** Until {@code exit} is given its status, the job gets its origin's signals. */
     public void start(Job job, Streams streams, List<Aide> aides, JobSocket socket, IntConsumer exit) throws Errno {
         EventLoop loop = machine.loop();
         String id = HexFormat.of().formatHex(FileSystem.read("/dev/urandom", JOB_ID_BYTES));
         var launch = new Launch(id, job, inheritance(job.settings()));
         boolean pmixIsSpent = jobControl != null && PmixServer.isSpent();
         if (jobControl == null) {
-            jobControl = new JobControl(loop);
+            jobControl = new JobControl(loop, origin);
         }
         JobControl signals = jobControl;
-        var ownHost = new Machine(
-                loop,
-                machine.children(),
-                Forwarding.keptOnOwnHost(machine.environment(), job.forwarded()),
-                machine.jrunPath());
+        Machine ownHost = machine.withEnvironment(Forwarding.keptOnOwnHost(machine.environment(), job.forwarded()));
         Connector own = pmixIsSpent ? SshConnector.forking(launch, ownHost) : new LocalConnector(ownHost);
         Connectors connectors = connectors(launch, ownHost, own);
         JobService service = socket.service();
@@ -112,6 +127,9 @@ public final class Runner {
     }
 
     private Connectors connectors(Launch launch, Machine ownHost, Connector own) {
+        if (ring != null) {
+            return new Connectors(own, ring.apply(launch), null);
+        }
         if (!launch.settings().scheduler().isEmpty()) {
             batch = new Batch(machine, launch.settings(), caller);
             return new Connectors(own, batch.connector(), batch);
@@ -120,15 +138,14 @@ public final class Runner {
         return new Connectors(own, new SshConnector(launch, forks ? ownHost : machine, true), null);
     }
 
-    private static Inheritance inheritance(Settings settings) {
-        int umask = Processes.setUmask(0);
-        Processes.setUmask(umask);
+    private Inheritance inheritance(Settings settings) {
         return new Inheritance(
-                settings.umask() == Settings.UNSET ? umask : settings.umask(),
-                Limit.STACK.soft(),
-                Limit.CORE.soft(),
-                Limit.LOCKED_MEMORY.soft(),
-                settings.output().showsStdout() ? Terminals.size(STDOUT) : null,
-                settings.output().joinsStreams() || FileSystem.nameOf(STDOUT).equals(FileSystem.nameOf(STDERR)));
+                settings.umask() == Settings.UNSET ? origin.umask() : settings.umask(),
+                origin.softLimit(Limit.STACK),
+                origin.softLimit(Limit.CORE),
+                origin.softLimit(Limit.LOCKED_MEMORY),
+                settings.output().showsStdout() ? Terminals.size(origin.stdout()) : null,
+                settings.output().joinsStreams()
+                        || FileSystem.nameOf(origin.stdout()).equals(FileSystem.nameOf(origin.stderr())));
     }
 }

@@ -58,6 +58,19 @@ public final class Network {
         }
     }
 
+    private Network(Network other, EventLoop loop) {
+        this.loop = loop;
+        secret = other.secret;
+        ports = other.ports;
+        ownAddresses.addAll(other.ownAddresses);
+        offeredAddresses.addAll(other.offeredAddresses);
+    }
+
+    /** The same, for another thread's loop. */
+    public Network on(EventLoop other) {
+        return new Network(this, other);
+    }
+
     public EventLoop loop() {
         return loop;
     }

@@ -12,9 +12,16 @@ import java.util.Objects;
 public final class TcpConnector implements Connector {
     private final Network network;
     private final long lostAfterMillis;
+    private final String note;
     private final Map<String, String> contactByName = new HashMap<>();
 
     public TcpConnector(Network network, long lostAfterMillis) {
+        this(network, lostAfterMillis, "");
+    }
+
+    /** {@code note} goes to each door. */
+    public TcpConnector(Network network, long lostAfterMillis, String note) {
+        this.note = note;
         this.network = network;
         this.lostAfterMillis = lostAfterMillis;
     }
@@ -35,6 +42,6 @@ public final class TcpConnector implements Connector {
 
     @Override
     public Link connect(Host host, Link.Listener listener) {
-        return new TcpLink(network, host.name(), Contact.parse(contactOf(host)), lostAfterMillis, listener);
+        return new TcpLink(network, host.name(), Contact.parse(contactOf(host)), note, lostAfterMillis, listener);
     }
 }

@@ -21,14 +21,20 @@ final class TcpLink implements Link, Wire.Listener {
     private final Dialer dialer;
     private @Nullable Wire wire;
 
-    TcpLink(Network network, String hostName, Contact contact, long lostAfterMillis, Link.Listener listener) {
+    TcpLink(
+            Network network,
+            String hostName,
+            Contact contact,
+            String note,
+            long lostAfterMillis,
+            Link.Listener listener) {
         this.hostName = hostName;
         this.lostAfterMillis = lostAfterMillis;
         this.listener = listener;
         dialer = new Dialer(
                 network,
                 contact,
-                "",
+                note,
                 DIAL_MILLIS,
                 connection -> establish(connection, network.loop),
                 () -> fail(

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.warm;
 
+import dev.jrun.launcher.cli.RingOffer;
 import dev.jrun.launcher.tcp.Network;
 import dev.jrun.scheduler.Host;
 import java.util.List;
@@ -8,10 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a member's jobs need of its ring. Any thread may call it. */
 public interface Ring {
-    String DEFAULT_NAME = "default";
-
-    /** Names the ring for jobs and for commands. */
-    String NAME_VARIABLE = "JRUN_RING";
+    String DEFAULT_NAME = RingOffer.DEFAULT_NAME;
+    String NAME_VARIABLE = RingOffer.NAME_VARIABLE;
 
     /**
      * @param host as the user named it

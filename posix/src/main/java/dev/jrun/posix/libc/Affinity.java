@@ -4,9 +4,19 @@ import java.util.BitSet;
 
 /** The CPUs that a thread may run on. A child starts with those of the thread that spawned it. */
 public final class Affinity {
+    private static final int MASK_BYTES = 4096;
+    private static final Call GET = new Call("sched_getaffinity");
     private static final Call SET = new Call("sched_setaffinity");
 
     private Affinity() {}
+
+    /** Those of a process, or for 0 of this thread. None if the process is gone. */
+    public static BitSet of(int pid) {
+        var scratch = Scratch.fresh();
+        long mask = scratch.zeroed(MASK_BYTES);
+        GET.raw(pid, MASK_BYTES, mask);
+        return BitSet.valueOf(scratch.bytesAt(mask, MASK_BYTES));
+    }
 
     public static void setForThisThread(BitSet cpus) throws Errno {
         long[] words = cpus.toLongArray();

@@ -37,9 +37,20 @@ final class Call {
                 return result;
             }
             int errno = Scratch.current().errno();
+            if (errno == Errno.EMFILE) {
+                return attemptAtFullLimit(arguments);
+            }
             if (errno != Errno.EINTR) {
                 return -errno;
             }
+        }
+    }
+
+    /** Another thread may have lowered the limit on open files for a moment, to start a child. */
+    private int attemptAtFullLimit(long... arguments) {
+        synchronized (Limit.LOWERING) {
+            int result = raw(arguments);
+            return result == -1 ? -Scratch.current().errno() : result;
         }
     }
 

@@ -20,6 +20,8 @@ public final class Descriptors {
     private static final int F_SETSIG = 10;
     private static final int F_DUPFD_CLOEXEC = 1030;
     private static final int F_SETPIPE_SZ = 1031;
+    private static final int SYS_CLOSE_RANGE = 436;
+    private static final int CLOSE_RANGE_CLOEXEC = 4;
     private static final int POLLIN = 1;
     private static final int POLLOUT = 4;
     private static final int SPARE = 16;
@@ -34,6 +36,7 @@ public final class Descriptors {
     private static final Call PIPE2 = new Call("pipe2");
     private static final Call DUP2 = new Call("dup2");
     private static final Call FCNTL = new Call("fcntl");
+    private static final Call SYSCALL = new Call("syscall");
     private static final Call POLL = new Call("poll");
 
     /** The two ends of a pipe or a socket pair, or a pseudo-terminal's master and slave. */
@@ -160,6 +163,17 @@ public final class Descriptors {
         POLL.checked(request, 1, -1);
     }
 
+    /** Waits until {@code fd} has input or its end. False once the other end of {@code socket} has closed. */
+    public static boolean awaitInput(int fd, int socket) throws Errno {
+        var scratch = Scratch.fresh();
+        long requests = scratch.zeroed(16);
+        scratch.putInt(requests, socket);
+        scratch.putInt(requests + 8, fd);
+        scratch.putShort(requests + 12, POLLIN);
+        POLL.checked(requests, 2, -1);
+        return scratch.unsignedShortAt(requests + 6) == 0;
+    }
+
     public static void close(int fd) {
         CLOSE.raw(fd);
     }
@@ -198,6 +212,10 @@ public final class Descriptors {
 
     /** Covers those that jrun inherited, and those that the JVM and native libraries opened. */
     public static void closeAllOnExec() throws Errno {
+        // Linux has this from 5.11 on.
+        if (SYSCALL.raw(SYS_CLOSE_RANGE, STDERR + 1, Integer.MAX_VALUE, CLOSE_RANGE_CLOEXEC) == 0) {
+            return;
+        }
         for (String name : FileSystem.list("/proc/self/fd")) {
             int fd = Integer.parseInt(name);
             if (fd > STDERR) {

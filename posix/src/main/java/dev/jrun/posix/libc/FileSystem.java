@@ -1,6 +1,8 @@
 package dev.jrun.posix.libc;
 
 import dev.jrun.posix.ByteText;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,6 +15,7 @@ public final class FileSystem {
     private static final int O_EXCL = 0x80;
     private static final int O_TRUNC = 0x200;
     private static final int O_APPEND = 0x400;
+    private static final int O_PATH = 0x200000;
     private static final int X_OK = 1;
     private static final int PATH_MAX = 4096;
     private static final int BLOCK = 8192;
@@ -111,6 +114,19 @@ public final class FileSystem {
 
     public static boolean isDirectory(String path) {
         return exists(path + "/");
+    }
+
+    /** Whether it exists, and is a pipe, a socket or a device. It is not opened, which a pipe's writer would notice. */
+    public static boolean isSpecial(String path) {
+        try {
+            int fd = open(path, O_PATH);
+            Path opened = Path.of("/proc/self/fd/" + fd);
+            boolean special = !Files.isRegularFile(opened) && !Files.isDirectory(opened);
+            Descriptors.close(fd);
+            return special;
+        } catch (Errno missing) {
+            return false;
+        }
     }
 
     /** Fails unless the user may run this file, or enter this directory. */

@@ -2,13 +2,29 @@ package dev.jrun.posix.libc;
 
 /** This process's resource limits. Values are unsigned, so -1 is unlimited. */
 public enum Limit {
+    CPU_TIME(0),
+    FILE_SIZE(1),
+    DATA(2),
     STACK(3),
     CORE(4),
+    RESIDENT_SET(5),
+    PROCESSES(6),
     OPEN_FILES(7),
-    LOCKED_MEMORY(8);
+    LOCKED_MEMORY(8),
+    ADDRESS_SPACE(9),
+    FILE_LOCKS(10),
+    PENDING_SIGNALS(11),
+    MESSAGE_QUEUES(12),
+    NICE(13),
+    REAL_TIME_PRIORITY(14),
+    REAL_TIME(15);
 
     public static final long UNLIMITED = -1;
 
+    /** Held while {@link #OPEN_FILES} is a child's and not this process's own. */
+    static final Object LOWERING = new Object();
+
+    private static final Call PRLIMIT = new Call("prlimit");
     private static final Call GETRLIMIT = new Call("getrlimit");
     private static final Call SETRLIMIT = new Call("setrlimit");
 
@@ -18,14 +34,36 @@ public enum Limit {
         this.resource = resource;
     }
 
+    public record Values(long soft, long hard) {}
+
+    /** The kernel's number for it. */
+    public int resource() {
+        return resource;
+    }
+
+    /** Those of another process of this user. */
+    public Values of(int pid) throws Errno {
+        var scratch = Scratch.fresh();
+        long limits = scratch.reserve(16);
+        PRLIMIT.checked(pid, resource, 0, limits);
+        return new Values(scratch.longAt(limits), scratch.longAt(limits + 8));
+    }
+
     public long soft() {
         var scratch = Scratch.fresh();
-        return scratch.longAt(read(scratch));
+        synchronized (LOWERING) {
+            return scratch.longAt(read(scratch));
+        }
     }
 
     public long hard() {
         var scratch = Scratch.fresh();
         return scratch.longAt(read(scratch) + 8);
+    }
+
+    /** The value, or the hard limit if that is lower. */
+    public long nearestTo(long value) {
+        return Long.compareUnsigned(value, hard()) < 0 ? value : hard();
     }
 
     /** Goes as near to the value as the hard limit allows, and returns the soft limit as it was. */

@@ -28,8 +28,10 @@ public final class Processes {
     private static final Call UMASK = new Call("umask");
     private static final Call GETPID = new Call("getpid");
     private static final Call GETEUID = new Call("geteuid");
-    private static final Call GETAFFINITY = new Call("sched_getaffinity");
     private static final Call EXECVE = new Call("execve");
+    private static final Call GETPRIORITY = new Call("getpriority");
+    private static final Call SETPRIORITY = new Call("setpriority");
+    private static final Call SYSCALL = new Call("syscall");
     private static final Call EXIT = new Call("_exit");
 
     /**
@@ -75,9 +77,12 @@ public final class Processes {
         long attributes = attributes(scratch, command.ownSession());
         long actions = actions(scratch, command.descriptors());
         // posix_spawn can't set a limit, and it refuses actions on descriptors above the current one.
-        long ownLimit = Limit.OPEN_FILES.setSoft(command.openFileLimit(), scratch);
-        int error = SPAWN.raw(pid, path, actions, attributes, arguments, environment);
-        Limit.OPEN_FILES.setSoft(ownLimit, scratch);
+        int error;
+        synchronized (Limit.LOWERING) {
+            long ownLimit = Limit.OPEN_FILES.setSoft(command.openFileLimit(), scratch);
+            error = SPAWN.raw(pid, path, actions, attributes, arguments, environment);
+            Limit.OPEN_FILES.setSoft(ownLimit, scratch);
+        }
         ACTIONS_DESTROY.raw(actions);
         if (error != 0) {
             throw new Errno(error);
@@ -158,17 +163,23 @@ public final class Processes {
         return Integer.toUnsignedLong(GETEUID.raw());
     }
 
-    /** How many CPUs this process may run on. */
+    public static int threadId() {
+        return SYSCALL.raw(Architecture.SYS_GETTID);
+    }
+
+    /** The nice value of a process, or for 0 of this thread. */
+    public static int niceOf(int pid) {
+        return GETPRIORITY.raw(0, pid);
+    }
+
+    /** Its children start with it. */
+    public static void setNiceOfThisThread(int nice) throws Errno {
+        SETPRIORITY.checked(0, 0, nice);
+    }
+
+    /** How many CPUs this thread may run on. */
     public static int cpuCount() {
-        int size = 4096;
-        var scratch = Scratch.fresh();
-        long mask = scratch.zeroed(size);
-        GETAFFINITY.raw(0, size, mask);
-        int count = 0;
-        for (int offset = 0; offset < size; offset += 8) {
-            count += Long.bitCount(scratch.longAt(mask + offset));
-        }
-        return Math.max(count, 1);
+        return Math.max(Affinity.of(0).cardinality(), 1);
     }
 
     /** Becomes another program, with no environment. The command begins with a path. */

@@ -1,4 +1,4 @@
-package dev.jrun.launcher;
+package dev.jrun.launcher.runner;
 
 import dev.jrun.launcher.agent.LocalConnector;
 import dev.jrun.launcher.job.ExitStatus;
@@ -19,16 +19,17 @@ import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Signal;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** jrun as an agent: it runs a relay for one job, over the link to the process that started it. */
-final class AgentProcess implements Wire.Listener {
+public final class AgentProcess implements Wire.Listener {
     /** An orphan waits this long for the agents below it, which may be cut off too. */
     private static final long ORPHAN_LIMIT_MILLIS = 2_500;
 
     /** Makes the relay, once the job is known. */
-    interface Joiner {
+    public interface Joiner {
         Relay join(Message.Prepare order, Consumer<Message.Up> parent);
     }
 
@@ -47,7 +48,7 @@ final class AgentProcess implements Wire.Listener {
     private boolean orphaned;
 
     /** For an agent that a login started. */
-    AgentProcess(Machine machine, int input, int output, IntConsumer exit) {
+    public AgentProcess(Machine machine, int input, int output, IntConsumer exit) {
         this.exit = exit;
         loop = machine.loop();
         joiner = (order, parent) -> new Relay(
@@ -58,7 +59,7 @@ final class AgentProcess implements Wire.Listener {
         wire = new Wire(new Channel(loop, input), pipeToParent, null, this);
     }
 
-    AgentProcess(EventLoop loop, Connection parent, Joiner joiner) {
+    public AgentProcess(EventLoop loop, Connection parent, Joiner joiner) {
         this.loop = loop;
         this.joiner = joiner;
         exit = loop::stop;
@@ -67,7 +68,7 @@ final class AgentProcess implements Wire.Listener {
     }
 
     /** Returns the exit status. */
-    static int runOnStandardStreams(Machine machine) throws Errno {
+    public static int runOnStandardStreams(Machine machine) throws Errno {
         // On descriptor 1, a native library's printing would garble the link.
         int input = Descriptors.duplicate(Descriptors.STDIN, 0);
         int output = Descriptors.duplicate(Descriptors.STDOUT, 0);
@@ -113,12 +114,14 @@ final class AgentProcess implements Wire.Listener {
     }
 
     private void signalled(Signal signal) {
+        resign(name -> Failure.ofJrun(
+                "the agent on " + name + " got SIG" + signal, "Check who or what ends processes there."));
+    }
+
+    /** Fails the job, since this agent has to go. {@code failure} is given the name of its host. */
+    public void resign(Function<String, Failure> failure) {
         if (relay != null) {
-            send(new Message.Failed(
-                    host,
-                    Failure.ofJrun(
-                            "the agent on " + hostName + " got SIG" + signal,
-                            "Check who or what ends processes there.")));
+            send(new Message.Failed(host, failure.apply(hostName)));
         } else {
             hungUp();
         }

@@ -1,0 +1,139 @@
+package dev.jrun.launcher.cli;
+
+import dev.jrun.launcher.cli.RingRefusal.GoesCold;
+import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.job.Settings;
+import dev.jrun.launcher.placement.Demand;
+import dev.jrun.launcher.placement.FreeSlots;
+import dev.jrun.launcher.placement.HostNames;
+import dev.jrun.launcher.placement.Layout;
+import dev.jrun.scheduler.Host;
+import dev.jrun.scheduler.HostSlots;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether a job is the ring's, and says why not. In a member it throws {@link GoesCold} for one that isn't.
+ *
+ * @param warm null for a cold launch
+ * @param hosts the ring's, or none if the job has no ring
+ */
+record RingOptions(RingOffer.@Nullable Warm warm, List<HostSlots> hosts) {
+    private static final RingOptions NO_RING = new RingOptions(null, List.of());
+
+    static boolean isMeantFor(Given method) {
+        return method.value().equalsIgnoreCase("ring");
+    }
+
+    static RingOptions read(GivenOptions options, LoginOptions login, Caller caller, Set<String> warnings) {
+        Given method = options.last(Option.LAUNCH_METHOD);
+        boolean required = method != null && isMeantFor(method);
+        String objection = objection(options, method, login);
+        if (required && (objection != null || caller.ring() instanceof RingOffer.NotAsked)) {
+            throw new LaunchException(
+                    "--launcher ring: " + (objection == null ? "this command starts agents of its own" : objection),
+                    "Leave out " + (objection == null ? "the option." : "one of the two."));
+        }
+        String name = nameOf(options, caller);
+        if (caller.ring() instanceof RingOffer.Warm warm) {
+            if (objection != null || !warm.name().equals(name)) {
+                throw new GoesCold("");
+            }
+            explain(options, warnings, "launcher: ring, a warm launch" + (isDefault(name) ? "" : " on " + name));
+            return new RingOptions(warm, warm.hosts());
+        }
+        if (!(caller.ring() instanceof RingOffer.Cold cold)) {
+            return NO_RING;
+        }
+        RingRefusal refusal =
+                objection == null ? refusalOf(name, cold, caller) : new RingRefusal("", objection, List.of());
+        if (required) {
+            throw new LaunchException(
+                    "--launcher ring: " + refusal.reason(),
+                    "See jrun ring status, and jrun ring start. Without the option, the job launches cold.");
+        }
+        if (options.has(Option.VERBOSE) || (options.has(Option.RING) && objection == null)) {
+            warnings.add("a cold launch, since " + refusal.reason());
+        }
+        return new RingOptions(null, refusal.hosts());
+    }
+
+    private static void explain(GivenOptions options, Set<String> warnings, String line) {
+        if (options.has(Option.VERBOSE)) {
+            warnings.add(line);
+        }
+    }
+
+    /** Null unless the user has asked for a cold launch. */
+    private static @Nullable String objection(GivenOptions options, @Nullable Given method, LoginOptions login) {
+        if (options.has(Option.NO_RING)) {
+            return "--no-ring was given";
+        }
+        Given choice = login.method() == Settings.LaunchMethod.FORK ? login.choice() : method;
+        return choice == null || isMeantFor(choice) || choice.value().equalsIgnoreCase("auto")
+                ? null
+                : choice.spelling() + " asks for " + choice.value();
+    }
+
+    private static String nameOf(GivenOptions options, Caller caller) {
+        Given given = options.last(Option.RING);
+        String name = given == null ? caller.environment().getOrDefault(RingOffer.NAME_VARIABLE, "") : given.value();
+        return name.isEmpty() ? RingOffer.DEFAULT_NAME : name;
+    }
+
+    private static boolean isDefault(String name) {
+        return name.equals(RingOffer.DEFAULT_NAME);
+    }
+
+    /** Rings of one name may run in several allocations. Only the caller's own offers its hosts. */
+    private static RingRefusal refusalOf(String name, RingOffer.Cold cold, Caller caller) {
+        var best = new RingRefusal(
+                "",
+                "you have no ring " + (isDefault(name) ? "" : "named " + name + " ") + "on " + caller.hostName(),
+                List.of());
+        for (String line : cold.refusals().split("\n", -1)) {
+            RingRefusal refusal = RingRefusal.parse(line);
+            boolean concerns = refusal.ring().equals(name)
+                    || (refusal.ring().isEmpty() && best.ring().isEmpty());
+            if (concerns && !refusal.reason().isEmpty() && best.hosts().isEmpty()) {
+                best = refusal;
+            }
+        }
+        return best;
+    }
+
+    /** What stands in for a host file where the user has named no host. Empty leaves the job as without a ring. */
+    List<HostSlots> asHostFile(GivenOptions options, List<Demand> demands, Caller caller) {
+        boolean ownHostOnly = hosts.size() == 1
+                && hosts.getFirst().slots() == HostSlots.UNSTATED
+                && new HostNames(caller.hostName())
+                        .isLauncherHost(hosts.getFirst().host());
+        if (ownHostOnly || !demands.getFirst().hosts().isEmpty() || options.has(Option.RANK_FILE)) {
+            return List.of();
+        }
+        if (warm == null || warm.busy().isEmpty() || demands.getFirst().rankCount() == Demand.ONE_PER_SLOT) {
+            return hosts;
+        }
+        var slots = new FreeSlots(hosts, warm.busy());
+        // Such options count on whole hosts.
+        boolean shaped =
+                options.inOrder().stream().anyMatch(given -> given.option().topic() == Topic.PLACEMENT);
+        return shaped
+                ? slots.leastBusyFirst()
+                : slots.forRanks(demands.stream().mapToLong(Demand::rankCount).sum());
+    }
+
+    /** Spare hosts count, since a spawn or a restart may use them. */
+    void checkCovers(Layout layout) {
+        if (warm != null) {
+            for (List<Host> some : List.of(layout.hosts(), layout.spareHosts())) {
+                for (Host host : some) {
+                    if (!warm.hasMember().test(host)) {
+                        throw new GoesCold("the ring has no member on " + host.name());
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package dev.jrun.launcher.warm;
+
+import dev.jrun.launcher.cli.RingRefusal.GoesCold;
+import dev.jrun.launcher.loop.Children;
+import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.process.Heritage;
+import dev.jrun.launcher.process.Invocation;
+import dev.jrun.launcher.process.Machine;
+import dev.jrun.posix.libc.Affinity;
+import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Limit;
+import dev.jrun.posix.libc.Processes;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * Makes a job's thread like the caller in all that a rank would inherit from a cold jrun, or throws {@link GoesCold}.
+ * Any thread may call it.
+ */
+final class Likeness {
+    private static final List<String> PLACES = List.of("root", "ns/mnt", "ns/pid", "ns/user", "ns/ipc", "ns/uts");
+    private static final List<String> RIGHTS = List.of("Uid", "Gid", "Groups", "CapEff", "NoNewPrivs", "Seccomp");
+
+    private final List<String> ownPlaces = placesOf(Processes.pid());
+    private final List<String> ownRights = rightsOf(Processes.pid());
+    private final Map<Limit, Limit.Values> ownLimits = new EnumMap<>(Limit.class);
+    private final String client = Invocation.startScriptVariables().getOrDefault("JRUN_CLIENT", "");
+
+    Likeness() throws Errno {
+        for (Limit limit : Limit.values()) {
+            ownLimits.put(limit, limit.of(0));
+        }
+    }
+
+    /** Returns the starter of the ranks, which gives them the caller's limits. */
+    Children assume(int pid, Machine member, EventLoop loop) {
+        if (pid <= 0 || !placesOf(pid).equals(ownPlaces)) {
+            throw new GoesCold("you run in another container or namespace than the ring");
+        }
+        if (!rightsOf(pid).equals(ownRights)) {
+            throw new GoesCold("you have other groups or rights than the ring had when it started");
+        }
+        assumeCpus(pid);
+        try {
+            if (Processes.niceOf(pid) != Processes.niceOf(0)) {
+                Processes.setNiceOfThisThread(Processes.niceOf(pid));
+            }
+        } catch (Errno refused) {
+            throw new GoesCold("the ring runs at a higher nice value than yours");
+        }
+        try {
+            return member.children().ofJob(loop, Limit.OPEN_FILES.of(pid).soft(), stepToLimitsOf(pid));
+        } catch (Errno refused) {
+            throw new GoesCold("the ring cannot read your limits: " + refused.getMessage());
+        }
+    }
+
+    private static List<String> placesOf(int pid) {
+        var places = new ArrayList<String>();
+        for (String link : PLACES) {
+            places.add(FileSystem.linkTarget("/proc/" + pid + "/" + link));
+        }
+        return places;
+    }
+
+    private static List<String> rightsOf(int pid) {
+        String status = FileSystem.readOrEmpty("/proc/" + pid + "/status");
+        var lines = new ArrayList<String>();
+        for (String label : RIGHTS) {
+            int start = status.indexOf("\n" + label + ":");
+            lines.add(start < 0 ? "" : status.substring(start, status.indexOf('\n', start + 1)));
+        }
+        return lines;
+    }
+
+    /** The kernel quietly leaves out CPUs that the member's cpuset lacks. */
+    private static void assumeCpus(int pid) {
+        BitSet wanted = Affinity.of(pid);
+        try {
+            Affinity.setForThisThread(wanted);
+            if (Affinity.of(0).equals(wanted)) {
+                return;
+            }
+        } catch (Errno none) {
+            // As when only some are missing.
+        }
+        throw new GoesCold("the ring may not use all of your CPUs");
+    }
+
+    /** A limit that would bind the member too, or that it could not take back, is set by a step before each rank. */
+    private List<String> stepToLimitsOf(int pid) throws Errno {
+        var changes = new ArrayList<String>();
+        for (Map.Entry<Limit, Limit.Values> entry : ownLimits.entrySet()) {
+            Limit limit = entry.getKey();
+            Limit.Values own = entry.getValue();
+            Limit.Values wanted = limit.of(pid);
+            if (Long.compareUnsigned(wanted.hard(), own.hard()) > 0) {
+                throw new GoesCold("the ring's hard limit on "
+                        + limit.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " is below yours");
+            }
+            boolean softIsPassed = limit == Limit.OPEN_FILES || Heritage.CARRIED.contains(limit);
+            if (wanted.hard() != own.hard() || (wanted.soft() != own.soft() && !softIsPassed)) {
+                changes.add(limit.resource() + ":" + Long.toUnsignedString(wanted.soft()) + ":"
+                        + Long.toUnsignedString(wanted.hard()));
+            }
+        }
+        if (!changes.isEmpty() && client.isEmpty()) {
+            throw new GoesCold("your limits are not the ring's, and its installation has no client to set them");
+        }
+        return changes.isEmpty() ? List.of() : List.of(client, "jrun-step", String.join(",", changes));
+    }
+}
