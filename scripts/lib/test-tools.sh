@@ -62,13 +62,13 @@ install_conda_environment() (
 )
 
 install_check_tools() {
-    install_debian_packages shellcheck
+    install_debian_packages shellcheck gcc libc6-dev
     # An unfinished JDK may look usable.
     if [[ -e $test_tools/jdk.unfinished ]] || ! find_jdk >/dev/null; then install_conda_environment jdk openjdk=25; fi
 }
 
 install_cluster_tools() {
-    install_debian_packages openssh-server openssh-client iproute2 nftables procps util-linux gcc libc6-dev \
+    install_debian_packages openssh-server openssh-client iproute2 nftables procps util-linux python3 \
         openmpi-bin libopenmpi-dev libpmix-dev libpmi2-0-dev munge slurmctld slurmd slurm-client cmake make numactl
     install_debian_packages libucx-dev ucx-utils
     # What reads the stacks of ranks.

@@ -110,8 +110,8 @@ class SelfCopyIT extends ProductTest {
 
     @Test
     void anotherBuildAtThePathIsNotRun() {
-        work.write("other/bin/jrun", "#!/bin/sh\njrun_sources=0\ntouch " + work.directory() + "/ran\n");
-        runLocally("chmod +x other/bin/jrun").succeedsQuietly();
+        work.write("other/bin/.jrun-start", "#!/bin/sh\njrun_sources=0\ntouch " + work.directory() + "/ran\n");
+        runLocally("chmod +x other/bin/.jrun-start").succeedsQuietly();
         cluster().mount("n1", Tools.prefix().toString(), "--bind", work.directory() + "/other");
 
         run(ON_N1).hasStatus(0).reports(COPIED).printsLines("n1");
@@ -161,9 +161,9 @@ class SelfCopyIT extends ProductTest {
 
     @Test
     void sharedInstallationThatAHostCannotRunIsNamed() {
-        runLocally("sed 's|/ld-linux|/ld-foreign|' '" + Tools.prefix() + "/bin/jrun' >foreign && chmod +x foreign")
+        runLocally("sed 's|/ld-linux|/ld-foreign|' '" + Tools.prefix() + "/bin/.jrun-start' >foreign && chmod +x foreign")
                 .succeedsQuietly();
-        cluster().mount("n3", Tools.prefix() + "/bin/jrun", "--bind", work.directory() + "/foreign");
+        cluster().mount("n3", Tools.prefix() + "/bin/.jrun-start", "--bind", work.directory() + "/foreign");
 
         run("jrun -np 1 -host n3 true").isRefused(125, "cannot start an agent on n3", "is built for", "ld-foreign");
     }

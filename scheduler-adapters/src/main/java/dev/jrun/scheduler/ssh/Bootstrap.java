@@ -14,7 +14,7 @@ import java.util.Objects;
  * Otherwise it writes {@link #REQUEST} and {@link #WANTS_SCRIPT}, and runs the {@link #script} that it is sent. That
  * looks in the user's cache, and may ask in the same way for the files.
  *
- * @param jrunPath where the launcher's own start script is
+ * @param jrunPath where the launcher's own bin/jrun is; the start script lies beside it
  * @param sources the hash of what this jrun was built from
  * @param build the hash of its files
  * @param cacheDirectory the user's choice, or empty
@@ -29,8 +29,9 @@ public record Bootstrap(String jrunPath, String sources, String build, String ca
     public static final String END_OF_FILES = "end\n";
 
     /** One line, for csh's sake. It forks nothing, and it becomes the start script, so it costs a launch nothing. */
-    private static final String FIRST_STEP = "set +aeu; self=$1 jrun_origin=$1 jrun_cache=$3 sourced_by=$$;"
-            + " if [ -x \"$1\" ] && { read -r line; read -r line; } <\"$1\" && [ \"$line\" = \"jrun_sources=$2\" ];"
+    private static final String FIRST_STEP = "set +aeu; self=${1%/*}/.jrun-start;"
+            + " jrun_origin=$1 jrun_cache=$3 sourced_by=$$;"
+            + " if [ -x \"$self\" ] && { read -r line; read -r line; } <\"$self\" && [ \"$line\" = \"jrun_sources=$2\" ];"
             + " then set -- " + SshCommand.AGENT_FLAG + "; . \"$self\"; fi;"
             + " printf \"\\000jrun %s s\" wants; read -r line && eval \"$(printf %b \"$line\")\"";
 

@@ -64,7 +64,8 @@ make_copy() (
     is_whole "$copy" && exit
     remove_unused
     { receive_files "$new/copy/lib/jrun" && mkdir "$new/copy/bin" && echo >"$new/copy/last-used" &&
-        cp "$new"/copy/lib/jrun/*/conf/jrun "$new/copy/bin" && list_files "$new/copy" >"$new/copy/files"; } ||
+        cp "$new"/copy/lib/jrun/*/conf/jrun "$new/copy/bin/.jrun-start" &&
+        list_files "$new/copy" >"$new/copy/files"; } ||
         fail "cannot copy jrun to $cache" "Check its space and quota. $elsewhere"
     if [ -e "$copy" ] && ! is_whole "$copy"; then discard "$copy"; fi
     mv -T "$new/copy" "$copy" 2>/dev/null || is_whole "$copy" || fail "cannot make $copy" "$elsewhere"
@@ -90,7 +91,7 @@ cache=$resolved
 copy=$cache/$build
 is_whole "$copy" || make_copy || exit
 (echo >"$copy/last-used") 2>/dev/null
-self=$copy/bin/jrun
+self=$copy/bin/.jrun-start
 [ -x "$self" ] || fail "jrun has a copy in $cache, but no program may run from there (noexec)" "$elsewhere"
 set -- --agent
 # shellcheck source=/dev/null

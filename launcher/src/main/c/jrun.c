@@ -1,0 +1,425 @@
+/*
+ * PREFIX/bin/jrun. It hands the job to a ring's member on this host, or else becomes the start script. It parses no
+ * options. As "jrun-step" it is instead what a member starts a rank through. docs/architecture.md has the protocol.
+ *
+ * scripts/install compiles it, with JRUN_SOURCES defined. It uses nothing newer than glibc 2.17 and Linux 3.10.
+ */
+#define _GNU_SOURCE
+#define _FILE_OFFSET_BITS 64
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { SLOTS = 32, GREETING_BYTES = 32, ANSWER_MILLIS = 5000, RETRY_MILLIS = 10, SILENT_SECONDS = 60 };
+enum { JRUN_FAILED = 125, CANNOT_RUN = 126, NOT_FOUND = 127, SIGNALLED = 128 };
+enum { DECLINED = 'D', HEARTBEAT = 'H', STOP = 'S', EXIT = 'X', LOST = -1 };
+
+static const char NO_ANSWER[] = "the ring's member on this host does not answer";
+
+/* Why no member took the job, a line for each. */
+static char reasons[16384];
+
+/* Prints one line, in which no name can be a terminal's escape. */
+__attribute__((format(printf, 1, 2))) static void say(const char *format, ...) {
+    char line[PATH_MAX + 256];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(line, sizeof line, format, values);
+    va_end(values);
+    for (char *c = line; *c; c++) {
+        if ((unsigned char)*c < ' ' || *c == '\177') *c = '?';
+    }
+    fprintf(stderr, "jrun: %s\n", line);
+}
+
+__attribute__((noreturn)) static void fail(const char *what, const char *remedy) {
+    signal(SIGPIPE, SIG_IGN);
+    say("%s", what);
+    say("%s", remedy);
+    _exit(JRUN_FAILED);
+}
+
+static void *resize(void *memory, size_t bytes) {
+    memory = realloc(memory, bytes);
+    if (!memory) fail("out of memory", "Raise the limit that 'ulimit -v' shows.");
+    return memory;
+}
+
+/* ---- The step before a warm rank's exec ---- */
+
+/* Applies one RESOURCE:SOFT:HARD or n:NICE. */
+static bool apply_setting(const char *setting) {
+    int resource, niceness, end = 0;
+    unsigned long long soft, hard;
+    if (sscanf(setting, "n:%d%n", &niceness, &end) == 1 && !setting[end]) {
+        return setpriority(PRIO_PROCESS, 0, niceness) == 0;
+    }
+    if (sscanf(setting, "%d:%llu:%llu%n", &resource, &soft, &hard, &end) == 3 && !setting[end]) {
+        struct rlimit limit = {.rlim_cur = soft, .rlim_max = hard};
+        return setrlimit(resource, &limit) == 0;
+    }
+    errno = EINVAL;
+    return false;
+}
+
+static int step(int argc, char **argv) {
+    if (argc < 4) {
+        say("usage: jrun-step SETTINGS PATH NAME [ARGUMENT...]");
+        return CANNOT_RUN;
+    }
+    char *path = argv[2];
+    for (char *setting = strtok(argv[1], ","); setting; setting = strtok(NULL, ",")) {
+        if (!apply_setting(setting)) {
+            say("cannot set the limit or priority %s for %s: %s", setting, path, strerror(errno));
+            return CANNOT_RUN;
+        }
+    }
+    execv(path, argv + 3);
+    if (errno == ENOEXEC) {
+        argv[2] = "/bin/sh";
+        argv[3] = path;
+        execv(argv[2], argv + 2);
+    }
+    int error = errno;
+    say("cannot run %s: %s", path, strerror(error));
+    return error == ENOENT ? NOT_FOUND : CANNOT_RUN;
+}
+
+/* ---- The caller ---- */
+
+/* Otherwise the socket would take the place of one. */
+static void open_standard_descriptors(void) {
+    for (int fd = 0; fd <= 2; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd == 0 ? O_RDONLY : O_WRONLY) < 0) {
+            fail("cannot open /dev/null", "Mount /dev on this host.");
+        }
+    }
+}
+
+/* A shell can't pass on its environment as it came, so a checkout's bin/jrun sends it on a descriptor, in base64. */
+static void read_environment(int fd) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    FILE *in = fdopen(fd, "r");
+    if (!in) fail("cannot read the environment from JRUN_CHECKOUT_FD", "Unset that variable.");
+    char *block = NULL;
+    size_t size = 0, room = 0, count = 0;
+    unsigned bits = 0, bit_count = 0;
+    for (int c; (c = getc(in)) != EOF;) {
+        const char *digit = memchr(digits, c, sizeof digits - 1);
+        if (!digit) continue;
+        bits = bits << 6 | (unsigned)(digit - digits);
+        if ((bit_count += 6) < 8) continue;
+        if (size == room) block = resize(block, room = 2 * room + 4096);
+        block[size] = (char)(bits >> (bit_count -= 8));
+        count += !block[size++];
+    }
+    fclose(in);
+    environ = resize(NULL, (count + 1) * sizeof *environ);
+    for (size_t i = 0; i < count; i++, block += strlen(block) + 1) environ[i] = block;
+    environ[count] = NULL;
+}
+
+static void note(const char *reason) {
+    size_t used = strlen(reasons);
+    if (*reason) snprintf(reasons + used, sizeof reasons - used, "%s%s", used ? "\n" : "", reason);
+}
+
+/* ---- Finding a member ---- */
+
+static int64_t now_millis(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static bool is_ready(int fd, short events, int64_t deadline_millis) {
+    struct pollfd watched = {.fd = fd, .events = events};
+    int64_t left = deadline_millis - now_millis();
+    return poll(&watched, 1, left > 0 ? (int)left : 0) > 0;
+}
+
+static bool connect_to(int member, int slot) {
+    /* Whose a full backlog is can't be known, so all slots share one wait. */
+    static int retries = ANSWER_MILLIS / RETRY_MILLIS;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    int length = snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "jrun/%u/ring/%d", geteuid(), slot);
+    while (connect(member, (struct sockaddr *)&address, offsetof(struct sockaddr_un, sun_path) + 1 + length) < 0) {
+        if (errno != EAGAIN) return false;
+        if (retries-- <= 0) {
+            note(NO_ANSWER);
+            return false;
+        }
+        poll(NULL, 0, RETRY_MILLIS);
+    }
+    return true;
+}
+
+static bool is_ours(int member) {
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return getsockopt(member, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+}
+
+static bool greets_as_this_version(int member, int64_t deadline_millis) {
+    char greeting[GREETING_BYTES];
+    for (size_t size = 0; size < sizeof greeting;) {
+        bool ready = is_ready(member, POLLIN, deadline_millis);
+        ssize_t got = ready ? read(member, greeting + size, sizeof greeting - size) : 0;
+        if (got <= 0) {
+            note(NO_ANSWER);
+            return false;
+        }
+        size += (size_t)got;
+    }
+    if (memcmp(greeting, JRUN_SOURCES, sizeof greeting) == 0) return true;
+    note("the ring runs another version of jrun");
+    return false;
+}
+
+/* ---- Handing over the job ---- */
+
+static size_t bytes_of(char **strings) {
+    size_t bytes = 0;
+    while (*strings) bytes += strlen(*strings++) + 1;
+    return bytes;
+}
+
+static char *append(char *end, char **strings) {
+    while (*strings) end = stpcpy(end, *strings++) + 1;
+    return end;
+}
+
+static ssize_t send_part(int member, char *bytes, size_t size, bool with_streams) {
+    static const int streams[] = {0, 1, 2};
+    union {
+        char bytes[CMSG_SPACE(sizeof streams)];
+        struct cmsghdr header;
+    } control = {{0}};
+    struct iovec part = {.iov_base = bytes, .iov_len = size};
+    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
+    if (with_streams) {
+        message.msg_control = &control;
+        message.msg_controllen = sizeof control.bytes;
+        control.header.cmsg_level = SOL_SOCKET;
+        control.header.cmsg_type = SCM_RIGHTS;
+        control.header.cmsg_len = CMSG_LEN(sizeof streams);
+        memcpy(CMSG_DATA(&control.header), streams, sizeof streams);
+    }
+    return sendmsg(member, &message, MSG_NOSIGNAL);
+}
+
+/* False if the member has not got all of it, and so can't have started the job. */
+static bool send_request(int member, int argc, char **argv) {
+    mode_t mask = umask(0);
+    umask(mask);
+    uint32_t header[] = {(uint32_t)(bytes_of(argv) + bytes_of(environ)), (uint32_t)argc, mask};
+    size_t size = sizeof header + header[0], sent = 0;
+    char *request = resize(NULL, size);
+    memcpy(request, header, sizeof header);
+    append(append(request + sizeof header, argv), environ);
+    while (sent < size) {
+        ssize_t part = send_part(member, request + sent, size - sent, sent == 0);
+        if (part >= 0) {
+            sent += (size_t)part;
+        } else if (errno != EAGAIN || !is_ready(member, POLLOUT, now_millis() + ANSWER_MILLIS)) {
+            break;
+        }
+    }
+    free(request);
+    return sent == size;
+}
+
+/* ---- Following the job ---- */
+
+struct offer {
+    int member;
+    int signals;
+    /* What has come that a declined job must still obey. */
+    int ending_signal;
+    bool suspending;
+    /* A CONT has followed the TSTP before the member's order to stop came. */
+    bool stop_is_stale;
+};
+
+static void forward_signals(struct offer *offer) {
+    struct signalfd_siginfo info;
+    while (read(offer->signals, &info, sizeof info) > 0) {
+        unsigned char number = (unsigned char)info.ssi_signo;
+        if (number == SIGTSTP || number == SIGCONT) {
+            offer->stop_is_stale = number == SIGCONT && (offer->suspending || offer->stop_is_stale);
+            offer->suspending = number == SIGTSTP;
+        } else if (number != SIGUSR1 && number != SIGUSR2 && !offer->ending_signal) {
+            offer->ending_signal = number;
+        }
+        send(offer->member, &number, 1, MSG_NOSIGNAL);
+    }
+}
+
+/* Silence is counted in polls, so that time in which this process was stopped doesn't count. */
+static int next_byte(struct offer *offer) {
+    for (int silent_polls = 0; silent_polls < SILENT_SECONDS;) {
+        struct pollfd watched[] = {{.fd = offer->signals, .events = POLLIN}, {.fd = offer->member, .events = POLLIN}};
+        if (poll(watched, 2, 1000) <= 0) silent_polls++;
+        if (watched[0].revents) forward_signals(offer);
+        if (watched[1].revents) {
+            unsigned char byte;
+            return read(offer->member, &byte, 1) == 1 ? byte : LOST;
+        }
+    }
+    return LOST;
+}
+
+static void note_decline(struct offer *offer) {
+    char reason[4096];
+    size_t size = 0;
+    for (int byte; (byte = next_byte(offer)) != LOST;) {
+        if (byte && size < sizeof reason - 1) reason[size++] = (char)byte;
+    }
+    reason[size] = '\0';
+    note(reason);
+}
+
+/* The CONT that ends the stop is forwarded like any other. */
+static void stop(struct offer *offer) {
+    if (!offer->stop_is_stale) raise(SIGSTOP);
+    offer->suspending = offer->stop_is_stale = false;
+}
+
+/* Returns only if the job is declined. */
+static void follow(struct offer *offer) {
+    int byte;
+    while ((byte = next_byte(offer)) == HEARTBEAT || byte == STOP) {
+        if (byte == STOP) stop(offer);
+    }
+    if (byte == EXIT && (byte = next_byte(offer)) != LOST) _exit(byte);
+    if (byte != DECLINED) {
+        fail("the ring's member on this host was lost, and with it the job",
+             "See 'jrun ring status', or run the job with --no-ring.");
+    }
+    note_decline(offer);
+}
+
+/* Gives up a request that was not taken whole. The member may have said why. */
+static void withdraw(struct offer *offer) {
+    /* Or a signal would pass for more of the request. */
+    shutdown(offer->member, SHUT_WR);
+    char answer;
+    if (read(offer->member, &answer, 1) == 1 && answer == DECLINED) {
+        note_decline(offer);
+    } else {
+        note(NO_ANSWER);
+    }
+}
+
+/* Linux queues a blocked signal even if it is ignored, so no disposition has to change. */
+static sigset_t forwarded_signals(void) {
+    static const int always[] = {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGTSTP, SIGCONT};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < sizeof always / sizeof *always; i++) sigaddset(&set, always[i]);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) sigaddset(&set, SIGHUP);
+    return set;
+}
+
+/* Returns only if the member has not started the job. */
+static void offer_job(int member, int argc, char **argv) {
+    sigset_t forwarded = forwarded_signals(), inherited;
+    struct offer offer = {.member = member, .signals = signalfd(-1, &forwarded, SFD_NONBLOCK | SFD_CLOEXEC)};
+    if (offer.signals < 0) {
+        note("the client has no descriptor left for the ring");
+        return;
+    }
+    sigprocmask(SIG_BLOCK, &forwarded, &inherited);
+    if (send_request(member, argc, argv)) {
+        follow(&offer);
+    } else {
+        withdraw(&offer);
+    }
+    forward_signals(&offer);
+    if (offer.ending_signal) _exit(SIGNALLED + offer.ending_signal);
+    if (offer.suspending) raise(SIGTSTP);
+    close(offer.signals);
+    sigprocmask(SIG_SETMASK, &inherited, NULL);
+}
+
+static void try_members(int argc, char **argv) {
+    int member = -1;
+    for (int slot = 0; slot < SLOTS; slot++) {
+        /* A socket that was refused serves for the next slot. */
+        if (member < 0) member = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        if (member < 0) return;
+        int64_t deadline_millis = now_millis() + ANSWER_MILLIS;
+        if (!connect_to(member, slot)) continue;
+        if (is_ours(member) && greets_as_this_version(member, deadline_millis)) offer_job(member, argc, argv);
+        close(member);
+        member = -1;
+    }
+}
+
+/* ---- A cold launch ---- */
+
+/* Other hosts look for jrun at this path, so links among its directories stay as the caller named them. */
+static char *start_script(void) {
+    static char resolved[PATH_MAX], script[PATH_MAX + 32];
+    const char *self = (const char *)getauxval(AT_EXECFN);
+    struct stat file;
+    if (lstat(self, &file) == 0 && S_ISLNK(file.st_mode) && realpath(self, resolved)) self = resolved;
+    const char *slash = strrchr(self, '/');
+    snprintf(script, sizeof script, "%.*s/.jrun-start", slash ? (int)(slash - self) : 1, slash ? self : ".");
+    return script;
+}
+
+/* Only a script that is sourced can be given its $0, and told more, with the environment untouched. */
+static int launch_cold(int argc, char **argv) {
+    char *script = start_script();
+    if (access(script, R_OK) < 0) {
+        say("cannot read %s: %s", script, strerror(errno));
+        say("Link to bin/jrun instead of copying it, or run scripts/install again.");
+        return JRUN_FAILED;
+    }
+    char *first[] = {
+        "sh", "-c", "set +aeu; self=$1 jrun_declined=$2 sourced_by=$$; shift 2; . \"$self\"", argv[0], script, reasons};
+    char **words = resize(NULL, sizeof first + (size_t)argc * sizeof *argv);
+    memcpy(mempcpy(words, first, sizeof first), argv + 1, (size_t)argc * sizeof *argv);
+    execv("/bin/sh", words);
+    say("cannot run /bin/sh: %s", strerror(errno));
+    return JRUN_FAILED;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 1) return JRUN_FAILED;
+    if (strcmp(argv[0], "jrun-step") == 0) return step(argc, argv);
+
+    /* These are meant for ranks, and are fatal by default. The start script ignores them too. */
+    signal(SIGUSR1, SIG_IGN);
+    signal(SIGUSR2, SIG_IGN);
+    open_standard_descriptors();
+    const char *checkout_fd = getenv("JRUN_CHECKOUT_FD");
+    if (checkout_fd && argc > 1) {
+        read_environment(atoi(checkout_fd));
+        /* The name that the checkout's bin/jrun was called by comes first. */
+        argc--;
+        argv++;
+    }
+    try_members(argc, argv);
+    return launch_cold(argc, argv);
+}
