@@ -9,6 +9,7 @@ import dev.jrun.launcher.ring.MemberProcess;
 import dev.jrun.launcher.runner.AgentProcess;
 import dev.jrun.launcher.runner.OwnOutput;
 import dev.jrun.posix.libc.Descriptors;
+import dev.jrun.launcher.wireup.PmixHelperProcess;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Signal;
@@ -35,6 +36,9 @@ public final class Main {
     private static int run(Invocation invocation) throws Errno {
         // The JVM would answer it with a thread dump on the job's output.
         Signal.QUIT.restoreDefault();
+        if (invocation.arguments().equals(List.of(PmixHelperProcess.FLAG))) {
+            return PmixHelperProcess.run();
+        }
         Machine machine = Machine.takeOver(invocation);
         if (invocation.arguments().size() > 1
                 && invocation.arguments().getFirst().equals(CheckIn.FLAG)) {

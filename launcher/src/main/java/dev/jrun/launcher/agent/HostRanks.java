@@ -54,7 +54,7 @@ final class HostRanks {
         pathPrefixes.addAll(JobFiles.pathPrefixesOf(first));
         janitor = new Janitor(machine, mark, pathPrefixes);
         descendants = new Descendants(machine.children(), mark, janitor.pid());
-        wireup = new HostWireup(machine.loop(), site.host(), files, descendants, site.uplink()::send);
+        wireup = new HostWireup(machine, site.host(), files, descendants, site.uplink()::send);
     }
 
     /** Gets ready for a world, and starts no rank. */

@@ -115,8 +115,7 @@ final class WorldRanks implements Wireup.Listener {
     }
 
     void open() {
-        wireup.open();
-        report(Stage.READY);
+        wireup.open(() -> report(Stage.READY));
     }
 
     void start() throws Errno {

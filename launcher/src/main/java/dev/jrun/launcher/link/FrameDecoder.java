@@ -33,6 +33,13 @@ final class FrameDecoder {
     /** Null until a whole message has arrived. */
     @Nullable
     Message next() throws FrameException {
+        FrameReader frame = nextFrame();
+        return frame == null ? null : MessageCodec.decode(frame);
+    }
+
+    /** Null until a whole frame has arrived. It can be read until more bytes are added. */
+    @Nullable
+    FrameReader nextFrame() throws FrameException {
         while (buffer.remaining() >= Integer.BYTES) {
             int length = buffer.getInt(buffer.position());
             if (length < 0 || length > MAX_FRAME_BYTES) {
@@ -45,7 +52,7 @@ final class FrameDecoder {
             }
             buffer.position(start + length);
             if (length > 0) {
-                return MessageCodec.decode(new FrameReader(buffer.slice(start, length)));
+                return new FrameReader(buffer.slice(start, length));
             }
         }
         return null;

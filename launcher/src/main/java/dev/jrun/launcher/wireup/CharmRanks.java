@@ -2,10 +2,10 @@ package dev.jrun.launcher.wireup;
 
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.tcp.DataAddresses;
 import dev.jrun.pmi.charm.CharmServer;
-import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Processes.Exit;
 import dev.jrun.posix.libc.Sockets;
@@ -44,39 +44,39 @@ final class CharmRanks {
 
     /** Returns false if no more can be accepted. */
     boolean acceptFrom(int listenFd) {
-        var waiting = new HashMap<Integer, Integer>();
+        var waiting = new HashMap<Integer, Channel>();
         try {
             for (int fd = Sockets.accept(listenFd); fd >= 0; fd = Sockets.accept(listenFd)) {
-                Integer gone = waiting.put(Sockets.peerPort(fd), fd);
+                Channel gone = waiting.put(Sockets.peerPort(fd), new Channel(shared.loop, fd));
                 if (gone != null) {
-                    Descriptors.close(gone);
+                    gone.close();
                 }
             }
         } catch (Errno error) {
-            waiting.values().forEach(Descriptors::close);
+            waiting.values().forEach(Channel::close);
             fail("cannot check in: " + error.getMessage(), Machine.remedyFor(error));
             return false;
         }
         // The kernel's table can skip a line while other sockets come and go.
         for (int attempt = 0; attempt < 2 && !waiting.isEmpty(); attempt++) {
             CharmCallers.find(waiting.keySet(), port, world, shared.descendants).forEach((fromPort, caller) -> {
-                Integer fd = waiting.remove(fromPort);
-                if (fd != null) {
-                    admit(fd, caller);
+                Channel connection = waiting.remove(fromPort);
+                if (connection != null) {
+                    admit(connection, caller);
                 }
             });
         }
-        waiting.values().forEach(Descriptors::close);
+        waiting.values().forEach(Channel::close);
         return true;
     }
 
-    private void admit(int fd, CharmCallers.Caller caller) {
+    private void admit(Channel connection, CharmCallers.Caller caller) {
         if (!used) {
             used = true;
             findAddresses();
         }
         if (addresses == null && world.site.launch().hostCount() > 1) {
-            awaitingAddresses.add(() -> admit(fd, caller));
+            awaitingAddresses.add(() -> admit(connection, caller));
             return;
         }
         if (server == null || server.isOver()) {
@@ -85,15 +85,15 @@ final class CharmRanks {
                     : new CharmServer(world.world, world, addresses.offered(), addresses::route);
         }
         if (jobEnding || world.hasExited(caller.rank())) {
-            Descriptors.close(fd);
+            connection.close();
         } else if (server.hasConnected(caller.rank())) {
             world.failed(
                     caller.rank(),
                     "started a second Charm++ program while the first had not ended",
                     "To run one by itself inside a rank, unset NETSTART for it.");
-            Descriptors.close(fd);
+            connection.close();
         } else {
-            sockets.put(caller.rank(), new CharmSocket(shared.loop, fd, caller, world, server));
+            sockets.put(caller.rank(), new CharmSocket(shared.loop, connection, caller, world, server));
         }
     }
 

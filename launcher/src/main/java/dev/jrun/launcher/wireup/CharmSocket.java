@@ -29,11 +29,11 @@ final class CharmSocket implements CharmConnection.Peer {
     private Timer outlived = Timer.NONE;
     private boolean jobEnding;
 
-    CharmSocket(EventLoop loop, int fd, CharmCallers.Caller caller, Wireup world, CharmServer server) {
+    CharmSocket(EventLoop loop, Channel channel, CharmCallers.Caller caller, Wireup world, CharmServer server) {
         this.loop = loop;
         this.caller = caller;
         this.world = world;
-        channel = new Channel(loop, fd);
+        this.channel = channel;
         outputs = world.outputsOf(caller.rank());
         connection = server.connect(caller.rank(), caller.workerCount(), this);
         outputs.forEach(output -> output.share(this::shown, this::resume));

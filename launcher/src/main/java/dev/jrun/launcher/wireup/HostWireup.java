@@ -3,6 +3,7 @@ package dev.jrun.launcher.wireup;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.process.Descendants;
+import dev.jrun.launcher.process.Machine;
 import dev.jrun.pmi.Errand;
 import dev.jrun.posix.libc.Errno;
 import java.util.HashMap;
@@ -30,14 +31,14 @@ public final class HostWireup {
     private boolean pmiUsed;
     private boolean closed;
 
-    public HostWireup(EventLoop loop, int host, JobFiles files, Descendants descendants, Consumer<Message.Up> parent)
+    public HostWireup(Machine machine, int host, JobFiles files, Descendants descendants, Consumer<Message.Up> parent)
             throws Errno {
-        this.loop = loop;
+        loop = machine.loop();
         this.host = host;
         this.files = files;
         this.parent = parent;
         this.descendants = descendants;
-        pmix = new PmixGate(loop, files, descendants);
+        pmix = new PmixGate(machine, files, descendants);
         charm = new CharmGate(this);
     }
 

@@ -1,5 +1,8 @@
 package dev.jrun.launcher.wireup;
 
+import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.TcpPeers;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -17,6 +20,24 @@ final class LoopbackPeers {
     private static final String ESTABLISHED = "01";
 
     private LoopbackPeers() {}
+
+    /** Whether this user's socket is connected from one port to the other. */
+    static boolean isOwnUser(int fromPort, int port) {
+        long owner = TcpPeers.ownerOf(fromPort, port);
+        return owner == TcpPeers.UNKNOWN
+                ? isListed(fromPort, port)
+                : owner == Processes.uid();
+    }
+
+    /** The table can skip a line while other sockets come and go. */
+    private static boolean isListed(int fromPort, int port) {
+        for (int attempt = 0; attempt < 2; attempt++) {
+            if (portsOfUser(FileSystem.readOrEmpty(TABLE), port, Processes.uid()).contains(fromPort)) {
+                return true;
+            }
+        }
+        return false;
+    }
 
     /** The ports from which this user's sockets are connected to {@code port}. */
     static Set<Integer> portsOfUser(String table, int port, long uid) {

@@ -6,17 +6,16 @@ import dev.jrun.launcher.process.Descendants;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.process.ProcessInfo;
 import dev.jrun.pmi.libpmix.PmixServer;
-import dev.jrun.pmi.libpmix.PmixUnavailableException;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
-import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Sockets;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.SequencedSet;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +23,13 @@ import org.jspecify.annotations.Nullable;
  * The port that ranks take for their PMIx server. The first connection starts the real server, so other jobs don't pay
  * for it, and each connection from this user is then relayed there. Owned by the loop's thread.
  */
-final class PmixGate {
+final class PmixGate implements PmixService.Faults {
     private static final String SYSTEM_LIBRARY = "libpmix.so.2";
     private static final int DESCRIPTORS_PER_RANK = 3;
     private static final int LIBPMIX_DESCRIPTORS = 16;
     private static final long LAST_MESSAGES_MILLIS = 200;
 
+    private final Machine machine;
     private final EventLoop loop;
     private final JobFiles files;
     private final Descendants descendants;
@@ -39,14 +39,20 @@ final class PmixGate {
 
     private final int listenFd;
     private final Channel listenChannel;
-    private final List<Consumer<PmixServer>> awaitingServer = new ArrayList<>();
-    private @Nullable PmixServer server;
+    private final Queue<Consumer<PmixService>> awaitingServer = new ArrayDeque<>();
+    private @Nullable PmixService service;
+    /** 0 until the server has started. */
+    private int serverPort;
+
+    private int unregisteredWorlds;
     private @Nullable Runnable onQuiet;
     private int openRelays;
     private boolean used;
+    private boolean jobEnding;
 
-    PmixGate(EventLoop loop, JobFiles files, Descendants descendants) throws Errno {
-        this.loop = loop;
+    PmixGate(Machine machine, JobFiles files, Descendants descendants) throws Errno {
+        this.machine = machine;
+        loop = machine.loop();
         this.files = files;
         this.descendants = descendants;
         listenFd = Sockets.listenOnLoopback();
@@ -62,18 +68,32 @@ final class PmixGate {
         return used;
     }
 
-    void add(Wireup world) {
+    /** Until {@code ready}, a rank that has connected must not hear of the world. */
+    void add(Wireup world, Runnable ready) {
         worlds.add(world);
-        if (server != null) {
-            register(server, world);
+        if (service != null && serverPort != 0) {
+            register(service, world, ready);
+        } else {
+            ready.run();
         }
     }
 
     void remove(Wireup world) {
         worlds.remove(world);
-        if (server != null) {
-            server.remove(world.world);
+        if (service != null && serverPort != 0) {
+            service.remove(world);
         }
+    }
+
+    /** Hears what a rank said before it exited. */
+    void catchUp() {
+        if (service != null) {
+            service.catchUp();
+        }
+    }
+
+    void jobIsEnding() {
+        jobEnding = true;
     }
 
     /** A question can come before any rank here has connected. It waits, since the answer needs that rank. */
@@ -92,13 +112,14 @@ final class PmixGate {
     private void becomeQuiet() {
         Runnable action = onQuiet;
         onQuiet = null;
-        if (action != null) {
+        if (action != null && service != null) {
+            service.finish(!jobEnding && openRelays == 0, action);
+        } else if (action != null) {
             action.run();
         }
     }
 
     private void accept() {
-        var connections = new ArrayList<Integer>();
         try {
             if (!used) {
                 // libpmix doesn't survive running out of them.
@@ -106,22 +127,17 @@ final class PmixGate {
                         DESCRIPTORS_PER_RANK * newestHere().site.ranks().size() + LIBPMIX_DESCRIPTORS);
             }
             for (int fd = Sockets.accept(listenFd); fd >= 0; fd = Sockets.accept(listenFd)) {
-                connections.add(fd);
+                var rank = new Channel(loop, fd);
+                // libpmix believes whatever uid a client states.
+                if (LoopbackPeers.isOwnUser(Sockets.peerPort(fd), port())) {
+                    startServer();
+                    withServer(_ -> relay(rank));
+                } else {
+                    rank.close();
+                }
             }
         } catch (Errno error) {
             fail("cannot connect to PMIx: " + error.getMessage(), Machine.remedyFor(error));
-            return;
-        }
-        // libpmix believes whatever uid a client states.
-        Set<Integer> own =
-                LoopbackPeers.portsOfUser(FileSystem.readOrEmpty(LoopbackPeers.TABLE), port(), Processes.uid());
-        for (int fd : connections) {
-            if (own.contains(Sockets.peerPort(fd))) {
-                startServer();
-                withServer(started -> relay(fd, started));
-            } else {
-                Descriptors.close(fd);
-            }
         }
     }
 
@@ -139,19 +155,25 @@ final class PmixGate {
             }
         }
         List<String> rankLibraries = librariesOfPmixClient();
-        List<String> candidates = candidates(rankLibraries);
-        loop.startSideThread("pmix-start", () -> {
-            try {
-                PmixServer started =
-                        PmixServer.start(candidates, rankLibraries, first.world, files.directory(), first, loop);
-                loop.execute(() -> serve(started));
-            } catch (PmixUnavailableException missing) {
-                loop.execute(() -> fail(
-                        "needs PMIx, and no libpmix could be started: " + missing.getMessage(),
-                        "Install libpmix 4 or newer there (libpmix2 or pmix), or name one in " + Wireup.PMIX_LIBRARY
-                                + "."));
-            }
-        });
+        service = machine.isResident() || PmixServer.isSpent() ? new PmixProxy(machine, this) : new OwnPmix(loop, this);
+        PmixService starting = service;
+        starting.start(
+                new PmixService.Libraries(candidates(rankLibraries), rankLibraries),
+                first,
+                files.directory(),
+                port -> serve(starting, port));
+    }
+
+    @Override
+    public void cannotStart(String attempts) {
+        fail(
+                "needs PMIx, and no libpmix could be started: " + attempts,
+                "Install libpmix 4 or newer there (libpmix2 or pmix), or name one in " + Wireup.PMIX_LIBRARY + ".");
+    }
+
+    @Override
+    public void refusedWorld(String reason) {
+        fail("needs PMIx, and libpmix refused a spawned world: " + reason, "");
     }
 
     /** They are found in memory, since scripts and Python link none. Empty if no process here has a libpmix loaded. */
@@ -169,7 +191,9 @@ final class PmixGate {
     private List<String> candidates(List<String> rankLibraries) {
         String chosen = newestHere().site.pmixLibrary();
         if (!chosen.isEmpty()) {
-            return List.of(chosen);
+            // A helper has a directory of its own.
+            boolean relative = chosen.indexOf('/') > 0 && FileSystem.exists(chosen);
+            return List.of(relative ? FileSystem.resolve(chosen) : chosen);
         }
         String own = libpmixAmong(rankLibraries);
         return own == null ? List.of(SYSTEM_LIBRARY) : List.of(own, SYSTEM_LIBRARY);
@@ -184,25 +208,25 @@ final class PmixGate {
         return null;
     }
 
-    private void serve(PmixServer started) {
-        server = started;
-        for (Wireup world : worlds) {
-            if (world.world.isSpawned() && !register(started, world)) {
-                return;
+    private void serve(PmixService started, int port) {
+        serverPort = port;
+        for (Wireup world : List.copyOf(worlds)) {
+            if (world.world.isSpawned()) {
+                register(started, world, () -> {});
             }
         }
-        awaitingServer.forEach(task -> task.accept(started));
-        awaitingServer.clear();
+        resumeWaiting();
     }
 
-    private boolean register(PmixServer started, Wireup world) {
-        try {
-            started.add(world.world, world);
-        } catch (PmixUnavailableException refusal) {
-            fail("needs PMIx, and libpmix refused a spawned world: " + refusal.getMessage(), "");
-            return false;
-        }
-        return world.site.ranks().isEmpty() || create(PmixServer.sessionDirectory(files.directory(), world.world));
+    private void register(PmixService started, Wireup world, Runnable ready) {
+        unregisteredWorlds++;
+        started.add(world, () -> {
+            if (world.site.ranks().isEmpty() || create(PmixServer.sessionDirectory(files.directory(), world.world))) {
+                unregisteredWorlds--;
+                ready.run();
+                loop.execute(this::resumeWaiting);
+            }
+        });
     }
 
     private boolean create(String directory) {
@@ -217,31 +241,39 @@ final class PmixGate {
         }
     }
 
-    private void withServer(Consumer<PmixServer> task) {
-        if (server == null) {
-            awaitingServer.add(task);
-        } else {
-            task.accept(server);
+    private void withServer(Consumer<PmixService> task) {
+        awaitingServer.add(task);
+        resumeWaiting();
+    }
+
+    private void resumeWaiting() {
+        if (service != null && serverPort != 0 && unregisteredWorlds == 0) {
+            while (!awaitingServer.isEmpty()) {
+                awaitingServer.remove().accept(service);
+            }
         }
     }
 
-    private void relay(int rankFd, PmixServer started) {
+    private void relay(Channel rank) {
         try {
-            var toServer = new Channel(loop, Sockets.connectToLoopback(started.port()));
+            var toServer = new Channel(loop, Sockets.connectToLoopback(serverPort));
             openRelays++;
-            SocketRelay.join(new Channel(loop, rankFd), toServer, () -> {
+            SocketRelay.join(rank, toServer, () -> {
                 if (--openRelays == 0) {
                     // Behind the upcalls that libpmix made before it hung up.
                     loop.execute(this::becomeQuiet);
                 }
             });
         } catch (Errno error) {
+            // A helper's end is the better explanation.
+            catchUp();
             fail("cannot connect to PMIx: " + error.getMessage(), Machine.remedyFor(error));
         }
     }
 
     /** Connections are left open and unanswered: an Open MPI 5 rank that is turned away runs as a job of its own. */
-    private void fail(String problem, String remedy) {
+    @Override
+    public void fail(String problem, String remedy) {
         listenChannel.setReading(false);
         Wireup world = newestHere();
         world.failed(world.site.ranks().isEmpty() ? -1 : world.site.ranks().getFirst(), problem, remedy);

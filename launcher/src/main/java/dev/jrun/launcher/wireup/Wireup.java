@@ -101,11 +101,11 @@ public final class Wireup implements StartupListener {
                 launch.lineage().initialValues());
     }
 
-    public void open() {
-        shared.pmix.add(this);
+    public void open(Runnable ready) {
         if (!world.isSpawned()) {
             shared.charm.open(this);
         }
+        shared.pmix.add(this, ready);
     }
 
     /** For a spawned world that is over. */
@@ -151,6 +151,7 @@ public final class Wireup implements StartupListener {
 
     /** Returns the exit as the program meant it: Charm++ sends its status in a message. */
     public Exit exited(int rank, Exit exit) {
+        shared.pmix.catchUp();
         CharmRanks charm = shared.charm.ranksOf(this);
         Exit meant = charm == null ? exit : charm.exited(rank, exit);
         PmiSocket socket = pmiSockets.remove(rank);
@@ -172,6 +173,7 @@ public final class Wireup implements StartupListener {
     }
 
     public void jobIsEnding() {
+        shared.pmix.jobIsEnding();
         CharmRanks charm = shared.charm.ranksOf(this);
         if (charm != null) {
             charm.jobIsEnding();

@@ -41,6 +41,8 @@ final class Collectives {
 
     /** {@code (operation, name, procs, procCount, infos, infoCount, callback, context)} */
     int group(long[] arguments) {
+        // A group that is never destructed keeps its name taken.
+        worlds.noteLastingMark();
         String name = Native.stringAt(arguments[1]);
         List<Proc> members = Proc.listAt(arguments[2], arguments[3]);
         Map<String, Info> infos = Info.byKey(arguments[4], arguments[5]);

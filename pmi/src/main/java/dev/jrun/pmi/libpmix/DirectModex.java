@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /**
@@ -19,7 +19,7 @@ final class DirectModex {
     private final Worlds worlds;
     private final Threads threads;
     private final long fetchedPointer;
-    private final Map<Long, Consumer<byte[]>> replies = new HashMap<>();
+    private final Map<Long, Consumer<byte[]>> replies = new ConcurrentHashMap<>();
     private long nextTicket;
 
     DirectModex(Libpmix library, Worlds worlds, Threads threads) {
@@ -57,6 +57,10 @@ final class DirectModex {
         } else {
             reply.accept(encode(status, new byte[0]));
         }
+    }
+
+    boolean owesAnswers() {
+        return !replies.isEmpty();
     }
 
     /** {@code (status, data, size, ticket)}, on libpmix's thread */

@@ -10,17 +10,17 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
- * Serves PMIx to one job's ranks on this host. libpmix's server is global, so a process can start only one. It needs no
- * stopping: all it leaves behind is in its directory.
+ * Serves PMIx to the ranks on this host, of one job at a time. libpmix's server is global, so a process can start only
+ * one. It needs no stopping: only the ranks make files, in their job's directory.
  */
 public final class PmixServer {
     private static volatile boolean spent;
 
     private final Libpmix library;
-    private final String directory;
     private final Worlds worlds;
     private final DirectModex directModex;
     private final int port;
+    private String directory;
 
     private PmixServer(Libpmix library, World world, String directory, StartupListener listener, Executor agentThread)
             throws PmixUnavailableException {
@@ -30,8 +30,8 @@ public final class PmixServer {
         var threads = new Threads(
                 library,
                 agentThread,
-                bug -> listener.failed(
-                        Proc.firstLocal(world).rank(),
+                bug -> worlds.first().listener().failed(
+                        Proc.firstLocal(worlds.first().world()).rank(),
                         "lost its PMIx server to " + bug,
                         "Please report this as a bug in jrun."));
         directModex = new DirectModex(library, worlds, threads);
@@ -62,9 +62,26 @@ public final class PmixServer {
     }
 
     /** For a spawned world whose ranks have all exited. This waits for libpmix's thread. */
-    public void remove(World world) {
-        worlds.remove(world.name());
-        library.deregisterNamespace(world.name());
+    public void remove(String world) {
+        worlds.remove(world);
+        library.deregisterNamespace(world);
+    }
+
+    /**
+     * Forgets a job whose connections have all closed. This waits for libpmix's thread.
+     *
+     * @return whether another job may follow, since libpmix has kept nothing that it would notice
+     */
+    public boolean endJob() {
+        worlds.names().forEach(this::remove);
+        return !worlds.leftMarks() && !directModex.owesAnswers();
+    }
+
+    /** After {@link #endJob}, for a job that calls this host by the same name. This waits for libpmix's thread. */
+    public void beginNextJob(World world, String directory, StartupListener listener) throws PmixUnavailableException {
+        this.directory = directory;
+        worlds.beginJob(world, listener);
+        add(world, listener);
     }
 
     /**

@@ -43,7 +43,9 @@ final class Upcalls {
 
     /** {@code (proc, object, callback, context)} */
     private int connected(long[] arguments) {
-        return tell(Proc.at(arguments[0]), (listener, rank) -> {
+        Proc proc = Proc.at(arguments[0]);
+        worlds.connected(proc);
+        return tell(proc, (listener, rank) -> {
             listener.joined(rank);
             listener.awaitsPeers(rank);
         });
@@ -51,7 +53,9 @@ final class Upcalls {
 
     /** {@code (proc, object, callback, context)} */
     private int finalized(long[] arguments) {
-        return tell(Proc.at(arguments[0]), StartupListener::finalized);
+        Proc proc = Proc.at(arguments[0]);
+        worlds.finalized(proc);
+        return tell(proc, StartupListener::finalized);
     }
 
     /** {@code (proc, object, status, message, procs, procCount, callback, context)} */
@@ -74,6 +78,8 @@ final class Upcalls {
 
     /** {@code (proc, entries, entryCount, directives, directiveCount, callback, context)}, with no result */
     private int log(long[] arguments) {
+        // libpmix passes on each topic of Open MPI's help only once in its life.
+        worlds.noteLastingMark();
         byte[] text = lines(arguments[1], arguments[2]);
         if (text.length > 0) {
             // libpmix's own messages, such as a count of repeats, come from no rank.

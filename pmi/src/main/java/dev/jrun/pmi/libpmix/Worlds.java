@@ -8,6 +8,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,8 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The worlds that libpmix has been told of. The agent's thread changes them, and libpmix's reads them. */
 final class Worlds {
-    private final Served first;
     private final Map<String, Served> byName = new ConcurrentHashMap<>();
+    private final Set<Proc> connected = ConcurrentHashMap.newKeySet();
+    private volatile Served first;
+    private volatile boolean marked;
 
     record Served(World world, StartupListener listener) {}
 
@@ -39,6 +42,32 @@ final class Worlds {
 
     void add(World world, StartupListener listener) {
         byName.put(world.name(), new Served(world, listener));
+    }
+
+    void beginJob(World firstWorld, StartupListener listener) {
+        first = new Served(firstWorld, listener);
+    }
+
+    List<String> names() {
+        return List.copyOf(byName.keySet());
+    }
+
+    void connected(Proc rank) {
+        connected.add(rank);
+    }
+
+    void finalized(Proc rank) {
+        connected.remove(rank);
+    }
+
+    /** For what libpmix keeps apart from any namespace, and so beyond the job. */
+    void noteLastingMark() {
+        marked = true;
+    }
+
+    /** A rank that leaves without finalizing makes an event, which libpmix keeps for whoever comes later. */
+    boolean leftMarks() {
+        return marked || !connected.isEmpty();
     }
 
     void remove(String name) {
