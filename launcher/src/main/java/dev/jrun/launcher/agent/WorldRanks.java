@@ -263,6 +263,11 @@ final class WorldRanks implements Wireup.Listener {
     }
 
     @Override
+    public List<Integer> pids() {
+        return ranks.values().stream().filter(rank -> rank.running).map(rank -> rank.pid).toList();
+    }
+
+    @Override
     public void cannotServe(int rank, String problem, String remedy) {
         site.onFailure()
                 .accept(

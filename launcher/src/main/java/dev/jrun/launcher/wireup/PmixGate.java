@@ -6,6 +6,7 @@ import dev.jrun.launcher.process.Descendants;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.process.ProcessInfo;
 import dev.jrun.pmi.libpmix.PmixServer;
+import dev.jrun.posix.MappedFiles;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
@@ -113,7 +114,7 @@ final class PmixGate implements PmixService.Faults {
         Runnable action = onQuiet;
         onQuiet = null;
         if (action != null && service != null) {
-            service.finish(!jobEnding && openRelays == 0, action);
+            service.finish(!jobEnding && openRelays == 0 && awaitingServer.isEmpty(), action);
         } else if (action != null) {
             action.run();
         }
@@ -178,8 +179,16 @@ final class PmixGate implements PmixService.Faults {
 
     /** They are found in memory, since scripts and Python link none. Empty if no process here has a libpmix loaded. */
     private List<String> librariesOfPmixClient() {
-        for (ProcessInfo process : descendants.list()) {
-            List<String> paths = process.mappedFiles();
+        // Finding what the ranks have started takes a look at every process of the host.
+        List<String> ofRank = librariesOfPmixClientAmong(newestHere().pids());
+        return ofRank.isEmpty()
+                ? librariesOfPmixClientAmong(descendants.list().stream().map(ProcessInfo::pid).toList())
+                : ofRank;
+    }
+
+    private static List<String> librariesOfPmixClientAmong(List<Integer> pids) {
+        for (int pid : pids) {
+            List<String> paths = MappedFiles.of(pid);
             if (libpmixAmong(paths) != null) {
                 return paths;
             }

@@ -44,6 +44,9 @@ public final class Wireup implements StartupListener {
 
         List<SharedOutput> outputsOf(int rank);
 
+        /** Of the ranks that are running here. */
+        List<Integer> pids();
+
         void aborted(int rank, int code, String message);
 
         /** The rank is -1 if the world has none here. */
@@ -178,6 +181,10 @@ public final class Wireup implements StartupListener {
         if (charm != null) {
             charm.jobIsEnding();
         }
+    }
+
+    List<Integer> pids() {
+        return listener.pids();
     }
 
     boolean hasExited(int rank) {

@@ -7,6 +7,7 @@ import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Sockets;
+import dev.jrun.posix.libc.TcpPeers;
 import org.junit.jupiter.api.Test;
 
 class LoopbackPeersTest {
@@ -24,5 +25,21 @@ class LoopbackPeersTest {
         assertThat(LoopbackPeers.portsOfUser(open, port, Processes.uid())).containsExactly(clientPort);
         assertThat(LoopbackPeers.portsOfUser(open, port, Processes.uid() + 1)).isEmpty();
         assertThat(LoopbackPeers.portsOfUser(closed, port, 0)).isEmpty();
+    }
+
+    @Test
+    void kernelNamesTheOwnerOfOneConnectionWhileItIsOpen() throws Errno {
+        int listener = Sockets.listenOnLoopback();
+        int port = Sockets.localPort(listener);
+        int client = Sockets.connectToLoopback(port);
+        int clientPort = Sockets.localPort(client);
+
+        assertThat(TcpPeers.ownerOf(clientPort, port)).isEqualTo(Processes.uid());
+        assertThat(LoopbackPeers.isOwnUser(clientPort, port)).isTrue();
+        // The kernel's search falls back on a listener.
+        assertThat(TcpPeers.ownerOf(port, port)).isEqualTo(TcpPeers.UNKNOWN);
+        Descriptors.close(client);
+        assertThat(LoopbackPeers.isOwnUser(clientPort, port)).isFalse();
+        Descriptors.close(listener);
     }
 }
