@@ -161,7 +161,8 @@ class SelfCopyIT extends ProductTest {
 
     @Test
     void sharedInstallationThatAHostCannotRunIsNamed() {
-        runLocally("sed 's|/ld-linux|/ld-foreign|' '" + Tools.prefix() + "/bin/.jrun-start' >foreign && chmod +x foreign")
+        runLocally("sed 's|/ld-linux|/ld-foreign|' '" + Tools.prefix()
+                        + "/bin/.jrun-start' >foreign && chmod +x foreign")
                 .succeedsQuietly();
         cluster().mount("n3", Tools.prefix() + "/bin/.jrun-start", "--bind", work.directory() + "/foreign");
 

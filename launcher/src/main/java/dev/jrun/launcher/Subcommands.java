@@ -1,5 +1,6 @@
 package dev.jrun.launcher;
 
+import dev.jrun.launcher.cli.CommandNames;
 import dev.jrun.launcher.doctor.Doctor;
 import dev.jrun.launcher.jobs.JobCommands;
 import dev.jrun.launcher.process.Invocation;
@@ -8,14 +9,10 @@ import dev.jrun.launcher.rings.RingCommands;
 import dev.jrun.launcher.runner.Runner;
 import dev.jrun.posix.libc.Errno;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What jrun does besides starting a job. A subcommand is only ever the first word. */
 final class Subcommands {
-    /** Under these names jrun stands in for a launcher that has no subcommands. */
-    private static final Set<String> OTHER_LAUNCHERS = Set.of("mpirun", "mpiexec", "mpiexec.hydra", "charmrun");
-
     /** Gets the words after its name, and returns the exit status. It may throw a LaunchException. */
     interface Subcommand {
         int run(List<String> arguments, Runner runner) throws Errno;
@@ -35,10 +32,10 @@ final class Subcommands {
                     case "ring" -> RingCommands::run;
                     default -> null;
                 };
-        return subcommand == null || standsInForAnother() ? null : subcommand;
-    }
-
-    private static boolean standsInForAnother() {
-        return OTHER_LAUNCHERS.contains(Invocation.fromStartScript(Invocation.startScriptVariables(), "JRUN_NAME"));
+        return subcommand != null
+                        && CommandNames.isSubcommand(
+                                Invocation.fromStartScript(Invocation.startScriptVariables(), "JRUN_NAME"), firstWord)
+                ? subcommand
+                : null;
     }
 }

@@ -264,7 +264,10 @@ final class WorldRanks implements Wireup.Listener {
 
     @Override
     public List<Integer> pids() {
-        return ranks.values().stream().filter(rank -> rank.running).map(rank -> rank.pid).toList();
+        return ranks.values().stream()
+                .filter(rank -> rank.running)
+                .map(rank -> rank.pid)
+                .toList();
     }
 
     @Override

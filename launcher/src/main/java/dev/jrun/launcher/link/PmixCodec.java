@@ -66,67 +66,109 @@ public final class PmixCodec {
     }
 
     public static byte[] encodeOrder(Order order) {
-        FrameWriter out = switch (order) {
-            case Begin m -> write(new FrameWriter(BEGIN).texts(m.libraryCandidates()).texts(m.rankLibraries()).text(m.directory()), m.world());
-            case Add m -> write(new FrameWriter(ADD), m.world());
-            case Remove m -> new FrameWriter(REMOVE).text(m.world());
-            case Question m -> new FrameWriter(QUESTION).number(m.ticket()).bytes(m.bytes());
-            case Reply m -> new FrameWriter(REPLY).number(m.ticket()).optionalText(m.text());
-            case Finish _ -> new FrameWriter(FINISH);
-            case Answer m -> new FrameWriter(ANSWER).number(m.ticket()).bytes(m.bytes());
-        };
+        FrameWriter out =
+                switch (order) {
+                    case Begin m ->
+                        write(
+                                new FrameWriter(BEGIN)
+                                        .texts(m.libraryCandidates())
+                                        .texts(m.rankLibraries())
+                                        .text(m.directory()),
+                                m.world());
+                    case Add m -> write(new FrameWriter(ADD), m.world());
+                    case Remove m -> new FrameWriter(REMOVE).text(m.world());
+                    case Question m ->
+                        new FrameWriter(QUESTION).number(m.ticket()).bytes(m.bytes());
+                    case Reply m -> new FrameWriter(REPLY).number(m.ticket()).optionalText(m.text());
+                    case Finish _ -> new FrameWriter(FINISH);
+                    case Answer m -> new FrameWriter(ANSWER).number(m.ticket()).bytes(m.bytes());
+                };
         return out.finish();
     }
 
     public static byte[] encodeEvent(Event event) {
-        FrameWriter out = switch (event) {
-            case Answer m -> new FrameWriter(ANSWER).number(m.ticket()).bytes(m.bytes());
-            case Done m -> new FrameWriter(DONE).number(m.port());
-            case Refused m -> new FrameWriter(REFUSED).text(m.reason());
-            case Finished m -> new FrameWriter(FINISHED).flag(m.reusable());
-            case Stepped m -> new FrameWriter(STEPPED).text(m.world()).number(m.rank()).constant(m.step());
-            case Aborted m -> new FrameWriter(ABORTED).text(m.world()).number(m.rank()).number(m.code()).text(m.message());
-            case Printed m -> new FrameWriter(PRINTED).text(m.world()).number(m.rank()).bytes(m.text());
-            case MadeFile m -> new FrameWriter(MADE_FILE).text(m.world()).text(m.path());
-            case Failed m -> new FrameWriter(FAILED).text(m.world()).number(m.rank()).text(m.problem()).text(m.remedy());
-            case Fence m -> new FrameWriter(FENCE).number(m.ticket()).text(m.id()).number(m.hostCount()).bytes(m.contribution());
-            case Ask m -> new FrameWriter(ASK).number(m.ticket()).number(m.host()).bytes(m.question());
-            case Request m -> ErrandCodec.write(new FrameWriter(REQUEST).number(m.ticket()).text(m.world()).number(m.rank()), m.errand());
-        };
+        FrameWriter out =
+                switch (event) {
+                    case Answer m -> new FrameWriter(ANSWER).number(m.ticket()).bytes(m.bytes());
+                    case Done m -> new FrameWriter(DONE).number(m.port());
+                    case Refused m -> new FrameWriter(REFUSED).text(m.reason());
+                    case Finished m -> new FrameWriter(FINISHED).flag(m.reusable());
+                    case Stepped m ->
+                        new FrameWriter(STEPPED)
+                                .text(m.world())
+                                .number(m.rank())
+                                .constant(m.step());
+                    case Aborted m ->
+                        new FrameWriter(ABORTED)
+                                .text(m.world())
+                                .number(m.rank())
+                                .number(m.code())
+                                .text(m.message());
+                    case Printed m ->
+                        new FrameWriter(PRINTED)
+                                .text(m.world())
+                                .number(m.rank())
+                                .bytes(m.text());
+                    case MadeFile m ->
+                        new FrameWriter(MADE_FILE).text(m.world()).text(m.path());
+                    case Failed m ->
+                        new FrameWriter(FAILED)
+                                .text(m.world())
+                                .number(m.rank())
+                                .text(m.problem())
+                                .text(m.remedy());
+                    case Fence m ->
+                        new FrameWriter(FENCE)
+                                .number(m.ticket())
+                                .text(m.id())
+                                .number(m.hostCount())
+                                .bytes(m.contribution());
+                    case Ask m ->
+                        new FrameWriter(ASK).number(m.ticket()).number(m.host()).bytes(m.question());
+                    case Request m ->
+                        ErrandCodec.write(
+                                new FrameWriter(REQUEST)
+                                        .number(m.ticket())
+                                        .text(m.world())
+                                        .number(m.rank()),
+                                m.errand());
+                };
         return out.finish();
     }
 
     private static Order readOrder(FrameReader in) throws FrameException {
-        Order order = switch (in.tag()) {
-            case BEGIN -> new Begin(in.texts(), in.texts(), in.text(), readWorld(in));
-            case ADD -> new Add(readWorld(in));
-            case REMOVE -> new Remove(in.text());
-            case QUESTION -> new Question(in.number(), in.bytes());
-            case REPLY -> new Reply(in.number(), in.optionalText());
-            case FINISH -> new Finish();
-            case ANSWER -> new Answer(in.number(), in.bytes());
-            default -> throw new FrameException("a frame holds an unknown order");
-        };
+        Order order =
+                switch (in.tag()) {
+                    case BEGIN -> new Begin(in.texts(), in.texts(), in.text(), readWorld(in));
+                    case ADD -> new Add(readWorld(in));
+                    case REMOVE -> new Remove(in.text());
+                    case QUESTION -> new Question(in.number(), in.bytes());
+                    case REPLY -> new Reply(in.number(), in.optionalText());
+                    case FINISH -> new Finish();
+                    case ANSWER -> new Answer(in.number(), in.bytes());
+                    default -> throw new FrameException("a frame holds an unknown order");
+                };
         in.end();
         return order;
     }
 
     private static Event readEvent(FrameReader in) throws FrameException {
-        Event event = switch (in.tag()) {
-            case ANSWER -> new Answer(in.number(), in.bytes());
-            case DONE -> new Done(in.number());
-            case REFUSED -> new Refused(in.text());
-            case FINISHED -> new Finished(in.flag());
-            case STEPPED -> new Stepped(in.text(), in.number(), in.constant(Step.values()));
-            case ABORTED -> new Aborted(in.text(), in.number(), in.number(), in.text());
-            case PRINTED -> new Printed(in.text(), in.number(), in.bytes());
-            case MADE_FILE -> new MadeFile(in.text(), in.text());
-            case FAILED -> new Failed(in.text(), in.number(), in.text(), in.text());
-            case FENCE -> new Fence(in.number(), in.text(), in.number(), in.bytes());
-            case ASK -> new Ask(in.number(), in.number(), in.bytes());
-            case REQUEST -> new Request(in.number(), in.text(), in.number(), ErrandCodec.read(in));
-            default -> throw new FrameException("a frame holds an unknown event");
-        };
+        Event event =
+                switch (in.tag()) {
+                    case ANSWER -> new Answer(in.number(), in.bytes());
+                    case DONE -> new Done(in.number());
+                    case REFUSED -> new Refused(in.text());
+                    case FINISHED -> new Finished(in.flag());
+                    case STEPPED -> new Stepped(in.text(), in.number(), in.constant(Step.values()));
+                    case ABORTED -> new Aborted(in.text(), in.number(), in.number(), in.text());
+                    case PRINTED -> new Printed(in.text(), in.number(), in.bytes());
+                    case MADE_FILE -> new MadeFile(in.text(), in.text());
+                    case FAILED -> new Failed(in.text(), in.number(), in.text(), in.text());
+                    case FENCE -> new Fence(in.number(), in.text(), in.number(), in.bytes());
+                    case ASK -> new Ask(in.number(), in.number(), in.bytes());
+                    case REQUEST -> new Request(in.number(), in.text(), in.number(), ErrandCodec.read(in));
+                    default -> throw new FrameException("a frame holds an unknown event");
+                };
         in.end();
         return event;
     }

@@ -7,6 +7,7 @@ import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.tcp.Connection;
 import dev.jrun.launcher.tcp.Network;
 import dev.jrun.launcher.warm.Ring;
+import dev.jrun.launcher.warm.WarmJobs;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
@@ -31,6 +32,7 @@ final class RingMember implements Ring, Membership.Peers, Links.Listener {
     private final Membership membership;
     private final Links links;
     private final Trips trips;
+    private final WarmJobs jobs;
     private final AtomicReference<@Nullable List<Claim>> unsentClaims = new AtomicReference<>();
     private Timers.@Nullable Timer idleTimer;
     private boolean leaving;
@@ -44,6 +46,7 @@ final class RingMember implements Ring, Membership.Peers, Links.Listener {
         membership = new Membership(ownId, this);
         links = new Links(network, ownId, membership::roster, this);
         trips = new Trips(loop, ownId, membership::roster, links::pass);
+        jobs = new WarmJobs(machine, this);
         membership.join(roster.entries());
         answerer.on(Question.ROLL_CALL, (id, reply) -> reply.accept(new Question.Apart(membership.apartFrom(id))));
         answerer.on(Question.ROSTER, (_, reply) -> reply.accept(roster()));
@@ -62,8 +65,8 @@ final class RingMember implements Ring, Membership.Peers, Links.Listener {
 
     /** False if the caller has a question. */
     boolean takes(Connection caller, String note) {
-        if (note.isEmpty()) {
-            caller.channel().close();
+        if (note.startsWith(WarmJobs.PARENT_NOTE)) {
+            jobs.serveParent(caller, note);
         } else if (note.startsWith(Links.NOTE)) {
             links.admit(caller, note);
         } else {
@@ -76,19 +79,24 @@ final class RingMember implements Ring, Membership.Peers, Links.Listener {
         if (!leaving) {
             leaving = true;
             membership.leave();
-            loop.stop(ExitStatus.SUCCESS);
+            jobs.close(() -> loop.stop(ExitStatus.SUCCESS));
         }
     }
 
     private Question.Load load() {
         String average = FileSystem.readOrEmpty("/proc/loadavg").split(" ", 2)[0];
         return new Question.Load(
-                Processes.pid(), Processes.cpuCount(), average.isEmpty() ? 0 : Double.parseDouble(average), 0, 0);
+                Processes.pid(),
+                Processes.cpuCount(),
+                average.isEmpty() ? 0 : Double.parseDouble(average),
+                jobs.jobCount(),
+                jobs.rankCount());
     }
 
     @Override
     public void changed(List<Entry> news) {
         links.tell(news);
+        news.stream().filter(entry -> entry.state() == Entry.State.LOST).forEach(entry -> jobs.lost(entry.member()));
         // The scheduler ends the members that it started, but doesn't know of one on a login host.
         if (!charter.allocation().isEmpty() && members().stream().noneMatch(Member::named)) {
             loop.execute(this::leave);
@@ -107,7 +115,7 @@ final class RingMember implements Ring, Membership.Peers, Links.Listener {
     }
 
     private void leaveIfIdle() {
-        long idleMillis = charter.idleMillis();
+        long idleMillis = loop.nowMillis() - jobs.lastUsedMillis();
         if (idleMillis >= charter.idleMillis()) {
             leave();
         } else {

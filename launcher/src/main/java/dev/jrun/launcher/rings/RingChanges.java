@@ -1,9 +1,5 @@
 package dev.jrun.launcher.rings;
 
-import static dev.jrun.posix.libc.Descriptors.STDERR;
-import static dev.jrun.posix.libc.Descriptors.STDIN;
-import static dev.jrun.posix.libc.Descriptors.STDOUT;
-
 import dev.jrun.launcher.console.Console;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Job;
@@ -103,7 +99,7 @@ public final class RingChanges {
         checkEndsWithAllocation(job, charter);
         var enlistment =
                 new Enlistment(runner, job, charter, before.entries().isEmpty(), newcomers -> seat(before, newcomers));
-        var console = new Console(runner.machine().loop(), job, STDIN, STDOUT, STDERR);
+        var console = new Console(runner.machine().loop(), job, runner.origin());
         int status = runner.run(job, console, List.of(enlistment));
         var ring = new RingClient(runner.machine().loop(), new Briefing(charter, "", enlistment.roster()));
         if (status != ExitStatus.SUCCESS) {

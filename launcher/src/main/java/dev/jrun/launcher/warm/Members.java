@@ -51,7 +51,9 @@ final class Members {
     List<HostSlots> hosts() {
         var hosts = new ArrayList<HostSlots>();
         for (Member member : living) {
-            hosts.add(new HostSlots(hostOf(member), member.slots() == 0 ? HostSlots.UNSTATED : member.slots()));
+            if (member.named()) {
+                hosts.add(new HostSlots(hostOf(member), member.slots() == 0 ? HostSlots.UNSTATED : member.slots()));
+            }
         }
         return hosts;
     }

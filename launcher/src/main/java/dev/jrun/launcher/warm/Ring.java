@@ -16,7 +16,7 @@ public interface Ring {
      * @param host as the user named it
      * @param hostName what the host calls itself
      * @param slots the count that was stated for it, or 0
-     * @param contact of its door, where a caller with an empty note is a job's parent
+     * @param contact of its door
      * @param named false if it is a member only because the ring was started there, so that no job spreads onto it
      */
     record Member(Host host, String hostName, int slots, String contact, boolean named) {}

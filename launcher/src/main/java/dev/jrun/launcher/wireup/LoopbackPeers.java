@@ -24,15 +24,14 @@ final class LoopbackPeers {
     /** Whether this user's socket is connected from one port to the other. */
     static boolean isOwnUser(int fromPort, int port) {
         long owner = TcpPeers.ownerOf(fromPort, port);
-        return owner == TcpPeers.UNKNOWN
-                ? isListed(fromPort, port)
-                : owner == Processes.uid();
+        return owner == TcpPeers.UNKNOWN ? isListed(fromPort, port) : owner == Processes.uid();
     }
 
     /** The table can skip a line while other sockets come and go. */
     private static boolean isListed(int fromPort, int port) {
         for (int attempt = 0; attempt < 2; attempt++) {
-            if (portsOfUser(FileSystem.readOrEmpty(TABLE), port, Processes.uid()).contains(fromPort)) {
+            if (portsOfUser(FileSystem.readOrEmpty(TABLE), port, Processes.uid())
+                    .contains(fromPort)) {
                 return true;
             }
         }

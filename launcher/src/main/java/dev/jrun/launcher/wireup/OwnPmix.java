@@ -23,8 +23,8 @@ final class OwnPmix implements PmixService {
     public void start(Libraries libraries, Wireup first, String directory, IntConsumer started) {
         loop.startSideThread("pmix-start", () -> {
             try {
-                PmixServer loaded =
-                        PmixServer.start(libraries.candidates(), libraries.ofRank(), first.world, directory, first, loop);
+                PmixServer loaded = PmixServer.start(
+                        libraries.candidates(), libraries.ofRank(), first.world, directory, first, loop);
                 loop.execute(() -> {
                     server = loaded;
                     started.accept(loaded.port());

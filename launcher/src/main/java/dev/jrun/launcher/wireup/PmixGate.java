@@ -182,7 +182,8 @@ final class PmixGate implements PmixService.Faults {
         // Finding what the ranks have started takes a look at every process of the host.
         List<String> ofRank = librariesOfPmixClientAmong(newestHere().pids());
         return ofRank.isEmpty()
-                ? librariesOfPmixClientAmong(descendants.list().stream().map(ProcessInfo::pid).toList())
+                ? librariesOfPmixClientAmong(
+                        descendants.list().stream().map(ProcessInfo::pid).toList())
                 : ofRank;
     }
 

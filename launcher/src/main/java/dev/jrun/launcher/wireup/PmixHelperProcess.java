@@ -96,9 +96,11 @@ public final class PmixHelperProcess {
             case PmixMessage.Question(int ticket, byte[] bytes) ->
                 locked(() -> server().answer(bytes, answer -> send(new PmixMessage.Answer(ticket, answer))));
             case PmixMessage.Answer(int ticket, byte[] bytes) ->
-                locked(() -> Objects.requireNonNull(awaitingAnswer.remove(ticket)).accept(bytes));
+                locked(() ->
+                        Objects.requireNonNull(awaitingAnswer.remove(ticket)).accept(bytes));
             case PmixMessage.Reply reply ->
-                locked(() -> Objects.requireNonNull(awaitingReply.remove(reply.ticket())).accept(reply.text()));
+                locked(() -> Objects.requireNonNull(awaitingReply.remove(reply.ticket()))
+                        .accept(reply.text()));
             case PmixMessage.Finish _ -> finish();
         }
     }

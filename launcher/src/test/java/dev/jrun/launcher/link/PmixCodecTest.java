@@ -13,8 +13,8 @@ import org.junit.jupiter.api.Test;
 
 class PmixCodecTest {
     private static final byte[] BYTES = {0, -1, 7};
-    private static final World WORLD =
-            new World("job@1", List.of("a", "b"), new int[] {1, 0, 1}, List.of(1, 2), 9, 1, true, "job", Map.of("k", "v"));
+    private static final World WORLD = new World(
+            "job@1", List.of("a", "b"), new int[] {1, 0, 1}, List.of(1, 2), 9, 1, true, "job", Map.of("k", "v"));
 
     private final PmixCodec codec = new PmixCodec();
 
@@ -33,7 +33,10 @@ class PmixCodecTest {
         orders.forEach(order -> codec.add(PmixCodec.encodeOrder(order)));
 
         for (Order order : orders) {
-            assertThat(codec.nextOrder()).hasSameClassAs(order).usingRecursiveComparison().isEqualTo(order);
+            assertThat(codec.nextOrder())
+                    .hasSameClassAs(order)
+                    .usingRecursiveComparison()
+                    .isEqualTo(order);
         }
         assertThat(codec.nextOrder()).isNull();
     }
@@ -58,7 +61,10 @@ class PmixCodecTest {
         events.forEach(event -> codec.add(PmixCodec.encodeEvent(event)));
 
         for (Event event : events) {
-            assertThat(codec.nextEvent()).hasSameClassAs(event).usingRecursiveComparison().isEqualTo(event);
+            assertThat(codec.nextEvent())
+                    .hasSameClassAs(event)
+                    .usingRecursiveComparison()
+                    .isEqualTo(event);
         }
         assertThat(codec.nextEvent()).isNull();
     }

@@ -30,10 +30,12 @@ public final class PmixServer {
         var threads = new Threads(
                 library,
                 agentThread,
-                bug -> worlds.first().listener().failed(
-                        Proc.firstLocal(worlds.first().world()).rank(),
-                        "lost its PMIx server to " + bug,
-                        "Please report this as a bug in jrun."));
+                bug -> worlds.first()
+                        .listener()
+                        .failed(
+                                Proc.firstLocal(worlds.first().world()).rank(),
+                                "lost its PMIx server to " + bug,
+                                "Please report this as a bug in jrun."));
         directModex = new DirectModex(library, worlds, threads);
         try (var arena = Arena.ofConfined()) {
             long module = new Upcalls(worlds, threads).module(directModex);
