@@ -8,6 +8,7 @@ import java.lang.classfile.ClassTransform;
 import java.lang.classfile.CodeTransform;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.jar.JarEntry;
@@ -16,7 +17,7 @@ import java.util.zip.ZipFile;
 
 /**
  * Unpacks JAR into DIRECTORY as this Java sees it, and raises old class files to Java 8's version on the way. Picocli's
- * are Java 5's, which the AOT cache can't link ahead of time.
+ * are Java 5's, which the AOT cache can't link ahead of time. jrun's own get {@link PlainSwitches}.
  */
 final class UnpackJar {
     private UnpackJar() {}
@@ -37,16 +38,19 @@ final class UnpackJar {
                 Files.createDirectories(file.getParent());
                 try (InputStream in = zip.getInputStream(entry)) {
                     byte[] bytes = in.readAllBytes();
-                    Files.write(file, entry.getName().endsWith(".class") ? raise(classFile, bytes) : bytes);
+                    Files.write(file, entry.getName().endsWith(".class") ? prepare(classFile, bytes) : bytes);
                 }
             }
         }
     }
 
-    private static byte[] raise(ClassFile classFile, byte[] bytes) {
+    private static byte[] prepare(ClassFile classFile, byte[] bytes) {
         ClassModel model = classFile.parse(bytes);
         if (model.majorVersion() >= ClassFile.JAVA_8_VERSION) {
-            return bytes;
+            boolean ours = model.thisClass().asInternalName().startsWith("dev/jrun/");
+            return ours && new String(bytes, StandardCharsets.ISO_8859_1).contains("typeSwitch")
+                    ? classFile.transformClass(model, ClassTransform.transformingMethodBodies(new PlainSwitches()))
+                    : bytes;
         }
         ClassTransform newVersion = (builder, element) -> builder.with(
                 element instanceof ClassFileVersion ? ClassFileVersion.of(ClassFile.JAVA_8_VERSION, 0) : element);

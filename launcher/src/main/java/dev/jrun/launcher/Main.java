@@ -39,7 +39,10 @@ public final class Main {
         if (invocation.arguments().equals(List.of(PmixHelperProcess.FLAG))) {
             return PmixHelperProcess.run();
         }
-        Machine machine = Machine.takeOver(invocation);
+        return run(Machine.takeOver(invocation), invocation);
+    }
+
+    static int run(Machine machine, Invocation invocation) throws Errno {
         if (invocation.arguments().size() > 1
                 && invocation.arguments().getFirst().equals(CheckIn.FLAG)) {
             return new ScheduledAgent(machine).run(invocation.arguments());

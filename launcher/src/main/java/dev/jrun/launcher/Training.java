@@ -63,7 +63,7 @@ public final class Training {
 
     private void expect(int status, String... arguments) throws IOException {
         var command = new Invocation(List.of(arguments), invocation.environment(), invocation.jrunPath());
-        int result = new UserCommand(machine, command).run();
+        int result = Main.run(machine, command);
         if (result != status) {
             throw new IllegalStateException(command.arguments() + " gave status " + result + ", not " + status);
         }

@@ -31,9 +31,7 @@ record RingOptions(RingOffer.@Nullable Warm warm, List<HostSlots> hosts) {
         boolean required = method != null && isMeantFor(method);
         String objection = objection(options, method, login);
         if (required && (objection != null || caller.ring() instanceof RingOffer.NotAsked)) {
-            throw new LaunchException(
-                    "--launcher ring: " + (objection == null ? "this command starts agents of its own" : objection),
-                    "Leave out " + (objection == null ? "the option." : "one of the two."));
+            throw contradiction(objection);
         }
         String name = nameOf(options, caller);
         if (caller.ring() instanceof RingOffer.Warm warm) {
@@ -57,6 +55,12 @@ record RingOptions(RingOffer.@Nullable Warm warm, List<HostSlots> hosts) {
             warnings.add("a cold launch, since " + refusal.reason());
         }
         return new RingOptions(null, refusal.hosts());
+    }
+
+    private static LaunchException contradiction(@Nullable String objection) {
+        return objection == null
+                ? new LaunchException("--launcher ring: this command starts agents of its own", "Leave out the option.")
+                : new LaunchException("--launcher ring: " + objection, "Leave out one of the two.");
     }
 
     private static void explain(GivenOptions options, Set<String> warnings, String line) {

@@ -1,26 +1,16 @@
 package dev.jrun.posix.libc;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
+import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One libc function that takes up to six integers or pointers and returns an {@code int}. All share one handle,
- * because each distinct signature costs milliseconds to link.
- */
+/** One libc function that takes up to six integers or pointers and returns an {@code int}. */
 final class Call {
     private static final int ARGUMENT_COUNT = 6;
 
-    @SuppressWarnings("restricted")
-    private static final MethodHandle HANDLE = Linker.nativeLinker()
-            .downcallHandle(
-                    FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
-                    Linker.Option.captureCallState("errno"));
+    /** Set for the launcher's own JVM, if its installer had a C compiler. */
+    private static final boolean BY_JNI = Boolean.getBoolean("jrun.jni");
 
     private final String name;
     private volatile @Nullable MemorySegment function;
@@ -77,16 +67,15 @@ final class Call {
     long wide(long a, long b, long c, long d, long e, long f) {
         MemorySegment address = function;
         if (address == null) {
-            address = Linker.nativeLinker().defaultLookup().findOrThrow(name);
+            address = BY_JNI ? MemorySegment.ofAddress(JniCalls.addressOf(name)) : FfmCalls.find(name);
+            if (address.address() == 0) {
+                throw new NoSuchElementException("libc has no " + name);
+            }
             function = address;
         }
-        try {
-            MemorySegment state = Scratch.current().callState();
-            return (long) HANDLE.invokeExact(address, state, a, b, c, d, e, f);
-        } catch (RuntimeException | Error unchecked) {
-            throw unchecked;
-        } catch (Throwable other) {
-            throw new IllegalStateException("calling " + name, other);
-        }
+        MemorySegment state = Scratch.current().callState();
+        return BY_JNI
+                ? JniCalls.call(address.address(), state.address(), a, b, c, d, e, f)
+                : FfmCalls.call(address, state, a, b, c, d, e, f);
     }
 }

@@ -1,0 +1,34 @@
+package dev.jrun.posix.libc;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/** Calls libc with nothing but Java. All functions share one handle, because each signature costs milliseconds to link. */
+final class FfmCalls {
+    @SuppressWarnings("restricted")
+    private static final MethodHandle HANDLE = Linker.nativeLinker()
+            .downcallHandle(
+                    FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+                    Linker.Option.captureCallState("errno"));
+
+    private FfmCalls() {}
+
+    static MemorySegment find(String name) {
+        return Linker.nativeLinker().defaultLookup().findOrThrow(name);
+    }
+
+    /** Stores errno in {@code state}. */
+    static long call(MemorySegment function, MemorySegment state, long a, long b, long c, long d, long e, long f) {
+        try {
+            return (long) HANDLE.invokeExact(function, state, a, b, c, d, e, f);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable other) {
+            throw new IllegalStateException(other);
+        }
+    }
+}
