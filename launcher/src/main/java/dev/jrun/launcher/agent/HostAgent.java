@@ -70,7 +70,7 @@ final class HostAgent {
             case Message.DropWorld dropped -> ranks.drop(dropped.world());
             case Message.Input input -> ranks.withWorld(0, world -> world.feed(input));
             case Message.Query query -> ranks.queries().take(query);
-            case Message.Forward forward -> ranks.signal(forward.signal());
+            case Message.Forward forward -> ranks.signal(forward.signal(), forward.toGroups());
             case Message.Suspend suspend -> {
                 suspended = suspend.suspended();
                 clock.setPaused(suspended);

@@ -125,10 +125,12 @@ final class HostRanks {
         janitor.removeAtEnd(path);
     }
 
-    void signal(Signal signal) {
+    void signal(Signal signal, boolean toGroups) {
         for (Rank rank : started()) {
-            if (rank.running) {
+            if (rank.running && toGroups) {
                 signal.sendToGroup(rank.pid);
+            } else if (rank.running) {
+                signal.sendTo(rank.pid);
             }
         }
     }
@@ -136,7 +138,7 @@ final class HostRanks {
     /** Stops or continues all of the job, also what a wrapper such as timeout has put in a group of its own. */
     void suspend(boolean suspended) {
         Signal signal = suspended ? Signal.STOP : Signal.CONT;
-        signal(signal);
+        signal(signal, true);
         descendants.list().forEach(process -> signal.sendTo(process.pid()));
     }
 

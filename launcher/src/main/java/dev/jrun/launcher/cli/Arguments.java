@@ -68,8 +68,15 @@ public final class Arguments {
                             .getOrDefault(Recording.DIRECTORY_VARIABLE, "")
                             .isEmpty();
             Recording recording = recorded ? Recording.read(options, caller) : null;
+            Given alias = options.last(Option.ALIAS);
             return new Request.Launch(
-                    job, restarts, recording, hangWatch, options.has(Option.PREFLIGHT), List.copyOf(warnings));
+                    job,
+                    alias == null ? null : alias.value(),
+                    restarts,
+                    recording,
+                    hangWatch,
+                    options.has(Option.PREFLIGHT),
+                    List.copyOf(warnings));
         }
         Map<Integer, String> ownCpus = OwnTopology.cpusOfRanks(job, caller, warnings);
         String plan = options.has(Option.JSON)

@@ -24,8 +24,9 @@ public record JobCommandLine(
 
     public static final String HELP = "Usage: " + String.join("\n       ", PS, STACKS, KILL) + "\n" + """
 
-            For your jobs that were started on this host. JOB is an id as ps shows it, or
-            its first characters. Ranks have it in JRUN_JOB_ID.
+            For your jobs that were started on this host, or on any host of a ring that it
+            is in. JOB is an id as ps shows it, or its first characters. Ranks have it in
+            JRUN_JOB_ID.
 
               ps      List the jobs, and each rank's host, pid, state, CPU and memory.
               stacks  Show where the ranks are, and let them go on.

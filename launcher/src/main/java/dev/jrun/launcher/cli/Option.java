@@ -224,6 +224,7 @@ enum Option {
             INFORMATION,
             "--record FILE",
             "Write what the run used and how it ended to FILE, as JSON, for jrun diff. $JRUN_RECORD_DIR records every run."),
+    ALIAS(INFORMATION, "-a NAME", "Name the job, for jrun ps and mpd's commands."),
     VERBOSE(INFORMATION, "-v --verbose", "Say on stderr what jrun is doing."),
     QUIET(INFORMATION, "-q --quiet", "Leave out warnings about the command line and its files."),
     HELP(INFORMATION, "-h --help", "List the options."),

@@ -16,6 +16,7 @@ public sealed interface Request {
     /** Run the job. What was not asked for is null. */
     record Launch(
             Job job,
+            @Nullable String alias,
             @Nullable Restarts restarts,
             @Nullable Recording recording,
             @Nullable HangWatch hangWatch,

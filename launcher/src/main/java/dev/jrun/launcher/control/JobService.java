@@ -6,10 +6,14 @@ import dev.jrun.launcher.coordinator.Course;
 import dev.jrun.launcher.hang.Survey;
 import dev.jrun.launcher.inspect.RankUsage;
 import dev.jrun.launcher.job.Failure;
+import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.json.Json;
+import dev.jrun.launcher.process.ProcessInfo;
+import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Signal;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -23,13 +27,15 @@ public final class JobService implements Aide {
 
     private final List<Consumer<Reply>> awaitingEnd = new ArrayList<>();
     private final int pid;
+    private final @Nullable String alias;
     private @Nullable Desk desk;
     private @Nullable Coordinator coordinator;
     private String state = STARTING;
     private long startMillis;
 
     /** {@code pid} is that of the jrun that the user started. */
-    public JobService(int pid) {
+    public JobService(int pid, @Nullable String alias) {
+        this.alias = alias;
         this.pid = pid;
     }
 
@@ -79,11 +85,21 @@ public final class JobService implements Aide {
             then.accept(Reply.refusing("the request is for another job"));
             return;
         }
+        // A ring's member answers for a job even while its client is stopped.
+        if (ProcessInfo.isStopped(pid)) {
+            if (!order.endsJob()) {
+                then.accept(Reply.stopped(pid));
+                return;
+            }
+            Signal.CONT.sendTo(pid);
+        }
         switch (order.verb()) {
             case null -> then.accept(Reply.refusing("its jrun doesn't know that request"));
             case PS -> describe(then);
             case STACKS -> showStacks(then);
-            case KILL -> kill(order.signal(), sender, then);
+            case KILL -> kill(order.signal(), Objects.requireNonNullElse(order.sender(), sender), then);
+            case SIGNAL_GROUPS -> forward(order.signal(), true, then);
+            case SIGNAL_PROCESSES -> forward(order.signal(), false, then);
         }
     }
 
@@ -98,7 +114,9 @@ public final class JobService implements Aide {
     private Reply status(List<RankUsage> ranks, List<String> notes) {
         var status = new JobStatus(
                 desk().launch().jobId(),
+                alias,
                 state,
+                Processes.hostName(),
                 pid,
                 elapsedMillis() / 1000,
                 desk().launch().job().size(),
@@ -106,7 +124,12 @@ public final class JobService implements Aide {
                 desk().launch().job().programs().getFirst().command(),
                 ranks,
                 notes);
-        return new Reply("", List.of(), status);
+        var programs = new ArrayList<String>();
+        for (Program program : desk().launch().job().programs()) {
+            programs.addAll(
+                    Collections.nCopies(program.rankCount(), program.command().getFirst()));
+        }
+        return new Reply("", List.of(), status, programs, 0);
     }
 
     private void showStacks(Consumer<Reply> then) {
@@ -122,12 +145,18 @@ public final class JobService implements Aide {
         if (signal != null && Order.ENDING.contains(signal)) {
             awaitingEnd.add(then);
             job.endOnRequest(signal, sender + " ended the job with jrun kill, by SIG" + signal);
-        } else if (signal == null || !Order.PASSED_ON.contains(signal)) {
+        } else {
+            forward(signal != null && Order.PASSED_ON.contains(signal) ? signal : null, true, then);
+        }
+    }
+
+    private void forward(@Nullable Signal signal, boolean toGroups, Consumer<Reply> then) {
+        if (signal == null) {
             then.accept(Reply.refusing("its jrun doesn't send that signal"));
         } else if (state.equals(STARTING)) {
             then.accept(Reply.refusing("no rank has started yet"));
         } else {
-            job.signalled(signal);
+            Objects.requireNonNull(coordinator).forward(signal, toGroups);
             then.accept(Reply.saying(List.of()));
         }
     }

@@ -35,6 +35,11 @@ public final class JobSocket implements Aide {
         return "jrun/" + Processes.uid() + "/";
     }
 
+    /** The uid, for a user who has no name. */
+    public static String ownerName() {
+        return System.getProperty("user.name").replace("?", Long.toString(Processes.uid()));
+    }
+
     @Override
     public void starting(Desk desk, Course course) {
         openAfter(OPEN_BY_MILLIS, desk);
@@ -83,8 +88,7 @@ public final class JobSocket implements Aide {
         if (calls.size() == MAX_CALLS) {
             calls.removeFirst().hangUp();
         }
-        String sender = "user " + System.getProperty("user.name").replace("?", Long.toString(Processes.uid()))
-                + " (pid " + Sockets.peerPid(fd) + ")";
+        String sender = "user " + ownerName() + " (pid " + Sockets.peerPid(fd) + ")";
         calls.add(new Call(loop, new Channel(loop, fd), sender, service));
     }
 }

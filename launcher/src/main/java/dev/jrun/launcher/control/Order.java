@@ -10,10 +10,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param verb null if it is one that this jrun doesn't know
  * @param job the whole id
- * @param signal for {@link Verb#KILL}
+ * @param signal for the verbs that send one
+ * @param sender who asks, if a ring's member passes the order on
  */
 public record Order(
-        @Nullable Verb verb, String job, @Nullable Signal signal) {
+        @Nullable Verb verb,
+        String job,
+        @Nullable Signal signal,
+        @Nullable String sender) {
     /** These end the job, like a signal to jrun itself. */
     public static final List<Signal> ENDING =
             List.of(Signal.TERM, Signal.INT, Signal.HUP, Signal.QUIT, Signal.ABRT, Signal.KILL);
@@ -24,6 +28,14 @@ public record Order(
     public enum Verb {
         PS,
         STACKS,
-        KILL
+        KILL,
+        /** Any signal to each rank's process group, and the job goes on. */
+        SIGNAL_GROUPS,
+        /** The same, to each rank's first process alone. */
+        SIGNAL_PROCESSES
+    }
+
+    boolean endsJob() {
+        return verb == Verb.KILL && signal != null && ENDING.contains(signal);
     }
 }

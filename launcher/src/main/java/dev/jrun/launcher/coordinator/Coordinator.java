@@ -334,10 +334,15 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
     /** For INT, TERM and HUP, which end the job, and USR1 and USR2, which are only passed on. */
     public void signalled(Signal signal) {
         if (signal == Signal.USR1 || signal == Signal.USR2) {
-            branch.send(new Message.Forward(signal));
+            forward(signal, true);
             return;
         }
         endOnRequest(signal, "got SIG" + signal + ", and ended the job");
+    }
+
+    /** To the ranks, or to their whole process groups. The job goes on. */
+    public void forward(Signal signal, boolean toGroups) {
+        branch.send(new Message.Forward(signal, toGroups));
     }
 
     /** {@code problem} is for the report, and says who asked. */

@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
  * A rank as {@code jrun ps} shows it. The pid, program and state are those of the process that does its work, and the
  * rest is the sum over all its processes.
  *
+ * @param session that of its first process, or 0 if it has exited
  * @param cpuPercent of one CPU, just now
  * @param memoryBytes resident
  */
@@ -19,6 +20,7 @@ public record RankUsage(
         int rank,
         String host,
         int pid,
+        int session,
         String program,
         String state,
         int cpuPercent,
@@ -63,6 +65,7 @@ public record RankUsage(
                 process.rank().number(),
                 host,
                 process.pid(),
+                process.family().isEmpty() ? 0 : process.family().getFirst().session(),
                 process.name(),
                 process.state(),
                 (int) Math.round(100 * usedSeconds * 1e9 / (now.atNanos() - before.atNanos())),

@@ -15,13 +15,13 @@ final class JobTable {
 
     private JobTable() {}
 
-    static List<String> of(List<JobStatus> jobs, boolean allRanks) {
+    static List<String> of(List<JobStatus> jobs, boolean allRanks, String ownHost) {
         var lines = new ArrayList<String>();
         for (JobStatus job : jobs) {
             if (!lines.isEmpty()) {
                 lines.add("");
             }
-            lines.add(heading(job));
+            lines.add(heading(job, ownHost));
             int shown = Math.min(job.ranks().size(), allRanks ? Integer.MAX_VALUE : MAX_RANKS);
             if (shown > 0) {
                 lines.addAll(table(job.ranks().subList(0, shown)));
@@ -34,8 +34,10 @@ final class JobTable {
         return lines;
     }
 
-    private static String heading(JobStatus job) {
-        String start = "job " + job.id() + "  " + job.state() + (job.pid() > 0 ? "  pid " + job.pid() : "");
+    private static String heading(JobStatus job, String ownHost) {
+        String start = "job " + job.id() + (job.alias() == null ? "" : " (" + job.alias() + ")") + "  " + job.state()
+                + (job.pid() > 0 ? "  pid " + job.pid() : "")
+                + (job.startedOn() == null || job.startedOn().equals(ownHost) ? "" : " on " + job.startedOn());
         if (job.size() == null || job.elapsedSeconds() == null) {
             return start;
         }

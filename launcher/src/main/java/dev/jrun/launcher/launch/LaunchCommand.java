@@ -38,6 +38,7 @@ public final class LaunchCommand {
     }
 
     private int launch(Request.Launch request) throws Errno {
+        runner.setAlias(request.alias());
         Recording recording = request.recording();
         if (recording == null) {
             return launch(request, null);

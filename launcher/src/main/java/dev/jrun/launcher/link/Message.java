@@ -43,8 +43,8 @@ public sealed interface Message {
     record Query(int ticket, Subject subject, List<String> words, long limitMillis, boolean afterRanks)
             implements Down {}
 
-    /** Signal the ranks, and go on. */
-    record Forward(Signal signal) implements Down {}
+    /** Signal the ranks, or their whole process groups, and go on. */
+    record Forward(Signal signal, boolean toGroups) implements Down {}
 
     /** Stop or continue the ranks. A suspended parent sends no heartbeats. */
     record Suspend(boolean suspended) implements Down {}

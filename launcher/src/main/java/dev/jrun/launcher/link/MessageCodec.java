@@ -115,7 +115,7 @@ final class MessageCodec {
                         .texts(m.words())
                         .wide(m.limitMillis())
                         .flag(m.afterRanks());
-            case Forward m -> new FrameWriter(FORWARD).constant(m.signal());
+            case Forward m -> new FrameWriter(FORWARD).constant(m.signal()).flag(m.toGroups());
             case Suspend m -> new FrameWriter(SUSPEND).flag(m.suspended());
             case End m -> new FrameWriter(END).constant(m.signal()).wide(m.graceMillis());
             case Finish _ -> new FrameWriter(FINISH);
@@ -199,7 +199,7 @@ final class MessageCodec {
                     case QUERY ->
                         new Query(in.number(), in.constant(Subject.values()), in.texts(), in.wide(), in.flag());
                     case ANSWER -> new Answer(in.number(), in.number(), in.texts(), in.text());
-                    case FORWARD -> new Forward(in.constant(Signal.values()));
+                    case FORWARD -> new Forward(in.constant(Signal.values()), in.flag());
                     case SUSPEND -> new Suspend(in.flag());
                     case END -> new End(in.constant(Signal.values()), in.wide());
                     case FINISH -> new Finish();

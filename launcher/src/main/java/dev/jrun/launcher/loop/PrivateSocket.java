@@ -2,9 +2,12 @@ package dev.jrun.launcher.loop;
 
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Sockets;
+import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.regex.Pattern;
 
 /**
  * A socket between one user's processes. It is abstract: it needs no directory that two terminals agree on, is seen on
@@ -40,6 +43,17 @@ public final class PrivateSocket {
             throw new Errno(Errno.ECONNREFUSED);
         }
         return fd;
+    }
+
+    /** What follows the prefix in each name that is taken on this host, by anyone. */
+    public static List<String> namesAfter(String prefix) {
+        return Pattern.compile(Pattern.quote(" @" + prefix) + "(\\S+)$", Pattern.MULTILINE)
+                .matcher(FileSystem.readOrEmpty("/proc/net/unix"))
+                .results()
+                .map(match -> match.group(1))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     private static boolean isOwnElseClose(int fd) {

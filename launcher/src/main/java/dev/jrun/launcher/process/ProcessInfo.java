@@ -63,6 +63,10 @@ public record ProcessInfo(
                 && !fields[FOREGROUND_GROUP].equals(fields[GROUP]);
     }
 
+    public static boolean isStopped(int pid) {
+        return FileSystem.readOrEmpty("/proc/" + pid + "/status").contains("\nState:\tT");
+    }
+
     public boolean ignores(Signal signal) {
         return (ignoredSignals >> (signal.number() - 1) & 1) != 0;
     }

@@ -2,7 +2,6 @@ package dev.jrun.launcher.restart;
 
 import dev.jrun.launcher.cli.Restarts;
 import dev.jrun.launcher.console.Console;
-import dev.jrun.launcher.control.JobService;
 import dev.jrun.launcher.control.JobSocket;
 import dev.jrun.launcher.coordinator.Aide;
 import dev.jrun.launcher.job.Job;
@@ -24,8 +23,7 @@ public final class Attempts {
         var streams = new Replay(
                 console, runner.machine().loop(), Terminals.size(runner.origin().stdin()) == null);
         var restarter = new Restarter(restarts, runner.caller().hostName(), streams::isComplete);
-        var socket = new JobSocket(
-                runner.machine().loop(), new JobService(runner.origin().pid()));
+        JobSocket socket = runner.newSocket();
         Job job = first;
         while (true) {
             var all = new ArrayList<>(aides.get());

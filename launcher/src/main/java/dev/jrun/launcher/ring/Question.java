@@ -1,5 +1,7 @@
 package dev.jrun.launcher.ring;
 
+import dev.jrun.launcher.control.JobClient;
+import dev.jrun.launcher.control.Order;
 import java.util.List;
 
 /**
@@ -22,6 +24,14 @@ public record Question<B, A>(String name, Class<B> bodyType, Class<A> answerType
 
     /** Sends a message round the ring so many times. */
     public static final Question<Integer, Trip> TRIP = new Question<>("trip", Integer.class, Trip.class);
+
+    /** The owner's jobs that were started on the member's host, warm or cold. */
+    public static final Question<Nothing, JobClient.Ids> JOBS =
+            new Question<>("jobs", Nothing.class, JobClient.Ids.class);
+
+    /** The member gives it to one of those. */
+    public static final Question<Order, JobClient.Result> ORDER =
+            new Question<>("order", Order.class, JobClient.Result.class);
 
     /** The body is the caller's id. */
     static final Question<String, Apart> ROLL_CALL = new Question<>("roll-call", String.class, Apart.class);

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.ring;
 
+import dev.jrun.launcher.control.JobClient;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.loop.Timers;
@@ -51,6 +52,8 @@ final class RingMember implements Ring, Membership.Peers, Links.Listener {
         answerer.on(Question.ROLL_CALL, (id, reply) -> reply.accept(new Question.Apart(membership.apartFrom(id))));
         answerer.on(Question.ROSTER, (_, reply) -> reply.accept(roster()));
         answerer.on(Question.LOAD, (_, reply) -> reply.accept(load()));
+        answerer.on(Question.JOBS, (_, reply) -> reply.accept(new JobClient.Ids(JobClient.ids())));
+        answerer.on(Question.ORDER, (order, reply) -> JobClient.call(loop, order, reply));
         answerer.on(Question.TRIP, trips::start);
         answerer.on(Question.LEARN, (news, reply) -> {
             membership.learn(news.entries());

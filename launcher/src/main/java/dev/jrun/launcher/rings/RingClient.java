@@ -116,6 +116,11 @@ public final class RingClient {
         return await(network.loop(), then -> Inquiry.ask(network, members, question, body, limitMillis, then));
     }
 
+    /** For inquiries that run side by side. */
+    public Network network() {
+        return network;
+    }
+
     /** Has them end their jobs and exit. Returns those that weren't seen to. */
     public List<Member> dismiss(List<Member> members) {
         var hungUp =
@@ -128,7 +133,7 @@ public final class RingClient {
         return ask(List.of(own()), Question.TRIP, laps, limitMillis).byMember().get(own());
     }
 
-    static <T> T await(EventLoop loop, Consumer<Consumer<T>> work) {
+    public static <T> T await(EventLoop loop, Consumer<Consumer<T>> work) {
         var result = new ArrayList<T>();
         loop.execute(() -> work.accept(value -> {
             result.add(value);

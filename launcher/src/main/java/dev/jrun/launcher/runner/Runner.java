@@ -43,6 +43,7 @@ public final class Runner {
     private final @Nullable Function<Launch, Connector> ring;
     private @Nullable JobControl jobControl;
     private @Nullable Batch batch;
+    private @Nullable String alias;
 
     public Runner(Machine machine, Caller caller) {
         this(machine, caller, new OwnProcess(machine.loop()), null);
@@ -87,9 +88,19 @@ public final class Runner {
         }
     }
 
+    /** For the jobs that it runs from now on. */
+    public void setAlias(@Nullable String name) {
+        alias = name;
+    }
+
+    /** For one job, through all its attempts. */
+    public JobSocket newSocket() {
+        return new JobSocket(machine.loop(), new JobService(origin.pid(), alias));
+    }
+
     /** Runs the loop until the job is over, and returns its status. */
     public int run(Job job, Streams streams, List<Aide> aides) throws Errno {
-        var socket = new JobSocket(machine.loop(), new JobService(origin.pid()));
+        JobSocket socket = newSocket();
         int status = runAttempt(job, streams, aides, socket);
         socket.close(status);
         return status;

@@ -53,7 +53,7 @@ class SignalEchoesTest implements Link.Listener {
 
     @Test
     void signalFromTheSchedulerCancelsOneOrderAndOnlyForAWhile() {
-        var forward = new Message.Forward(Signal.USR1);
+        var forward = new Message.Forward(Signal.USR1, true);
         echoes.heard(Signal.USR1);
         link.send(forward);
         link.send(forward);

@@ -87,7 +87,7 @@ class HangsTest {
     @Test
     void ordersNeedNoSocketAndBadOnesChangeNothing() {
         var job = new Simulation(2, "");
-        var service = new JobService(1);
+        var service = new JobService(1, null);
         job.aides.add(service);
         service.steer(job.start().coordinator);
         String kill = "{\"verb\": \"%s\", \"job\": \"%s\", \"signal\": \"%s\"}";

@@ -65,7 +65,7 @@ class FramesTest {
                     List.of(),
                     List.of(),
                     1),
-            new Message.Forward(Signal.USR2),
+            new Message.Forward(Signal.USR2, true),
             new Message.Suspend(true),
             new Message.End(Signal.HUP, 1L << 40),
             new Message.Finish(),
