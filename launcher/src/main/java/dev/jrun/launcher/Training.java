@@ -4,6 +4,7 @@ import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.runner.AgentProcess;
+import dev.jrun.pmi.libpmix.PmixServer;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Signal;
@@ -47,6 +48,7 @@ public final class Training {
         training.expect(3, "-np", "1", "sh", "-c", "echo why >&2; exit 3", ":", "-n", "1", "sleep", "60");
         training.expect(ExitStatus.ofSignal(Signal.KILL.number()), "-np", "1", "sh", "-c", "kill -KILL $$");
         training.expect(ExitStatus.NOT_FOUND, "-np", "1", "./missing");
+        PmixServer.rehearse();
     }
 
     /** Makes a program that joins its input and output to an agent in this JVM, in place of a login. */

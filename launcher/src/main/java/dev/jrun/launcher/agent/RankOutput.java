@@ -37,12 +37,12 @@ final class RankOutput implements SharedOutput {
     private final boolean byLine;
     private final int readEnd;
     private final int writeEnd;
-    private final String fileName;
     private final Channel channel;
     private final LineMerger.Source source;
     private final LineSplitter splitter;
     private final Runnable onClosed;
     private final Tail tail;
+    private @Nullable String terminalName;
     private @Nullable Sharing sharing;
     /** How much more is read although the buffer is full. */
     private int overdraft;
@@ -66,7 +66,6 @@ final class RankOutput implements SharedOutput {
         Descriptors.Pair ends = open(launch);
         readEnd = ends.reader();
         writeEnd = ends.writer();
-        fileName = FileSystem.nameOf(writeEnd);
         channel = new Channel(setting.loop(), ends.reader());
         source = setting.lanes().of(stream).addSource(quota, _ -> updateReading());
         splitter = new LineSplitter(rank, stream, quota, setting.loop(), source::offer);
@@ -81,7 +80,9 @@ final class RankOutput implements SharedOutput {
                 && stream == Chunk.Stream.STDOUT
                 && !launch.settings().charmrun()) {
             try {
-                return Terminals.open(terminal);
+                Descriptors.Pair ends = Terminals.open(terminal);
+                terminalName = FileSystem.nameOf(ends.writer());
+                return ends;
             } catch (Errno noneLeft) {
                 return Descriptors.pipe();
             }
@@ -94,9 +95,9 @@ final class RankOutput implements SharedOutput {
         return writeEnd;
     }
 
-    /** The name by which /proc shows the rank's end. */
+    /** The name by which /proc shows the rank's end, while this is open. A pipe's ends have the same. */
     String fileName() {
-        return fileName;
+        return terminalName == null ? FileSystem.nameOf(readEnd) : terminalName;
     }
 
     boolean isClosed() {

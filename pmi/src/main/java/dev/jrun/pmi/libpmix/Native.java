@@ -3,6 +3,7 @@ package dev.jrun.pmi.libpmix;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.jrun.posix.libc.CFunctions;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -19,18 +20,13 @@ import java.util.List;
 /**
  * Calls to and from C, and C's memory, with every pointer and integer as a long.
  *
- * <p>Linking a signature costs milliseconds, so each direction has only one. On 64-bit Linux a function ignores spare
+ * <p>Linking a signature costs milliseconds, so all functions share one. On 64-bit Linux a function ignores spare
  * arguments. An int comes with its upper half undefined, so cast it.
  */
 @SuppressWarnings("restricted")
 final class Native {
-    private static final int DOWNCALL_ARITY = 6;
     private static final int UPCALL_ARITY = 8;
     private static final Linker LINKER = Linker.nativeLinker();
-    // Nothing here reads errno. Capturing it gives the signature that the launcher has linked already.
-    private static final MethodHandle DOWNCALL =
-            LINKER.downcallHandle(allLongs(DOWNCALL_ARITY), Linker.Option.captureCallState("errno"));
-    private static final MemorySegment UNREAD_ERRNO = Arena.global().allocate(Linker.Option.captureStateLayout());
     private static final FunctionDescriptor UPCALL_SIGNATURE = allLongs(UPCALL_ARITY);
     private static final MethodHandle UPCALL = upcallTarget();
 
@@ -43,17 +39,11 @@ final class Native {
     private Native() {}
 
     static long call(long function, long... arguments) {
-        long[] all = Arrays.copyOf(arguments, DOWNCALL_ARITY);
-        try {
-            return (long) DOWNCALL.invokeExact(
-                    MemorySegment.ofAddress(function), UNREAD_ERRNO, all[0], all[1], all[2], all[3], all[4], all[5]);
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
-        }
+        return CFunctions.call(function, arguments);
     }
 
     static long libc(String name) {
-        return LINKER.defaultLookup().findOrThrow(name).address();
+        return CFunctions.find(name);
     }
 
     /** The pointer stays valid for the life of the process. */

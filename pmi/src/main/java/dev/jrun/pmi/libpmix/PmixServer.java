@@ -45,6 +45,14 @@ public final class PmixServer {
         port = library.port(new Proc(world.name(), 0));
     }
 
+    /** For the run that fills the AOT cache, on a host that may have no libpmix: one call to C and back. */
+    public static void rehearse() {
+        try (var arena = Arena.ofConfined()) {
+            Native.stringAt(Native.string(arena, ""));
+            Native.call(Native.functionPointer(_ -> Abi.SUCCESS));
+        }
+    }
+
     /** Where a world's ranks keep their files. The caller makes it. */
     public static String sessionDirectory(String directory, World world) {
         return directory + "/session" + world.name().substring(world.jobName().length());

@@ -2,15 +2,11 @@ package dev.jrun.posix.libc;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /** One libc function that takes up to six integers or pointers and returns an {@code int}. */
 final class Call {
     private static final int ARGUMENT_COUNT = 6;
-
-    /** Set for the launcher's own JVM, if its installer had a C compiler. */
-    private static final boolean BY_JNI = Boolean.getBoolean("jrun.jni");
 
     private final String name;
     private volatile @Nullable MemorySegment function;
@@ -67,15 +63,9 @@ final class Call {
     long wide(long a, long b, long c, long d, long e, long f) {
         MemorySegment address = function;
         if (address == null) {
-            address = BY_JNI ? MemorySegment.ofAddress(JniCalls.addressOf(name)) : FfmCalls.find(name);
-            if (address.address() == 0) {
-                throw new NoSuchElementException("libc has no " + name);
-            }
+            address = MemorySegment.ofAddress(CFunctions.find(name));
             function = address;
         }
-        MemorySegment state = Scratch.current().callState();
-        return BY_JNI
-                ? JniCalls.call(address.address(), state.address(), a, b, c, d, e, f)
-                : FfmCalls.call(address, state, a, b, c, d, e, f);
+        return CFunctions.call(address, a, b, c, d, e, f);
     }
 }

@@ -17,8 +17,13 @@ final class FfmCalls {
 
     private FfmCalls() {}
 
-    static MemorySegment find(String name) {
-        return Linker.nativeLinker().defaultLookup().findOrThrow(name);
+    /** 0 if libc has no such function. */
+    static long addressOf(String name) {
+        return Linker.nativeLinker()
+                .defaultLookup()
+                .find(name)
+                .orElse(MemorySegment.NULL)
+                .address();
     }
 
     /** Stores errno in {@code state}. */

@@ -75,8 +75,11 @@ public enum Limit {
         long limits = read(scratch);
         long before = scratch.longAt(limits);
         long hard = scratch.longAt(limits + 8);
-        scratch.putLong(limits, Long.compareUnsigned(value, hard) < 0 ? value : hard);
-        SETRLIMIT.raw(resource, limits);
+        long soft = Long.compareUnsigned(value, hard) < 0 ? value : hard;
+        if (soft != before) {
+            scratch.putLong(limits, soft);
+            SETRLIMIT.raw(resource, limits);
+        }
         return before;
     }
 
