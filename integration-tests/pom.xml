@@ -28,6 +28,9 @@
     <!-- Needs an installed jrun, named by JRUN_TEST_PREFIX. -->
     <profile>
       <id>integration</id>
+      <properties>
+        <it.forks>3</it.forks>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -35,10 +38,13 @@
             <version>3.5.4</version>
             <configuration>
               <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+              <!-- Most tests wait more than they compute. Each JVM has clusters and directories of its own. -->
+              <forkCount>${it.forks}</forkCount>
               <systemPropertyVariables>
                 <maven.home>${maven.home}</maven.home>
                 <maven.repository>${settings.localRepository}</maven.repository>
               </systemPropertyVariables>
+              <excludedGroups>warm &amp; cold-only</excludedGroups>
               <excludeJUnit5Engines>
                 <engine>jqwik</engine>
               </excludeJUnit5Engines>

@@ -2,6 +2,7 @@ package dev.jrun.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.jrun.it.harness.ColdOnly;
 import dev.jrun.it.harness.ProductTest;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,7 @@ class EnvironmentIT extends ProductTest {
     }
 
     @Test
+    @ColdOnly("is about a login")
     void forwardedValuesLieOverTheRemoteLoginsOwn() {
         cluster().setLoginScript("export BOTH=login ONLY_THERE=login");
 
@@ -153,6 +155,7 @@ class EnvironmentIT extends ProductTest {
     }
 
     @Test
+    @ColdOnly("is about a login")
     void softLimitsGoAsFarAsTheHostAllows() {
         cluster().setLoginScript("[ $(hostname) = n2 ] || ulimit -s 10000; ulimit -Ss 9000");
         work.script("rank", "echo $(hostname) $(ulimit -Ss)");

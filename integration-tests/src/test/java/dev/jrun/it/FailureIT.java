@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.jrun.it.harness.Await;
 import dev.jrun.it.harness.CPrograms;
 import dev.jrun.it.harness.Cluster;
+import dev.jrun.it.harness.LiveProcess;
 import dev.jrun.it.harness.MemoryCgroup;
 import dev.jrun.it.harness.Mpi;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Running;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -191,8 +193,13 @@ class FailureIT extends ProductTest {
         Cluster cluster = cluster();
         try (var cgroup = new MemoryCgroup(256)) {
             cluster.setLoginScript("if [ $(hostname) = n2 ]; then " + cgroup.joinCommand() + "; fi");
+            List<LiveProcess> members = isWarm() ? List.of(host("n2").jvm()) : List.of();
+            members.forEach(cgroup::add);
 
-            run("jrun -np 2 -host n1,n2 ./rank").hasStatus(137).reports("rank 1", "n2", "out of memory");
+            Result result = run("jrun -np 2 -host n1,n2 ./rank");
+            members.forEach(member -> member.signal("KILL"));
+
+            result.hasStatus(137).reports("rank 1", "n2", "out of memory");
         }
     }
 

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.it.harness.Await;
 import dev.jrun.it.harness.CPrograms;
-import dev.jrun.it.harness.Host;
-import dev.jrun.it.harness.LiveProcess;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Running;
@@ -52,11 +50,7 @@ class OutputIT extends ProductTest {
         release();
         job.awaitOutput("whole");
 
-        assertThat(cluster().hosts())
-                .flatMap(Host::jvms)
-                .map(LiveProcess::peakResidentMegabytes)
-                .hasSize(3)
-                .allMatch(megabytes -> megabytes < 100);
+        assertJvmsStayedSmall("head", "n1", "n2");
         work.write("measured", "");
         job.await().succeedsQuietly().printsExactly("whole\nthe last bytes");
     }
@@ -67,11 +61,7 @@ class OutputIT extends ProductTest {
                 .until("every rank", _ -> cluster().rankProcesses().size() == 128)
                 .keepsRunningFor(Duration.ofSeconds(3));
 
-        assertThat(cluster().hosts())
-                .flatMap(Host::jvms)
-                .map(LiveProcess::peakResidentMegabytes)
-                .hasSize(2)
-                .allMatch(megabytes -> megabytes < 100);
+        assertJvmsStayedSmall("head", "n1");
         signalJrun("TERM");
         job.await().hasStatus(143);
     }
@@ -232,9 +222,10 @@ class OutputIT extends ProductTest {
 
     @Test
     void fullDiskUnderOutputDirIsAnError() {
-        work.script("on-small-disk", "mkdir logs; mount -t tmpfs -o size=64k tmpfs logs; exec \"$@\"");
+        work.write("logs/.keep", "");
+        cluster().mount("head", work.directory() + "/logs", "-t", "tmpfs", "-o", "size=64k", "tmpfs");
 
-        run("unshare --mount ./on-small-disk jrun --output-dir logs -np 2 head -c 100000 /dev/zero")
+        run("jrun --output-dir logs -np 2 head -c 100000 /dev/zero")
                 .hasStatus(125)
                 .reports("logs/rank.", "No space left");
     }

@@ -3,6 +3,7 @@ package dev.jrun.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.it.harness.CPrograms;
+import dev.jrun.it.harness.ColdOnly;
 import dev.jrun.it.harness.Mpi;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
@@ -99,6 +100,7 @@ class ProtocolsIT extends ProductTest {
     }
 
     @Test
+    @ColdOnly("is about the agent's JVM, and a member loads libpmix only in helpers")
     void libpmixIsLoadedOnlyByJobsThatUseIt() {
         work.add(Mpi.MPICH_5.program("allreduce"));
         work.add(Mpi.OPEN_MPI_4.program("hold"));

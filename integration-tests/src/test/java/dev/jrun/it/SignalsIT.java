@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.it.harness.Await;
 import dev.jrun.it.harness.CPrograms;
+import dev.jrun.it.harness.ColdOnly;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Running;
 import java.time.Duration;
@@ -98,6 +99,7 @@ class SignalsIT extends ProductTest {
     }
 
     @Test
+    @ColdOnly("is about a login")
     void signalEndsALaunchThatIsStillLoggingIn() {
         cluster().setLoginScript("touch " + work.directory() + "/logging-in; exec cat >/dev/null");
         Running job = start("jrun " + JOB).until("a login", _ -> work.has("logging-in"));
@@ -158,6 +160,7 @@ class SignalsIT extends ProductTest {
     }
 
     @Test
+    @ColdOnly("a stopped client doesn't stop the member's heartbeats")
     void jrunThatWasStoppedUnannouncedSaysWhyItsHostsLeft() {
         // The exit keeps a shell between jrun and nsenter, which stops itself when its child stops.
         Running job = start("jrun --lost-after 2 -np 1 -host n1 sh -c 'echo ready; exec sleep 600'; exit")

@@ -1,8 +1,5 @@
 package dev.jrun.it;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.jrun.it.harness.Host;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Running;
 import java.time.Duration;
@@ -32,7 +29,7 @@ class StdinIT extends ProductTest {
                 .awaitOutput(2, "ready")
                 .keepsRunningFor(Duration.ofSeconds(2));
 
-        assertThat(cluster().hosts()).flatMap(Host::jvms).allMatch(jvm -> jvm.peakResidentMegabytes() < 100);
+        assertJvmsStayedSmall("head", "n1", "n2");
         release();
 
         job.await().succeedsQuietly();

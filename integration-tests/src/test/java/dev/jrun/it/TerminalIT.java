@@ -103,7 +103,7 @@ class TerminalIT extends ProductTest {
 
         // The second line lies unread in the terminal for a while, where jrun can see it.
         terminal.type("sleep 1\necho shell read $((6 * 7))\n").awaitOutput("shell read 42");
-        assertThat(host("head").jvm().isStopped()).isFalse();
+        assertThat(host("head").jrun().isStopped()).isFalse();
         release();
 
         close(terminal.type("wait $!\n")).hasStatus(0).mentions("0 done", "1 done", "2 done");

@@ -3,6 +3,7 @@ package dev.jrun.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.it.harness.Await;
+import dev.jrun.it.harness.ColdOnly;
 import dev.jrun.it.harness.Mpi;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
@@ -36,6 +37,7 @@ class TimeLimitsIT extends ProductTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 32})
+    @ColdOnly("is about a login")
     void startTimeoutNamesTheHostThatNeverArrived(int fanout) {
         cluster().setLoginScript(N2_NEVER_ANSWERS);
 
@@ -62,6 +64,7 @@ class TimeLimitsIT extends ProductTest {
     }
 
     @Test
+    @ColdOnly("is about a login")
     void slowLaunchSaysWhichHostItIsWaitingFor() {
         cluster().setLoginScript("if [ $(hostname) = n2 ]; then (cd " + work.directory() + "; " + HOLD + "); fi");
         Running job = start("jrun -np 2 -host n1,n2 hostname").awaitMessage("waiting for");

@@ -27,13 +27,14 @@ public final class Cluster {
     private final List<String> testbed;
     private final Map<String, Host> hosts = new LinkedHashMap<>();
     private final Deque<Runnable> undo = new ArrayDeque<>();
+    private int cutCount;
 
     /** Starts a cluster beside the shared one. */
     public Cluster() {
         this(NODES);
     }
 
-    private Cluster(int nodeCount, String... options) {
+    Cluster(int nodeCount, String... options) {
         assumeTrue(Files.isWritable(Path.of("/run")), "a cluster needs root");
         Tools.require("ip", "nsenter", "unshare", "ssh", "sshd");
         Path directory = Disk.newDirectory("jrun");
@@ -116,7 +117,12 @@ public final class Cluster {
     /** Pulls the host's cable. */
     public void cut(String host) {
         undo.push(() -> heal(host));
+        cutCount++;
         control("cut", host);
+    }
+
+    int cutCount() {
+        return cutCount;
     }
 
     public void heal(String host) {
@@ -190,7 +196,7 @@ public final class Cluster {
         Disk.setMode(file, "rw-------");
     }
 
-    private void control(String... arguments) {
+    void control(String... arguments) {
         Tools.execute(testbed(arguments).toArray(String[]::new));
     }
 

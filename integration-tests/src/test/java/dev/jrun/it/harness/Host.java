@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A place where commands run: a host of the cluster, or this machine. */
 public final class Host {
@@ -13,6 +14,8 @@ public final class Host {
     private final List<String> entry;
     private final List<Path> temporaryDirectories;
     private final Supplier<List<LiveProcess>> processes;
+    /** Of a {@link StandingRing}'s member, or 0. */
+    private long memberPid;
 
     /**
      * @param entry the words that run a command there
@@ -44,8 +47,34 @@ public final class Host {
         return words;
     }
 
+    /** All but a {@link StandingRing}'s member, and the helpers that it keeps. */
     public List<LiveProcess> processes() {
-        return processes.get();
+        List<LiveProcess> all = processes.get();
+        LiveProcess member = memberAmong(all);
+        return all.stream()
+                .filter(process -> member == null || !(process.equals(member) || process.isHelperOf(member)))
+                .toList();
+    }
+
+    /** The one JVM that runs here is a ring's member, and may outlive tests. */
+    void adoptMember() {
+        memberPid = jvm().pid();
+    }
+
+    void disownMember() {
+        memberPid = 0;
+    }
+
+    @Nullable
+    LiveProcess member() {
+        return memberAmong(processes.get());
+    }
+
+    private @Nullable LiveProcess memberAmong(List<LiveProcess> all) {
+        return all.stream()
+                .filter(process -> process.pid() == memberPid)
+                .findFirst()
+                .orElse(null);
     }
 
     /** The ranks and their descendants. */
@@ -57,11 +86,27 @@ public final class Host {
         return processes().stream().filter(LiveProcess::isJvm).toList();
     }
 
-    /** jrun on the host where it was started, and the agent on any other. */
+    /** jrun on the host where it was started, and the agent on any other. In a ring, both are the member. */
     public LiveProcess jvm() {
+        LiveProcess member = member();
+        if (member != null) {
+            return member;
+        }
         List<LiveProcess> jvms = jvms();
         assertThat(jvms).as("JVMs on %s", name).hasSize(1);
         return jvms.getFirst();
+    }
+
+    /** The process that the user started here: the JVM, or a ring's client. */
+    public LiveProcess jrun() {
+        if (memberPid == 0) {
+            return jvm();
+        }
+        List<LiveProcess> clients = processes().stream()
+                .filter(process -> process.name().equals("jrun"))
+                .toList();
+        assertThat(clients).as("clients on %s", name).hasSize(1);
+        return clients.getFirst();
     }
 
     public List<Path> temporaryFiles() {

@@ -65,6 +65,10 @@ public record LiveProcess(long pid, String status, List<String> arguments, List<
         return Long.parseLong(field("PPid")) == parent.pid;
     }
 
+    boolean isHelperOf(LiveProcess member) {
+        return isChildOf(member) && arguments.contains("--pmix-helper");
+    }
+
     public boolean isStopped() {
         return field("State").startsWith("T");
     }

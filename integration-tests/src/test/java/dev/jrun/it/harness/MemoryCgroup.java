@@ -51,6 +51,11 @@ public final class MemoryCgroup implements AutoCloseable {
         return "echo $$ > '" + directory.resolve("cgroup.procs") + "'";
     }
 
+    /** Moves a process into this cgroup. It must end before {@link #close}. */
+    public void add(LiveProcess process) {
+        set("cgroup.procs", Long.toString(process.pid()));
+    }
+
     @Override
     public void close() {
         // The kernel refuses while a process is still on its way out.

@@ -1,12 +1,17 @@
 package dev.jrun.it.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 
 /**
  * Lets a test read as a shell command and what it should do. Each test has a directory of its own, and fails if it
  * leaves a process or a temporary file on any host.
  *
- * <p>Commands run on the cluster's head, so they skip without root. Those run "locally" need no cluster.
+ * <p>Commands run on the cluster's head, so they skip without root. Those run "locally" need no cluster, unless
+ * the class is {@link Warm}.
  */
 public abstract class ProductTest {
     protected static final String CTRL_C = "\003";
@@ -19,13 +24,32 @@ public abstract class ProductTest {
 
     protected final Workspace work = new Workspace();
 
+    private final boolean warm = getClass().isAnnotationPresent(Warm.class);
+
+    @BeforeEach
+    void ringIsWhole() {
+        if (warm) {
+            ring().mend();
+        }
+    }
+
     @AfterEach
-    void nothingIsLeftBehind() {
+    void nothingIsLeftBehindAndNoWarmJobWentCold() {
+        List<String> cold = warm ? ring().takeColdLaunches() : List.of();
         work.close();
+        assertThat(cold).as("cold launches").isEmpty();
+    }
+
+    protected boolean isWarm() {
+        return warm;
+    }
+
+    protected StandingRing ring() {
+        return StandingRing.shared();
     }
 
     protected Cluster cluster() {
-        return work.use(Cluster.shared());
+        return work.use(warm ? ring().cluster() : Cluster.shared());
     }
 
     protected Staging stage() {
@@ -45,7 +69,7 @@ public abstract class ProductTest {
     }
 
     protected Running startLocally(String script) {
-        return work.start(THIS_MACHINE, script);
+        return warm ? start(script) : work.start(THIS_MACHINE, script);
     }
 
     protected Result runLocally(String script) {
@@ -62,7 +86,16 @@ public abstract class ProductTest {
 
     /** Sends a signal to the one jrun that runs on the head. */
     protected void signalJrun(String signal) {
-        host("head").jvm().signal(signal);
+        host("head").jrun().signal(signal);
+    }
+
+    /** A member's peak is that of all its jobs so far. */
+    protected void assertJvmsStayedSmall(String... hosts) {
+        for (String name : hosts) {
+            assertThat(host(name).jvm().peakResidentMegabytes())
+                    .as("MB on %s", name)
+                    .isLessThan(warm ? 128 : 100);
+        }
     }
 
     /** Lets ranks go on that wait for the file "go". */

@@ -33,7 +33,13 @@ public final class Workspace implements AutoCloseable {
     /** Starts a bash script, with jrun on its PATH, no terminal, and every signal at its default. */
     public Running start(Host host, String script) {
         watched.add(host);
-        var command = new Running(
+        Running command = start(host, script, directory);
+        commands.add(command);
+        return command;
+    }
+
+    static Running start(Host host, String script, Path directory) {
+        return new Running(
                 script,
                 host.commandLine(List.of(
                         "setsid",
@@ -46,8 +52,6 @@ public final class Workspace implements AutoCloseable {
                         "-c",
                         script)),
                 directory);
-        commands.add(command);
-        return command;
     }
 
     public void write(String name, String text) {
