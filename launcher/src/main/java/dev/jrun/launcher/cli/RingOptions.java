@@ -74,6 +74,10 @@ record RingOptions(RingOffer.@Nullable Warm warm, List<HostSlots> hosts) {
         if (options.has(Option.NO_RING)) {
             return "--no-ring was given";
         }
+        if (options.has(Option.LOCAL)) {
+            // It names a host rather than a way to start agents.
+            return null;
+        }
         Given choice = login.method() == Settings.LaunchMethod.FORK ? login.choice() : method;
         return choice == null || isMeantFor(choice) || choice.value().equalsIgnoreCase("auto")
                 ? null
@@ -113,7 +117,9 @@ record RingOptions(RingOffer.@Nullable Warm warm, List<HostSlots> hosts) {
                 && hosts.getFirst().slots() == HostSlots.UNSTATED
                 && new HostNames(caller.hostName())
                         .isLauncherHost(hosts.getFirst().host());
-        if (ownHostOnly || !demands.getFirst().hosts().isEmpty() || options.has(Option.RANK_FILE)) {
+        if (ownHostOnly
+                || !demands.getFirst().hosts().isEmpty()
+                || options.last(Option.RANK_FILE, Option.LOCAL) != null) {
             return List.of();
         }
         if (warm == null || warm.busy().isEmpty() || demands.getFirst().rankCount() == Demand.ONE_PER_SLOT) {

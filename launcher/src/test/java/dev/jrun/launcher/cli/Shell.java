@@ -17,9 +17,10 @@ final class Shell {
     final Map<String, String> files = new HashMap<>();
     String directory = "/home/ann";
     String hostName = "login.example.org";
+    RingOffer ring = RingOffer.NONE;
 
     Request request(List<String> words) {
-        return Arguments.parse(words, new Caller(environment, directory, hostName, 3, this::read));
+        return Arguments.parse(words, new Caller(environment, directory, hostName, 3, this::read, ring));
     }
 
     Request request(String line) {
