@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.it.harness.Mpi;
+import dev.jrun.it.harness.OneAtATime;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Running;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Programs that people run, as Debian builds them with Open MPI 4, on two hosts. */
+@OneAtATime
 class ApplicationsIT extends ProductTest {
     private static final String JRUN = "jrun -np 2 -host n1,n2 ";
     private static final String MDRUN = "gmx_mpi -quiet -nobackup mdrun -ntomp 1 ";

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.Gson;
 import dev.jrun.it.harness.Await;
 import dev.jrun.it.harness.Cluster;
+import dev.jrun.it.harness.OneAtATime;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Running;
@@ -13,6 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** jrun doctor's logins, traffic and report. Only faults are counted, since a busy machine can earn any host a warning. */
+@OneAtATime
 class DoctorIT extends ProductTest {
     record Report(List<String> hosts, List<Finding> findings, Traffic traffic) {
         List<Finding> faults() {

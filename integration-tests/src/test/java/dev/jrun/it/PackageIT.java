@@ -3,15 +3,18 @@ package dev.jrun.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.it.harness.Mpi;
+import dev.jrun.it.harness.OneAtATime;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Running;
 import dev.jrun.it.harness.Tools;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The ways in which jrun reaches a user who isn't root. */
+@OneAtATime
 class PackageIT extends ProductTest {
     private static final Path CHECKOUT = Path.of("").toAbsolutePath().getParent();
     private static final String MAIN_JOB = "/bin/jrun -np 4 -host n1,n2 ./allreduce";
@@ -41,6 +44,26 @@ class PackageIT extends ProductTest {
                 cd 'my tools'/jrun-* && libexec/jrun/mpirun -np 1 sh -c 'grep -c -m 1 jrun.aot /proc/$PPID/maps' &&
                 ls share/man/man1 share/bash-completion/completions share/zsh/site-functions | grep jrun
                 """).succeedsQuietly().printsLines("1", "jrun.1", "jrun", "_jrun");
+    }
+
+    @Test
+    void installationWithoutACompilerLaunchesColdAndSaysWhy() {
+        Stream.of("cc", "gcc", "clang").forEach(compiler -> work.script("broken/" + compiler, "exit 1"));
+        startLocally(
+                        "JAVA_HOME='%s' MAVEN_OPTS='-Dmaven.repo.local=%s' PATH=$PWD/broken:$PATH:'%s/bin' '%s/scripts/install' plain"
+                                .formatted(
+                                        System.getProperty("java.home"),
+                                        System.getProperty("maven.repository"),
+                                        System.getProperty("maven.home"),
+                                        CHECKOUT))
+                .endsWithin(BUILD_LIMIT)
+                .hasStatus(0)
+                .reports("no C compiler works here");
+
+        run("plain/bin/jrun -v -np 2 -host head,n1 hostname")
+                .hasStatus(0)
+                .printsLines("head", "n1")
+                .reports("a cold launch, since this installation has no client");
     }
 
     /** The hosts have no route out, so a server of what Maven has downloaded here stands in for its registry. */

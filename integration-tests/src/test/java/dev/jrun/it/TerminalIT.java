@@ -134,12 +134,13 @@ class TerminalIT extends ProductTest {
         terminal.await().hasStatus(0).mentions("0 ready\r\n", "1 ready\r\n", "2 ready\r\n");
     }
 
+    /** A member's rank, like one on another host, has no terminal to open, and fails by itself. */
     @Test
     void rankThatTheTerminalStopsIsReported() {
         openTerminal()
                 .type("jrun --stdin none -np 1 sh -c 'read -r password </dev/tty'; exit\n")
                 .endsPromptly()
-                .hasStatus(125)
+                .hasStatus(isWarm() ? 2 : 125)
                 .mentions("rank 0 on head", "/dev/tty");
     }
 }

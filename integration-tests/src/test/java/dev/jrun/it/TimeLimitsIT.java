@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.jrun.it.harness.Await;
 import dev.jrun.it.harness.ColdOnly;
 import dev.jrun.it.harness.Mpi;
+import dev.jrun.it.harness.OneAtATime;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Running;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Time limits, slow launches, and hosts that fall silent. */
+@OneAtATime
 class TimeLimitsIT extends ProductTest {
     private static final String N2_NEVER_ANSWERS = "if [ $(hostname) = n2 ]; then exec cat >/dev/null; fi";
     private static final String RANK_2_IS_LATE = "if ((JRUN_RANK == 2)); then " + HOLD + "fi; exec ./allreduce";

@@ -3,6 +3,7 @@ package dev.jrun.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.it.harness.JavaRanks;
+import dev.jrun.it.harness.OneAtATime;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Ucx;
@@ -12,6 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The ucx transport beyond the contract: its variables, its life inside a JVM, and deaths that UCX takes badly. */
+@OneAtATime
 class UcxIT extends ProductTest {
     private static final String JRUN = "jrun --timeout 90 ";
     private static final String HOST_HAS = "; the host has cma, posix, self, sysv, tcp (eth0, lo)";

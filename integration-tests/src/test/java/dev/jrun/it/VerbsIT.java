@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.it.harness.Guest;
 import dev.jrun.it.harness.JavaRanks;
+import dev.jrun.it.harness.OneAtATime;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Tools;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.TestInstance;
 
 /** Real verbs traffic on Soft-RoCE, in one guest. Its two devices are joined by a virtual cable. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@OneAtATime
 class VerbsIT {
     /** Ranks 0 and 1 share a device, and rank 2 is across the cable. */
     private static final String THREE_RANKS =

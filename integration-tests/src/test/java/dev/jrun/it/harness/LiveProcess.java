@@ -77,6 +77,15 @@ public record LiveProcess(long pid, String status, List<String> arguments, List<
         return Long.parseLong(field("VmHWM").replace(" kB", "")) * 1024 / 1_000_000;
     }
 
+    public int threadCount() {
+        return Integer.parseInt(field("Threads"));
+    }
+
+    /** Now, unlike the rest. */
+    public int descriptorCount() {
+        return Disk.list(Path.of("/proc/" + pid + "/fd")).size();
+    }
+
     public void signal(String name) {
         Tools.execute("bash", "-c", "kill -" + name + " " + pid);
     }

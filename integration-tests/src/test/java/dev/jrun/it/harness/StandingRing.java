@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StandingRing {
     private static final List<String> MEMBERS = List.of("head", "n1", "n2", "n3");
-    private static final String START = "export OF_THE_RINGS_START=1; jrun ring start -host head:256,n1,n2,n3";
+    private static final String START = "jrun ring start -host head:256,n1,n2,n3";
     private static @Nullable StandingRing shared;
 
     private final Cluster cluster = new Cluster(4);

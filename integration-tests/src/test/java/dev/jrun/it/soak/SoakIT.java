@@ -3,6 +3,7 @@ package dev.jrun.it.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.it.harness.Cluster;
+import dev.jrun.it.harness.OneAtATime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Run N uses the seed {@code soak.seed} + N, so any run can be replayed alone. scripts/soak sets the properties. */
+@OneAtATime
 class SoakIT {
     private final int runs = Integer.getInteger("soak.runs", 25);
     private final long firstSeed = Long.getLong("soak.seed", 1);
