@@ -1,6 +1,7 @@
 package dev.jrun.launcher.coordinator;
 
 import static dev.jrun.launcher.link.Delays.CLUSTER;
+import static dev.jrun.launcher.link.Delays.TESTBED;
 import static dev.jrun.pmi.StartupListener.EVERY_HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -117,28 +118,23 @@ class ScaleTest {
     @Test
     @EnabledIfSystemProperty(named = FIGURES, matches = ".+")
     void writeFigures() throws IOException {
-        var table = new StringBuilder();
-        for (Scale scale : new Scale[] {
-            new Scale(13, 1_024, 100_000, 1_000),
-            new Scale(128, 128, 100_000, 1_000),
-            new Scale(128, 1_024, 10_000, 1_000),
-            new Scale(128, 1_024, 100_000, 100),
-            new Scale(128, 1_024, 100_000, 1_000)
-        }) {
-            table.append(row("testbed", scale, Delays.TESTBED));
-        }
-        for (Scale scale : new Scale[] {new Scale(100, 10_000, 4_000, 32), TENTH, FULL}) {
-            table.append(row("cluster", scale, CLUSTER));
-        }
+        String table = row("testbed, in full", new Scale(128, 1_024, 100_000, 1_000), TESTBED)
+                + row("testbed, a tenth of the hosts", new Scale(13, 1_024, 100_000, 1_000), TESTBED)
+                + row("testbed, an eighth of the ranks", new Scale(128, 128, 100_000, 1_000), TESTBED)
+                + row("testbed, a tenth of the environment", new Scale(128, 1_024, 10_000, 1_000), TESTBED)
+                + row("testbed, a tenth of the data", new Scale(128, 1_024, 100_000, 100), TESTBED)
+                + row("cluster, a hundredth", new Scale(100, 10_000, 4_000, 32), CLUSTER)
+                + row("cluster, a tenth", TENTH, CLUSTER)
+                + row("cluster, in full", FULL, CLUSTER);
         Files.writeString(Path.of(System.getProperty(FIGURES)), table);
     }
 
-    private static String row(String model, Scale scale, Delays delays) {
+    private static String row(String title, Scale scale, Delays delays) {
         Scale.Use use = scale.run(delays);
         return String.format(
                 Locale.ROOT,
                 "| %s | %,d | %,d | %,d | %,d | %.1f | %d | %,d | %,d | %,.1f | %,.1f |%n",
-                model,
+                title,
                 scale.hosts(),
                 scale.ranks(),
                 scale.environmentBytes(),
