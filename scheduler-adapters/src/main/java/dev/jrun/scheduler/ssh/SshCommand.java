@@ -20,9 +20,11 @@ public final class SshCommand {
             "-oBatchMode=yes",
             "-oClearAllForwardings=yes", // A second login couldn't open the same ports.
             "-oPermitLocalCommand=no",
-            // Clients older than OpenSSH 7.6 and 8.7 lack these three, and skip them.
-            "-oIgnoreUnknown=RemoteCommand,StdinNull,ForkAfterAuthentication",
+            // Clients older than OpenSSH 7.6 and 8.7 lack the last four. ssh keeps only the first such list, so a
+            // narrower one would hide the user's own, such as "IgnoreUnknown UseKeychain".
+            "-oIgnoreUnknown=*",
             "-oRemoteCommand=none",
+            "-oSessionType=default",
             "-oStdinNull=no",
             "-oForkAfterAuthentication=no");
 
