@@ -62,6 +62,34 @@ class LaunchIT extends ProductTest {
     }
 
     @Test
+    void sshConfigurationMadeForOtherUsesDoesNotStopALaunch() {
+        cluster().setSshConfig("""
+                IgnoreUnknown UseKeychain
+                UseKeychain yes
+                SessionType none
+                RemoteCommand tmux
+                RequestTTY force
+                """);
+
+        run("jrun -np 1 -host n1" + WHERE).succeedsQuietly().printsLines("0 on n1");
+    }
+
+    @Test
+    void timingShowsASlowLoginAndARankThatIsLateToJoin() {
+        work.add(Mpi.MPICH_5.program("allreduce"));
+        work.script("rank", "if [ $JRUN_HOST = n2 ]; then sleep 1; fi\n./allreduce");
+        cluster().setLoginScript("if [ $(hostname) = n1 ]; then sleep 2; fi");
+
+        String report =
+                run("jrun --timing -np 2 -host n1,n2 ./rank").hasStatus(0).stderr();
+
+        assertThat(report)
+                .containsPattern("JVM start +[1-9]")
+                .containsPattern("reaching hosts +\\d{4,}\\.\\d ms +slowest: n1")
+                .containsPattern("wire-up +\\d{3,}\\.\\d ms +slowest: n[12]");
+    }
+
+    @Test
     void linksOpenNoPortToTheNetwork() {
         work.script("rank", "ss -Hltn | awk '$4 !~ /^(127\\.|\\[::1\\]|\\[::ffff:127\\.)|:22$/'");
 

@@ -3,6 +3,7 @@ package dev.jrun.launcher.agent;
 import dev.jrun.launcher.inspect.HelperCommands;
 import dev.jrun.launcher.inspect.HostView;
 import dev.jrun.launcher.inspect.Remains;
+import dev.jrun.launcher.inspect.StartUp;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
 import dev.jrun.launcher.job.Settings;
@@ -102,7 +103,8 @@ final class HostRanks {
                 firstWorld == null ? List.of() : firstWorld.programs(),
                 ranks,
                 new HelperCommands(site.machine()),
-                subject == Subject.KNOWN_ERRORS ? remains() : Remains.NONE);
+                subject == Subject.KNOWN_ERRORS ? remains() : Remains.NONE,
+                firstWorld == null ? StartUp.NONE : firstWorld.startUp());
     }
 
     private Remains remains() {

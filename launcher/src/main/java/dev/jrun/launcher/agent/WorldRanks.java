@@ -4,6 +4,7 @@ import dev.jrun.launcher.fabric.HostCheck;
 import dev.jrun.launcher.fabric.Shortfall;
 import dev.jrun.launcher.inspect.HostView;
 import dev.jrun.launcher.inspect.Remains;
+import dev.jrun.launcher.inspect.StartUp;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Launch;
@@ -51,6 +52,8 @@ final class WorldRanks implements Wireup.Listener {
     private @Nullable Stragglers stragglers;
     private int runningCount;
     private int openOutputCount;
+    private long goNanos;
+    private long startingNanos;
 
     /** From when all the ranks have started until they are reported done, or the job ends. */
     private boolean underWay;
@@ -118,7 +121,12 @@ final class WorldRanks implements Wireup.Listener {
         wireup.open(() -> report(Stage.READY));
     }
 
+    StartUp startUp() {
+        return new StartUp(startingNanos, wireup.wiredAfter(goNanos));
+    }
+
     void start() throws Errno {
+        goNanos = System.nanoTime();
         try (var _ = Heritage.of(launch.inheritance())) {
             for (int localRank = 0; localRank < numbers.size(); localRank++) {
                 start(localRank);
@@ -128,6 +136,7 @@ final class WorldRanks implements Wireup.Listener {
                 FileSystem.changeDirectory("/");
             }
         }
+        startingNanos = System.nanoTime() - goNanos;
         underWay = true;
         changed();
     }

@@ -76,6 +76,7 @@ public final class Arguments {
                     recording,
                     hangWatch,
                     options.has(Option.PREFLIGHT),
+                    options.has(Option.TIMING),
                     List.copyOf(warnings));
         }
         Map<Integer, String> ownCpus = OwnTopology.cpusOfRanks(job, caller, warnings);

@@ -226,6 +226,10 @@ enum Option {
             "Write what the run used and how it ended to FILE, as JSON, for jrun diff. $JRUN_RECORD_DIR records every run."),
     ALIAS(INFORMATION, "-a NAME", "Name the job, for jrun ps and mpd's commands."),
     VERBOSE(INFORMATION, "-v --verbose", "Say on stderr what jrun is doing."),
+    TIMING(
+            INFORMATION,
+            "--timing",
+            "At the end, say on stderr how long each stage took, and which host was the slowest."),
     QUIET(INFORMATION, "-q --quiet", "Leave out warnings about the command line and its files."),
     HELP(INFORMATION, "-h --help", "List the options."),
     VERSION(INFORMATION, "-V --version -info", "Print jrun's version."),

@@ -21,6 +21,7 @@ public sealed interface Request {
             @Nullable Recording recording,
             @Nullable HangWatch hangWatch,
             boolean preflight,
+            boolean timing,
             List<String> warnings)
             implements Request {}
 }

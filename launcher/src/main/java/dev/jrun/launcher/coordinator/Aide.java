@@ -52,6 +52,9 @@ public interface Aide {
     /** The hosts are being contacted. */
     default void starting(Desk desk, Course course) {}
 
+    /** A host has said how far it has come. */
+    default void reached(Desk desk, int host, Stage stage) {}
+
     /** Every host is ready. No rank starts until each aide has run {@code go}, or ever if one fails the job. */
     default void ready(Desk desk, Runnable go) {
         go.run();

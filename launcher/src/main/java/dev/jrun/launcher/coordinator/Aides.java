@@ -57,6 +57,12 @@ final class Aides implements Aide.Desk {
         return answeredFor;
     }
 
+    void reached(int host, Stage stage) {
+        for (Aide aide : all) {
+            aide.reached(this, host, stage);
+        }
+    }
+
     void ready(Runnable go) {
         ready(0, go);
     }

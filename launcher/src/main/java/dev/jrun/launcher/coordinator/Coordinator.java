@@ -123,6 +123,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
 
     private void reached(int host, Stage stage) {
         stages.set(host, stage);
+        aides.reached(host, stage);
         if (launch.settings().verbose()) {
             reporter.explain(stages.nameOf(host) + ": " + stage.description());
         }

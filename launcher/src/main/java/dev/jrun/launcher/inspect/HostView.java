@@ -16,9 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param remains gathered only for the subject that needs them
  */
 public record HostView(
-        Launch launch, int host, List<Program> programs, List<Rank> ranks, HelperCommands commands, Remains remains) {
+        Launch launch,
+        int host,
+        List<Program> programs,
+        List<Rank> ranks,
+        HelperCommands commands,
+        Remains remains,
+        StartUp startUp) {
     public HostView(Launch launch, int host, List<Program> programs, List<Rank> ranks, HelperCommands commands) {
-        this(launch, host, programs, ranks, commands, Remains.NONE);
+        this(launch, host, programs, ranks, commands, Remains.NONE, StartUp.NONE);
     }
 
     /** The file that this host found for one of the job's programs, and what its ranks get as their environment. */

@@ -20,6 +20,7 @@ public final class Responders {
             case FACTS -> HostFacts.answer(words, view);
             case CLOCK -> List.of(Long.toString(ClockWatch.wallNanos()), Long.toString(System.nanoTime()));
             case NEW_MEMBER -> List.of(view.commands().startMember(words.getFirst(), view.isLogin()));
+            case START_UP -> view.startUp().words();
             case KNOWN_ERRORS -> Postmortem.answer(words, view);
         };
     }

@@ -13,6 +13,7 @@ import dev.jrun.launcher.records.Recorder;
 import dev.jrun.launcher.restart.Attempts;
 import dev.jrun.launcher.runner.OwnOutput;
 import dev.jrun.launcher.runner.Runner;
+import dev.jrun.launcher.timing.Timing;
 import dev.jrun.posix.libc.Errno;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class LaunchCommand {
     private final Runner runner;
     private final List<String> arguments;
+    private boolean attempted;
 
     public LaunchCommand(Runner runner, List<String> arguments) {
         this.runner = runner;
@@ -69,6 +71,10 @@ public final class LaunchCommand {
             aides.add(recorder);
         }
         aides.add(new Explainer(runner.caller(), runner.machine().jrunPath()));
+        if (request.timing()) {
+            aides.add(attempted ? new Timing(System::nanoTime) : Timing.since(runner.origin()));
+        }
+        attempted = true;
         return aides;
     }
 }

@@ -19,5 +19,7 @@ public enum Subject {
     /** Each rank's process, with its state and what it uses. */
     PROCESSES,
     /** What a ring's new member on the host says of itself. The word is its charter. */
-    NEW_MEMBER
+    NEW_MEMBER,
+    /** How long the ranks took to start and to find each other. */
+    START_UP
 }

@@ -9,6 +9,9 @@ import java.util.function.Consumer;
 public interface Origin {
     int pid();
 
+    /** When jrun took up its command line, as a {@link System#nanoTime}. */
+    long heardNanos();
+
     int stdin();
 
     int stdout();

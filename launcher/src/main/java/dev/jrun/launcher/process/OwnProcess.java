@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's origin when it starts cold. */
 public final class OwnProcess implements Origin {
+    private final long heardNanos = System.nanoTime();
     private final EventLoop loop;
     private @Nullable Consumer<Signal> handler;
 
@@ -22,6 +23,11 @@ public final class OwnProcess implements Origin {
     @Override
     public int pid() {
         return Processes.pid();
+    }
+
+    @Override
+    public long heardNanos() {
+        return heardNanos;
     }
 
     @Override

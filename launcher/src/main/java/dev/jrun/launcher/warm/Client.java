@@ -43,6 +43,7 @@ final class Client implements Origin {
         }
     }
 
+    private final long heardNanos = System.nanoTime();
     private final EventLoop loop;
     private final int pid;
     private final int umask;
@@ -161,6 +162,11 @@ final class Client implements Origin {
     @Override
     public int pid() {
         return pid;
+    }
+
+    @Override
+    public long heardNanos() {
+        return heardNanos;
     }
 
     @Override

@@ -36,6 +36,8 @@ public final class Wireup implements StartupListener {
     /** Changes are reported together, and a short job's never. */
     private static final long PROGRESS_MILLIS = 200;
 
+    private static final long NEVER = Long.MIN_VALUE;
+
     /** What concerns a rank beyond its start-up. */
     public interface Listener {
         void printed(int rank, byte[] text);
@@ -70,6 +72,8 @@ public final class Wireup implements StartupListener {
     private final Map<Integer, PmiSocket> pmiSockets = new HashMap<>();
     private @Nullable PmiServer pmi;
     private @Nullable Timer progressTimer;
+    private long wiredNanos = NEVER;
+    private boolean hasExchanged;
 
     public Wireup(HostWireup shared, Site site, Listener listener) {
         this.shared = shared;
@@ -214,6 +218,11 @@ public final class Wireup implements StartupListener {
         return progress.hasJoined(rank);
     }
 
+    /** Nanoseconds from then until a rank last joined, or the first fence with data ended. 0 if neither has happened. */
+    public long wiredAfter(long startNanos) {
+        return wiredNanos == NEVER ? 0 : wiredNanos - startNanos;
+    }
+
     public boolean owesFinalize(int rank) {
         return progress.owesFinalize(rank);
     }
@@ -230,6 +239,9 @@ public final class Wireup implements StartupListener {
 
     @Override
     public void joined(int rank) {
+        if (!progress.hasJoined(rank)) {
+            wiredNanos = System.nanoTime();
+        }
         progress.joined(rank);
         progressChanged();
     }
@@ -276,7 +288,25 @@ public final class Wireup implements StartupListener {
 
     @Override
     public void fence(String id, int hostCount, byte[] contribution, Consumer<byte[]> released) {
-        shared.fence(id, hostCount, contribution, released);
+        shared.fence(id, hostCount, contribution, hasExchanged ? released : new FirstFences(released));
+    }
+
+    /** Notes when the ranks first have each other's data. */
+    private final class FirstFences implements Consumer<byte[]> {
+        private final Consumer<byte[]> released;
+
+        FirstFences(Consumer<byte[]> released) {
+            this.released = released;
+        }
+
+        @Override
+        public void accept(byte[] result) {
+            if (!hasExchanged && result.length > 0) {
+                hasExchanged = true;
+                wiredNanos = System.nanoTime();
+            }
+            released.accept(result);
+        }
     }
 
     @Override
