@@ -112,6 +112,14 @@ class ProtocolsIT extends ProductTest {
     }
 
     @Test
+    @ColdOnly("it would stop the ring's member")
+    void rankThatTiredOfWaitingForTheReplyToItsFinalizeHasNotFailed() {
+        work.add(CPrograms.withLibpmix("unheard_finalize"));
+
+        run("jrun -np 1 -host n1 ./unheard_finalize").succeedsQuietly();
+    }
+
+    @Test
     void withoutLibpmixTheJobFailsAndSaysWhatToInstall() {
         work.add(Mpi.OPEN_MPI_5.program("allreduce"));
 

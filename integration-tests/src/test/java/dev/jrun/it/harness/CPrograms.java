@@ -21,6 +21,10 @@ public final class CPrograms {
         return compile(name, List.of("-lpmi2"));
     }
 
+    public static Path withLibpmix(String name) {
+        return compile(name, List.of("-l:libpmix.so.2"));
+    }
+
     static synchronized Path compile(String name, List<String> flags) {
         Tools.require("gcc");
         String source = Path.of("src/test/c", name + ".c").toAbsolutePath().toString();

@@ -173,8 +173,15 @@ final class WorldRanks implements Wireup.Listener {
     private void exited(Rank rank, Exit ofProcess) {
         if (ofProcess.onlyStopped()) {
             site.onFailure().accept(accuse(rank.number).touchedTerminal());
-            return;
+        } else if (ofProcess.signal() == 0 && ofProcess.status() == 0 && wireup.seemsUnfinalized(rank.number)) {
+            rank.running = false;
+            wireup.afterLastWords(() -> judge(rank, ofProcess));
+        } else {
+            judge(rank, ofProcess);
         }
+    }
+
+    private void judge(Rank rank, Exit ofProcess) {
         // What the rank said last, such as an abort, explains its exit and must be heard first.
         Exit exit = wireup.exited(rank.number, ofProcess);
         input.rankExited(rank.number);

@@ -13,10 +13,12 @@ import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Sockets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.SequencedSet;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +49,8 @@ final class PmixGate implements PmixService.Faults {
 
     private int unregisteredWorlds;
     private @Nullable Runnable onQuiet;
-    private int openRelays;
+    private final Set<SocketRelay> relays = new HashSet<>();
+    private @Nullable LateFinalizes lateFinalizes;
     private boolean used;
     private boolean jobEnding;
 
@@ -93,8 +96,23 @@ final class PmixGate implements PmixService.Faults {
         }
     }
 
+    /** Runs {@code exit} once libpmix has heard all that the clients which have left had sent, or the job is ending. */
+    void afterLastWords(Runnable exit) {
+        if (jobEnding) {
+            exit.run();
+            return;
+        }
+        if (lateFinalizes == null) {
+            lateFinalizes = new LateFinalizes(loop, () -> relays.stream().anyMatch(SocketRelay::clientHasLeft));
+        }
+        lateFinalizes.hold(exit);
+    }
+
     void jobIsEnding() {
         jobEnding = true;
+        if (lateFinalizes != null) {
+            lateFinalizes.release();
+        }
     }
 
     /** A question can come before any rank here has connected. It waits, since the answer needs that rank. */
@@ -107,14 +125,14 @@ final class PmixGate implements PmixService.Faults {
         listenChannel.close();
         onQuiet = whenQuiet;
         // Only a daemon that the job leaves behind keeps its connection for long.
-        loop.after(openRelays == 0 ? 0 : LAST_MESSAGES_MILLIS, this::becomeQuiet);
+        loop.after(relays.isEmpty() ? 0 : LAST_MESSAGES_MILLIS, this::becomeQuiet);
     }
 
     private void becomeQuiet() {
         Runnable action = onQuiet;
         onQuiet = null;
         if (action != null && service != null) {
-            service.finish(!jobEnding && openRelays == 0 && awaitingServer.isEmpty(), action);
+            service.finish(!jobEnding && relays.isEmpty() && awaitingServer.isEmpty(), action);
         } else if (action != null) {
             action.run();
         }
@@ -267,13 +285,13 @@ final class PmixGate implements PmixService.Faults {
     private void relay(Channel rank) {
         try {
             var toServer = new Channel(loop, Sockets.connectToLoopback(serverPort));
-            openRelays++;
-            SocketRelay.join(rank, toServer, () -> {
-                if (--openRelays == 0) {
+            relays.add(new SocketRelay(rank, toServer, ended -> {
+                relays.remove(ended);
+                if (relays.isEmpty()) {
                     // Behind the upcalls that libpmix made before it hung up.
                     loop.execute(this::becomeQuiet);
                 }
-            });
+            }));
         } catch (Errno error) {
             // A helper's end is the better explanation.
             catchUp();

@@ -156,6 +156,16 @@ public final class Wireup implements StartupListener {
         return pmi;
     }
 
+    /** Whether the rank is in a session, after all that its PMIx server has heard so far. */
+    public boolean seemsUnfinalized(int rank) {
+        shared.pmix.catchUp();
+        return shared.pmix.wasUsed() && progress.owesFinalize(rank);
+    }
+
+    public void afterLastWords(Runnable exit) {
+        shared.pmix.afterLastWords(exit);
+    }
+
     /** Returns the exit as the program meant it: Charm++ sends its status in a message. */
     public Exit exited(int rank, Exit exit) {
         shared.pmix.catchUp();
