@@ -9,8 +9,10 @@ import dev.jrun.launcher.process.ProcessInfo;
 import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Limit;
 import dev.jrun.posix.libc.Parcel;
+import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Signal;
 import dev.jrun.posix.libc.Sockets;
 import dev.jrun.posix.libc.Terminals;
@@ -19,6 +21,8 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -55,12 +59,14 @@ final class Client implements Origin {
     /** The job's thread, and each side thread that may still use them. */
     private final AtomicInteger users = new AtomicInteger(1);
 
+    private final Set<Integer> sideThreadIds = ConcurrentHashMap.newKeySet();
+
     private Consumer<Signal> onSignal = _ -> {};
 
     /** Greets the client and waits for its request. The loop takes over the socket. */
     Client(EventLoop loop, int socket, String sources, String jrunPath) throws Errno {
         this.loop = loop;
-        loop.onClose(this::release);
+        loop.onClose(this::leaveStreams);
         pid = Sockets.peerPid(socket);
         ByteBuffer request;
         try {
@@ -202,12 +208,39 @@ final class Client implements Origin {
     public Runnable usingStreams(Runnable work) {
         users.incrementAndGet();
         return () -> {
+            int id = Processes.threadId();
+            sideThreadIds.add(id);
             try {
                 work.run();
             } finally {
+                sideThreadIds.remove(id);
                 release();
             }
         };
+    }
+
+    /** A side thread may wait for a reader that never reads. It is turned to /dev/null, or it would hold the streams. */
+    private void leaveStreams() {
+        try {
+            if (users.get() > 1) {
+                silenceStreams();
+                sideThreadIds.forEach(Processes::jolt);
+            }
+        } catch (Errno noDescriptor) {
+            // Such a thread then ends when the reader does.
+        }
+        release();
+    }
+
+    private void silenceStreams() throws Errno {
+        int nothing = FileSystem.openNull();
+        try {
+            for (int stream : List.of(stdin(), stdout(), stderr())) {
+                Descriptors.replace(stream, nothing);
+            }
+        } finally {
+            Descriptors.close(nothing);
+        }
     }
 
     private void release() {

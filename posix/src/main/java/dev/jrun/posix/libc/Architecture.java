@@ -7,6 +7,7 @@ final class Architecture {
     static final int EPOLL_EVENT_SIZE = X86 ? 12 : 16;
     static final int EPOLL_DATA_OFFSET = X86 ? 4 : 8;
     static final int SYS_GETTID = X86 ? 186 : 178;
+    static final int SYS_TGKILL = X86 ? 234 : 131;
     static final int SYS_GETDENTS64 = X86 ? 217 : 61;
 
     private Architecture() {}

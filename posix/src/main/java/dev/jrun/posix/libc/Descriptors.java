@@ -36,6 +36,7 @@ public final class Descriptors {
     private static final Call PIPE2 = new Call("pipe2");
     private static final Call DUP2 = new Call("dup2");
     private static final Call FCNTL = new Call("fcntl");
+    private static final Call DUP3 = new Call("dup3");
     private static final Call SYSCALL = new Call("syscall");
     private static final Call POLL = new Call("poll");
 
@@ -191,6 +192,11 @@ public final class Descriptors {
     /** Returns a copy whose number is at least {@code lowest}. */
     public static int duplicate(int fd, int lowest) throws Errno {
         return FCNTL.checked(fd, F_DUPFD_CLOEXEC, lowest);
+    }
+
+    /** As {@link #redirect}, but no child inherits it. */
+    public static void replace(int fd, int with) throws Errno {
+        DUP3.checked(with, fd, O_CLOEXEC);
     }
 
     public static void redirect(int fd, int to) throws Errno {

@@ -11,6 +11,7 @@ public final class Processes {
     private static final int SET_SIGNAL_MASK = 0x08;
     private static final int SET_SESSION = 0x80;
     private static final int SIGSET_SIZE = 128;
+    private static final int SIGPIPE = 13;
     private static final int WUNTRACED = 2;
     private static final int RUSAGE_SIZE = 144;
     private static final int STOPPED = 0x7f;
@@ -165,6 +166,11 @@ public final class Processes {
 
     public static int threadId() {
         return SYSCALL.raw(Architecture.SYS_GETTID);
+    }
+
+    /** Has a thread of this process make again the call that it waits in. The JVM catches PIPE and does nothing. */
+    public static void jolt(int threadId) {
+        SYSCALL.raw(Architecture.SYS_TGKILL, pid(), threadId, SIGPIPE);
     }
 
     /** The nice value of a process, or for 0 of this thread. */
