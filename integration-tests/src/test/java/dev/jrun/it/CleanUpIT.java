@@ -126,7 +126,7 @@ class CleanUpIT extends ProductTest {
         work.add(library.program("hold"));
         Running job = start("jrun -np 4 -host head,n1 ./hold").awaitOutput(4, "ready");
 
-        host(victim).jvm().signal("KILL");
+        (victim.equals("head") ? host(victim).jrun() : host(victim).jvm()).signal("KILL");
 
         job.endsPromptly().hasStatus(status);
         Await.within(
