@@ -7,6 +7,7 @@ import dev.jrun.launcher.link.Stage;
 import dev.jrun.launcher.loop.Timers;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A job's aides, taken in order. Owned by the loop's thread. */
@@ -64,14 +65,15 @@ final class Aides implements Aide.Desk {
     }
 
     void ready(Runnable go) {
-        ready(0, go);
+        inTurn(0, (aide, next) -> aide.ready(this, next), go);
     }
 
-    private void ready(int index, Runnable go) {
+    /** Each aide says when the next one's turn has come. */
+    private void inTurn(int index, BiConsumer<Aide, Runnable> hook, Runnable then) {
         if (index == all.size()) {
-            go.run();
+            then.run();
         } else {
-            all.get(index).ready(this, () -> ready(index + 1, go));
+            hook.accept(all.get(index), () -> inTurn(index + 1, hook, then));
         }
     }
 
@@ -82,15 +84,7 @@ final class Aides implements Aide.Desk {
     }
 
     void timedOut(Runnable end) {
-        timedOut(0, end);
-    }
-
-    private void timedOut(int index, Runnable end) {
-        if (index == all.size()) {
-            end.run();
-        } else {
-            all.get(index).timedOut(this, () -> timedOut(index + 1, end));
-        }
+        inTurn(0, (aide, next) -> aide.timedOut(this, next), end);
     }
 
     void ending(@Nullable Failure cause) {
