@@ -13,6 +13,7 @@ import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Terminals;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -125,7 +126,7 @@ final class RankOutput implements SharedOutput {
     /** Adds whole lines that the rank sent by another way, after what it has written so far. */
     void insert(byte[] lines) {
         drain();
-        add(lines);
+        add(ByteBuffer.wrap(lines));
     }
 
     /** Takes in what has been written so far, and no more after that. */
@@ -160,32 +161,40 @@ final class RankOutput implements SharedOutput {
     }
 
     private int readOnce() {
-        byte[] bytes = channel.read(quota);
+        ByteBuffer bytes = channel.borrow(quota);
         if (bytes == null) {
             return 0;
         }
-        if (bytes.length == 0) {
+        int count = bytes.limit();
+        if (count == 0) {
             close();
             return 0;
         }
-        overdraft = Math.max(0, overdraft - bytes.length);
-        byte[] shown = sharing == null ? bytes : sharing.shown().apply(bytes);
-        if (shown.length > 0) {
+        overdraft = Math.max(0, overdraft - count);
+        ByteBuffer shown =
+                sharing == null ? bytes : ByteBuffer.wrap(sharing.shown().apply(copyOf(bytes)));
+        if (shown.hasRemaining()) {
             add(shown);
         } else {
             updateReading();
         }
-        return bytes.length;
+        return count;
     }
 
-    private void add(byte[] bytes) {
+    private void add(ByteBuffer bytes) {
         tail.add(bytes);
         if (byLine) {
             splitter.add(bytes);
         } else {
-            source.offer(new Chunk(rank, stream, bytes, false));
+            source.offer(new Chunk(rank, stream, copyOf(bytes), false));
         }
         updateReading();
+    }
+
+    private static byte[] copyOf(ByteBuffer bytes) {
+        byte[] copy = new byte[bytes.limit()];
+        bytes.get(0, copy);
+        return copy;
     }
 
     private void updateReading() {

@@ -10,24 +10,25 @@ final class FrameDecoder {
     /** A frame with nothing in it, which only shows that its sender lives. */
     static final byte[] HEARTBEAT = new byte[Integer.BYTES];
 
-    private static final int USUAL_CAPACITY = 256 * 1024;
+    private static final int USUAL_CAPACITY = 320 * 1024;
 
     /** What is unread lies between position and limit. */
     private ByteBuffer buffer = ByteBuffer.allocate(0);
 
     void add(byte[] bytes) {
-        if (!buffer.hasRemaining() && (buffer.capacity() < bytes.length || buffer.capacity() > USUAL_CAPACITY)) {
-            buffer = ByteBuffer.wrap(bytes);
-            return;
-        }
-        int needed = buffer.remaining() + bytes.length;
-        if (needed > buffer.capacity()) {
+        add(ByteBuffer.wrap(bytes));
+    }
+
+    void add(ByteBuffer bytes) {
+        int count = bytes.remaining();
+        int needed = buffer.remaining() + count;
+        if (needed > buffer.capacity() || (needed == count && buffer.capacity() > USUAL_CAPACITY)) {
             buffer = ByteBuffer.allocate(needed + needed / 2).put(buffer).flip();
-        } else if (buffer.limit() + bytes.length > buffer.capacity()) {
+        } else if (buffer.limit() + count > buffer.capacity()) {
             buffer.compact().flip();
         }
         int end = buffer.limit();
-        buffer.limit(end + bytes.length).put(end, bytes);
+        buffer.limit(end + count).put(end, bytes, bytes.position(), count);
     }
 
     /** Null until a whole message has arrived. */

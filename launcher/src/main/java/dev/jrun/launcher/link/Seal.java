@@ -52,14 +52,14 @@ public final class Seal {
     }
 
     /** Takes what arrived, in any pieces, and returns the bytes of the records that are now whole. */
-    byte[] open(byte[] arrived) throws FrameException {
+    byte[] open(ByteBuffer arrived) throws FrameException {
         if (unopened.capacity() == 0) {
             unopened = ByteBuffer.allocate(Integer.BYTES + MAX_RECORD_BYTES + TAG_BYTES);
         }
-        var opened = new ByteArrayOutputStream(arrived.length);
-        for (int start = 0; start < arrived.length; ) {
-            int count = Math.min(missingBytes(), arrived.length - start);
-            unopened.put(arrived, start, count);
+        var opened = new ByteArrayOutputStream(arrived.limit());
+        for (int start = 0; start < arrived.limit(); ) {
+            int count = Math.min(missingBytes(), arrived.limit() - start);
+            unopened.put(arrived.slice(start, count));
             start += count;
             if (missingBytes() == 0) {
                 int length = unopened.getInt(0);

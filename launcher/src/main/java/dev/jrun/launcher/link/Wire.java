@@ -68,9 +68,13 @@ public final class Wire {
 
     /** For bytes that were read along with the greeting. */
     public void received(byte[] bytes) {
+        received(ByteBuffer.wrap(bytes));
+    }
+
+    private void received(ByteBuffer bytes) {
         try {
-            byte[] plain = seal == null ? bytes : seal.open(bytes);
-            if (heartbeat != null && plain.length > 0) {
+            ByteBuffer plain = seal == null ? bytes : ByteBuffer.wrap(seal.open(bytes));
+            if (heartbeat != null && plain.hasRemaining()) {
                 heartbeat.heard();
             }
             decoder.add(plain);
@@ -99,8 +103,8 @@ public final class Wire {
     }
 
     private void read() {
-        byte[] bytes = input.read(READ_BYTES);
-        if (bytes != null && bytes.length == 0) {
+        ByteBuffer bytes = input.borrow(READ_BYTES);
+        if (bytes != null && !bytes.hasRemaining()) {
             close();
             listener.hungUp();
         } else if (bytes != null) {

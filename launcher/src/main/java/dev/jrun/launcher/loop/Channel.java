@@ -4,6 +4,7 @@ import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Epoll;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Sockets;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,11 @@ public final class Channel {
     /** Returns no bytes at the end of the input, and null if there is nothing yet. */
     public byte @Nullable [] read(int maxBytes) {
         return closed ? new byte[0] : Descriptors.receive(fd, maxBytes);
+    }
+
+    /** As {@link #read}, for a flood. The bytes last only until the next system call. */
+    public @Nullable ByteBuffer borrow(int maxBytes) {
+        return closed ? ByteBuffer.allocate(0) : Descriptors.borrow(fd, maxBytes);
     }
 
     /** Never blocks. The caller bounds the queue, by {@link #unsentBytes} or by credit. */

@@ -2,6 +2,7 @@ package dev.jrun.launcher.stream;
 
 import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.loop.Timers.Timer;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
@@ -34,24 +35,26 @@ public final class LineSplitter {
         this.chunks = chunks;
     }
 
-    public void add(byte[] bytes) {
-        int end = bytes.length;
-        while (end > 0 && bytes[end - 1] != '\n') {
+    /** Takes all up to its limit, and has copied it before any chunk is passed on. */
+    public void add(ByteBuffer bytes) {
+        int length = bytes.limit();
+        int end = length;
+        while (end > 0 && bytes.get(end - 1) != '\n') {
             end--;
         }
         long nowMillis = timers.nowMillis();
         if (end > 0) {
-            keep(bytes, 0, end);
-            emit(false);
-            boolean cutByStdio = stream == Chunk.Stream.STDOUT && bytes.length % STDIO_BUFFER_BYTES == 0;
+            kept = joined(kept, bytes, 0, end);
+            emit(false, joined(NO_BYTES, bytes, end, length));
+            boolean cutByStdio = stream == Chunk.Stream.STDOUT && length % STDIO_BUFFER_BYTES == 0;
             showAtMillis = nowMillis + (cutByStdio ? BUFFERED_MILLIS : PROMPT_MILLIS);
         } else {
             showAtMillis = Math.min(kept.length > 0 ? showAtMillis : Long.MAX_VALUE, nowMillis + PROMPT_MILLIS);
+            kept = joined(kept, bytes, 0, length);
         }
-        if (end < bytes.length) {
-            keep(bytes, end, bytes.length);
+        if (kept.length > 0) {
             if (lineOpen || kept.length >= maxKeptBytes) {
-                emit(true);
+                emit(true, NO_BYTES);
             } else {
                 armTimer();
             }
@@ -62,23 +65,19 @@ public final class LineSplitter {
     public void close() {
         timer.cancel();
         if (kept.length > 0 || lineOpen) {
-            emit(false);
+            emit(false, NO_BYTES);
         }
     }
 
-    private void keep(byte[] bytes, int from, int to) {
-        if (kept.length == 0 && to - from == bytes.length) {
-            kept = bytes;
-        } else {
-            int before = kept.length;
-            kept = Arrays.copyOf(kept, before + to - from);
-            System.arraycopy(bytes, from, kept, before, to - from);
-        }
+    private static byte[] joined(byte[] first, ByteBuffer bytes, int from, int to) {
+        byte[] both = Arrays.copyOf(first, first.length + to - from);
+        bytes.get(from, both, first.length, to - from);
+        return both;
     }
 
-    private void emit(boolean open) {
+    private void emit(boolean open, byte[] keptNext) {
         var chunk = new Chunk(rank, stream, kept, open);
-        kept = NO_BYTES;
+        kept = keptNext;
         lineOpen = open;
         chunks.accept(chunk);
     }
@@ -98,7 +97,7 @@ public final class LineSplitter {
             return;
         }
         if (timers.nowMillis() >= showAtMillis) {
-            emit(true);
+            emit(true, NO_BYTES);
         } else {
             armTimer();
         }

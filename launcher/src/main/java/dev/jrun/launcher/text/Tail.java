@@ -1,6 +1,7 @@
 package dev.jrun.launcher.text;
 
 import dev.jrun.posix.ByteText;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,14 +25,19 @@ public final class Tail {
     }
 
     public void add(byte[] bytes) {
-        int count = Math.min(bytes.length, capacity);
+        add(ByteBuffer.wrap(bytes));
+    }
+
+    /** Takes all up to its limit. */
+    public void add(ByteBuffer bytes) {
+        int count = Math.min(bytes.limit(), capacity);
         if (ring.length < Math.min(total + count, capacity)) {
             ring = Arrays.copyOf(ring, (int) Math.min(Math.max(total + count, 2L * ring.length), capacity));
         }
         int at = (int) (total % capacity);
         int beforeWrap = Math.min(count, capacity - at);
-        System.arraycopy(bytes, bytes.length - count, ring, at, beforeWrap);
-        System.arraycopy(bytes, bytes.length - count + beforeWrap, ring, 0, count - beforeWrap);
+        bytes.get(bytes.limit() - count, ring, at, beforeWrap);
+        bytes.get(bytes.limit() - count + beforeWrap, ring, 0, count - beforeWrap);
         total += count;
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Random;
 import net.jqwik.api.ForAll;
@@ -25,7 +26,8 @@ class SealTest {
 
         var opened = new ByteArrayOutputStream();
         for (int start = 0; start < sealed.length; start += piece) {
-            opened.writeBytes(receiver.open(Arrays.copyOfRange(sealed, start, Math.min(sealed.length, start + piece))));
+            opened.writeBytes(receiver.open(
+                    ByteBuffer.wrap(Arrays.copyOfRange(sealed, start, Math.min(sealed.length, start + piece)))));
         }
 
         assertThat(Arrays.mismatch(opened.toByteArray(), bytes)).isEqualTo(-1);
@@ -39,7 +41,7 @@ class SealTest {
             byte[] changed = Arrays.copyOf(sealed, bit < Integer.SIZE ? 70_000 : sealed.length);
             changed[bit / 8] ^= (byte) (1 << bit % 8);
 
-            assertThatThrownBy(() -> new Seal(new byte[] {2}, new byte[] {1}).open(changed))
+            assertThatThrownBy(() -> new Seal(new byte[] {2}, new byte[] {1}).open(ByteBuffer.wrap(changed)))
                     .isInstanceOf(FrameException.class);
         }
     }
@@ -48,13 +50,13 @@ class SealTest {
     void replayedRecordIsRefused() throws FrameException {
         byte[] sealed = sender.close(new byte[] {7}, 0, 1);
 
-        assertThat(receiver.open(sealed)).containsExactly(7);
-        assertThatThrownBy(() -> receiver.open(sealed)).isInstanceOf(FrameException.class);
+        assertThat(receiver.open(ByteBuffer.wrap(sealed))).containsExactly(7);
+        assertThatThrownBy(() -> receiver.open(ByteBuffer.wrap(sealed))).isInstanceOf(FrameException.class);
     }
 
     @Test
     void reflectedRecordIsRefused() {
-        assertThatThrownBy(() -> sender.open(sender.close(new byte[] {7}, 0, 1)))
+        assertThatThrownBy(() -> sender.open(ByteBuffer.wrap(sender.close(new byte[] {7}, 0, 1))))
                 .isInstanceOf(FrameException.class);
     }
 }

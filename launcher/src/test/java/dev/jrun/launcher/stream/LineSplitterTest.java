@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.launcher.loop.ManualTimers;
 import dev.jrun.posix.ByteText;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import net.jqwik.api.ForAll;
@@ -27,7 +28,7 @@ class LineSplitterTest {
 
     @Test
     void promptShowsAfterAMoment() {
-        splitter(100).add(ByteText.bytes("done\nname? "));
+        splitter(100).add(ByteBuffer.wrap(ByteText.bytes("done\nname? ")));
         assertThat(texts()).containsExactly("done\n");
 
         timers.advance(LineSplitter.PROMPT_MILLIS);
@@ -38,9 +39,9 @@ class LineSplitterTest {
     @Test
     void lineCutByAFullStdioBufferWaitsForItsRest() {
         LineSplitter splitter = splitter(65_536);
-        splitter.add(ByteText.bytes("x".repeat(4090) + "\nstep "));
+        splitter.add(ByteBuffer.wrap(ByteText.bytes("x".repeat(4090) + "\nstep ")));
         timers.advance(LineSplitter.BUFFERED_MILLIS - 1);
-        splitter.add(ByteText.bytes("7\n"));
+        splitter.add(ByteBuffer.wrap(ByteText.bytes("7\n")));
 
         assertThat(texts()).hasSize(2).endsWith("step 7\n");
     }
@@ -48,7 +49,7 @@ class LineSplitterTest {
     @Test
     void promptOnStderrIsNeverTakenForAFullBuffer() {
         new LineSplitter(0, Chunk.Stream.STDERR, 65_536, timers, chunks::add)
-                .add(ByteText.bytes("x".repeat(4090) + "\nname?"));
+                .add(ByteBuffer.wrap(ByteText.bytes("x".repeat(4090) + "\nname?")));
         timers.advance(LineSplitter.PROMPT_MILLIS);
 
         assertThat(texts()).endsWith("name?");
@@ -59,7 +60,7 @@ class LineSplitterTest {
             @ForAll List<@StringLength(min = 1, max = 12) @Chars({'a', 'b', '\n'}) String> pieces) {
         LineSplitter splitter = splitter(8);
         for (String piece : pieces) {
-            splitter.add(ByteText.bytes(piece));
+            splitter.add(ByteBuffer.wrap(ByteText.bytes(piece)));
             timers.advance(piece.length() * 4L);
         }
         assertThat(chunks)

@@ -6,6 +6,7 @@ import dev.jrun.pmi.World;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A {@code pmix_proc_t}. */
 record Proc(String namespace, int rank) {
@@ -25,6 +26,17 @@ record Proc(String namespace, int rank) {
     /** Its rank is -1 if the world has none on this host. */
     static Proc firstLocal(World world) {
         return new Proc(world.name(), world.localRanks().nextSetBit(0));
+    }
+
+    // The generated ones take 15 ms to link, while the first rank waits.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Proc proc && rank == proc.rank && namespace.equals(proc.namespace);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * namespace.hashCode() + rank;
     }
 
     long write(Arena arena) {

@@ -1,6 +1,7 @@
 package dev.jrun.posix.libc;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Calls on open descriptors. Every descriptor made here is closed on exec. */
@@ -78,6 +79,14 @@ public final class Descriptors {
         } catch (Errno gone) {
             return new byte[0];
         }
+    }
+
+    /** As {@link #receive}, without a copy. The bytes last only until this thread's next system call. */
+    public static @Nullable ByteBuffer borrow(int fd, int maxBytes) {
+        var scratch = Scratch.fresh(maxBytes);
+        long buffer = scratch.reserve(maxBytes);
+        int count = READ.attempt(fd, buffer, maxBytes);
+        return count == -Errno.EAGAIN ? null : scratch.viewAt(buffer, Math.max(count, 0));
     }
 
     /** Waits for input even if another process made the descriptor non-blocking. */

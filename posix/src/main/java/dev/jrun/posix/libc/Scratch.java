@@ -101,6 +101,10 @@ final class Scratch {
         return bytes;
     }
 
+    ByteBuffer viewAt(long address, int length) {
+        return memory.slice(offset(address), length);
+    }
+
     String textAt(long address) {
         int length = 0;
         while (memory.get(offset(address) + length) != 0) {
