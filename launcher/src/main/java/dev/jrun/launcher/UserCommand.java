@@ -2,11 +2,14 @@ package dev.jrun.launcher;
 
 import dev.jrun.launcher.cli.Arguments;
 import dev.jrun.launcher.cli.Caller;
+import dev.jrun.launcher.cli.CommandNames;
 import dev.jrun.launcher.cli.RingOffer;
 import dev.jrun.launcher.coordinator.Report;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.launch.LaunchCommand;
+import dev.jrun.launcher.mpd.Leftovers;
+import dev.jrun.launcher.mpd.MpdCommands;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.runner.OwnOutput;
@@ -30,6 +33,13 @@ final class UserCommand {
         try {
             Caller caller = caller();
             List<String> words = invocation.arguments();
+            String name = Invocation.fromStartScript(Invocation.startScriptVariables(), "JRUN_NAME");
+            if (CommandNames.isMpdCommand(name)) {
+                return MpdCommands.run(name, words, new Runner(machine, caller));
+            }
+            if (words.size() == 2 && words.getFirst().equals(Leftovers.FLAG)) {
+                return Leftovers.end(machine, words.getLast());
+            }
             if (!words.isEmpty() && !words.getFirst().startsWith("-")) {
                 Subcommands.Subcommand subcommand = Subcommands.named(words.getFirst());
                 if (subcommand != null) {

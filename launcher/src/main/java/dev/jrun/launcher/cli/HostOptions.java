@@ -72,6 +72,12 @@ final class HostOptions {
                         "Join the files, and choose each program's hosts with -host.");
             }
         }
+        return read(file, caller, ", or name the hosts with -host a,b", warnings);
+    }
+
+    /** {@code otherWay} ends the remedy for a file that can't be read. */
+    static List<HostSlots> read(Given file, Caller caller, String otherWay, Set<String> warnings) {
+        String path = file.absolutePath(caller);
         try {
             // One byte past the limit shows that a file is too long.
             HostFile hosts = HostFile.parse(file.value(), caller.files().read(path, HostFile.MAX_BYTES + 1));
@@ -80,7 +86,7 @@ final class HostOptions {
         } catch (IOException e) {
             throw new LaunchException(
                     "cannot read the host file " + path + ": " + e.getMessage(),
-                    "Check the path in " + file.spelling() + ", or name the hosts with -host a,b.");
+                    "Check the path in " + file.spelling() + otherWay + ".");
         } catch (InvalidHostsException e) {
             throw new LaunchException(e.problem(), e.remedy());
         }

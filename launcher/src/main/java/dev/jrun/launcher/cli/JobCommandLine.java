@@ -64,9 +64,9 @@ public record JobCommandLine(
             } else if (word.matches("--?json") && usage.equals(PS)) {
                 json = true;
             } else if (signal != null && option[0].matches("s|signal")) {
-                signal = signalNamed(option.length > 1 ? option[1] : valueOf(word, rest), signals);
+                signal = signalNamed("jrun kill", option.length > 1 ? option[1] : valueOf(word, rest), signals);
             } else if (signal != null && word.matches("-[A-Za-z0-9]+")) {
-                signal = signalNamed(option[0], signals);
+                signal = signalNamed("jrun kill", option[0], signals);
             } else if (word.isEmpty()) {
                 throw new LaunchException("the job's id is empty", "Is a shell variable unset?");
             } else if (word.startsWith("-") || job != null) {
@@ -85,7 +85,7 @@ public record JobCommandLine(
         return rest.pop();
     }
 
-    private static Signal signalNamed(String word, List<Signal> signals) {
+    static Signal signalNamed(String command, String word, List<Signal> signals) {
         String name = word.toUpperCase(Locale.ROOT).replaceFirst("^SIG", "");
         for (Signal signal : signals) {
             if (name.equals(signal.name()) || name.equals(Integer.toString(signal.number()))) {
@@ -93,7 +93,7 @@ public record JobCommandLine(
             }
         }
         throw new LaunchException(
-                "jrun kill can't send the signal " + Given.quoted(word),
+                command + " can't send the signal " + Given.quoted(word),
                 "Give one of "
                         + String.join(", ", signals.stream().map(Signal::name).toList()) + ".");
     }

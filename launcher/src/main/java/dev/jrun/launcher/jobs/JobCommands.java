@@ -10,13 +10,11 @@ import dev.jrun.launcher.json.Json;
 import dev.jrun.launcher.runner.OwnOutput;
 import dev.jrun.launcher.runner.Runner;
 import dev.jrun.launcher.text.Words;
-import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Signal;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,11 +64,11 @@ public final class JobCommands {
             OwnOutput.say(List.of("you have no job that was started on " + known.scope()));
             return ExitStatus.SUCCESS;
         }
-        return print(JobTable.of(jobs, line.job() != null, hostName));
+        return OwnOutput.printLines(JobTable.of(jobs, line.job() != null, hostName));
     }
 
     private int give(Verb verb, JobCommandLine line) {
-        return print(known.call(verb, List.of(choose(line.job())), line.signal())
+        return OwnOutput.printLines(known.call(verb, List.of(choose(line.job())), line.signal())
                 .getFirst()
                 .obeyed()
                 .lines());
@@ -90,10 +88,5 @@ public final class JobCommands {
                     "Give enough of an id to tell them apart. jrun ps shows what each runs.");
         }
         return jobs.getFirst();
-    }
-
-    private static int print(List<String> lines) {
-        return OwnOutput.print(
-                lines.stream().map(line -> ByteText.printable(line) + "\n").collect(Collectors.joining()));
     }
 }

@@ -11,6 +11,9 @@ import java.util.Map;
 
 /** The file that a program's name stands for on this host, and the reasons why it may not run. */
 public final class ProgramFile {
+    /** As a program's name, the jrun of the rank's agent. */
+    public static final String JRUN = ".jrun-start";
+
     private static final int HEAD_BYTES = 256;
 
     /** They are in jrun's own runtime, so every host that has an agent has them. */
@@ -44,6 +47,9 @@ public final class ProgramFile {
     }
 
     private String search(Program program, Map<String, String> environment) {
+        if (name.equals(JRUN)) {
+            return Invocation.fromStartScript(Invocation.startScriptVariables(), "JRUN_SELF");
+        }
         String directory = program.directory();
         List<String> entries = PathSearch.directories(environment);
         entries.addAll(0, program.searchPath());

@@ -90,7 +90,7 @@ public final class RingClient {
         return ring;
     }
 
-    static String absence(Machine machine, String name) {
+    public static String absence(Machine machine, String name) {
         return "you have no " + Charter.title(name, Schedulers.jobOf(machine.environment())) + " on "
                 + Processes.hostName();
     }

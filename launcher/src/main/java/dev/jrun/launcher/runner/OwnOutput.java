@@ -24,6 +24,13 @@ public final class OwnOutput {
         return print(STDOUT, text);
     }
 
+    /** To stdout, escaped. */
+    public static int printLines(List<String> lines) {
+        var text = new StringBuilder();
+        lines.forEach(line -> text.append(ByteText.printable(line)).append('\n'));
+        return print(text.toString());
+    }
+
     /** To the stdout of a job's origin. */
     public static int print(int stdout, String text) {
         try {

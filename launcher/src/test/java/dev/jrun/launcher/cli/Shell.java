@@ -19,8 +19,12 @@ final class Shell {
     String hostName = "login.example.org";
     RingOffer ring = RingOffer.NONE;
 
+    Caller caller() {
+        return new Caller(environment, directory, hostName, 3, this::read, ring);
+    }
+
     Request request(List<String> words) {
-        return Arguments.parse(words, new Caller(environment, directory, hostName, 3, this::read, ring));
+        return Arguments.parse(words, caller());
     }
 
     Request request(String line) {
