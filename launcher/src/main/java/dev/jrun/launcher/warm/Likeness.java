@@ -24,7 +24,7 @@ import java.util.Map;
  */
 final class Likeness {
     private static final List<String> PLACES = List.of("root", "ns/mnt", "ns/pid", "ns/user", "ns/ipc", "ns/uts");
-    private static final List<String> RIGHTS = List.of("Uid", "Gid", "Groups", "CapEff", "NoNewPrivs", "Seccomp");
+    private static final List<String> RIGHTS = List.of("Uid", "Gid", "CapEff", "NoNewPrivs", "Seccomp");
 
     private final List<String> ownPlaces = placesOf(Processes.pid());
     private final List<String> ownRights = rightsOf(Processes.pid());
@@ -72,10 +72,18 @@ final class Likeness {
         String status = FileSystem.readOrEmpty("/proc/" + pid + "/status");
         var lines = new ArrayList<String>();
         for (String label : RIGHTS) {
-            int start = status.indexOf("\n" + label + ":");
-            lines.add(start < 0 ? "" : status.substring(start, status.indexOf('\n', start + 1)));
+            lines.add(field(status, label));
         }
+        // A login lists the primary group among the others, and a daemon's child may not.
+        var groups = new ArrayList<>(List.of(field(status, "Groups").split(" ", -1)));
+        groups.removeAll(List.of("", field(status, "Gid").split("\t", -1)[0]));
+        lines.addAll(groups);
         return lines;
+    }
+
+    private static String field(String status, String label) {
+        int start = status.indexOf("\n" + label + ":");
+        return start < 0 ? "" : status.substring(start + label.length() + 2, status.indexOf('\n', start + 1)).strip();
     }
 
     /** The kernel quietly leaves out CPUs that the member's cpuset lacks. */
