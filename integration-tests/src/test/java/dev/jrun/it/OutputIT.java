@@ -36,9 +36,14 @@ class OutputIT extends ProductTest {
 
     @Test
     void gigabyteOfBinaryDataArrivesWholeAndASlowReaderCostsNoMemory() {
-        work.script("data", "for _ in {1..64}; do cat block; done; printf 'the last bytes'");
+        // A ring's links hash every byte, and a gigabyte would take minutes. This is still more than a member may grow
+        // by.
+        int megabytes = isWarm() ? 96 : 1024;
+        work.script("data", "for _ in {1.." + megabytes / 16 + "}; do cat block; done; printf 'the last bytes'");
         work.script("rank", "if ((JRUN_RANK == 1)); then ./data; else until [ -e measured ]; do sleep 0.2; done; fi");
-        work.script("reader", HOLD + "cmp <(head -c 1G) <(./data | head -c 1G) && echo whole && cat");
+        work.script(
+                "reader",
+                HOLD + "cmp <(head -c %1$dM) <(./data | head -c %1$dM) && echo whole && cat".formatted(megabytes));
         Running job = start("""
                         set -o pipefail
                         head -c 16M /dev/urandom > block

@@ -25,7 +25,8 @@ public final class StandingRing {
     private StandingRing() {
         Path script = Tools.prefix().resolve("bin/.jrun-start");
         Path noting = notes.resolve("start");
-        String note = "[ \"${sourced_by-}\" != $$ ] || [ \"$1\" = ring ] || echo \"jrun $* ($jrun_declined)\" >>";
+        String note =
+                "[ \"${sourced_by-}\" != $$ ] || [ \"$1\" = ring ] || printf 'jrun %s (%s)\\0' \"$*\" \"$jrun_declined\" >>";
         Disk.write(coldLaunches, "");
         Disk.setMode(coldLaunches, "rw-rw-rw-");
         Disk.write(noting, Disk.read(script).replace("\ntrap ''", "\n" + note + coldLaunches + "\ntrap ''"));
@@ -69,7 +70,9 @@ public final class StandingRing {
 
     /** The command lines that no member took since the last call, each with the members' reasons. */
     public List<String> takeColdLaunches() {
-        List<String> launches = Disk.read(coldLaunches).lines().toList();
+        List<String> launches = Stream.of(Disk.read(coldLaunches).split("\0"))
+                .filter(launch -> !launch.isEmpty())
+                .toList();
         Disk.write(coldLaunches, "");
         return launches;
     }

@@ -83,7 +83,10 @@ final class Likeness {
 
     private static String field(String status, String label) {
         int start = status.indexOf("\n" + label + ":");
-        return start < 0 ? "" : status.substring(start + label.length() + 2, status.indexOf('\n', start + 1)).strip();
+        return start < 0
+                ? ""
+                : status.substring(start + label.length() + 2, status.indexOf('\n', start + 1))
+                        .strip();
     }
 
     /** The kernel quietly leaves out CPUs that the member's cpuset lacks. */
