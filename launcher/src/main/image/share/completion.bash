@@ -4,6 +4,7 @@
 # Sets "pending" to what the values of an option are: file, directory, command, host, text, or a list of choices.
 _jrun_values() {
     case $1 in
+        name | idle) pending=(text) ;;
         # @VALUES@
         *) pending=() ;;
     esac
@@ -23,6 +24,9 @@ _jrun_words() {
 # What may follow the word $2 of the subcommand $1. Each job has a socket that is named after it.
 _jrun_job_words() {
     case $1:$2 in
+        ring:ring) echo start status test add remove stop && return ;;
+        ring:status) echo --json --name && return ;;
+        ring:*) echo --name && return ;;
         kill:-s | kill:--signal) echo TERM INT HUP QUIT ABRT KILL USR1 USR2 && return ;;
         kill:*) echo --signal ;;
         ps:*) echo --json ;;
@@ -31,10 +35,17 @@ _jrun_job_words() {
 }
 
 _jrun() {
-    local current=$2 words word name pending=() part=options kind
+    local current=$2 words word name pending=() part=options kind ring=
     _jrun_words
     # The doctor takes a job's command line.
     if ((${#words[@]} > 2)) && [[ ${words[1]} == doctor ]]; then words[1]=--json; fi
+    # So do "ring start" and, after their hosts, "ring add" and "ring remove".
+    if ((${#words[@]} > 3)) && [[ ${words[1]} == ring ]]; then
+        case ${words[2]} in
+            start) words=(jrun "${words[@]:3}") ring=yes ;;
+            add | remove) words=(jrun -host "${words[@]:3}") ring=yes ;;
+        esac
+    fi
     for word in "${words[@]:1:${#words[@]}-2}"; do
         if ((${#pending[@]})); then
             # NAME=VALUE is both values of -env.
@@ -53,7 +64,7 @@ _jrun() {
     done
 
     word=${words[${#words[@]} - 1]}
-    if ((${#words[@]} > 2)) && [[ ${words[1]} =~ ^(ps|stacks|kill)$ ]]; then
+    if ((${#words[@]} > 2)) && [[ ${words[1]} =~ ^(ps|stacks|kill|ring)$ ]]; then
         kind=$(_jrun_job_words "${words[1]}" "${words[${#words[@]} - 2]}")
     elif ((${#pending[@]})); then
         kind=${pending[0]}
@@ -62,12 +73,14 @@ _jrun() {
         _jrun_values "${name%%=*}"
         kind=${pending[0]-text}
     elif [[ $part == options && $word == [-+]* ]]; then
-        kind="@SPELLINGS@"
+        kind="${ring:+--name --idle }@SPELLINGS@"
     elif [[ $part == arguments ]]; then
         kind="file"
     else
         kind="command"
     fi
+
+    if [[ $ring && $kind == command ]]; then kind="-host -hostfile --name --idle"; fi
 
     COMPREPLY=()
     case $kind in
@@ -76,7 +89,7 @@ _jrun() {
             compopt -o filenames
             mapfile -t COMPREPLY < <(
                 compgen -A "$kind" -- "$current"
-                if ((${#words[@]} == 2)); then compgen -W "doctor diff ps stacks kill" -- "$current"; fi
+                if ((${#words[@]} == 2)); then compgen -W "doctor diff ps stacks kill ring" -- "$current"; fi
             )
             ;;
         host)

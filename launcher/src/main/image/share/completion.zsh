@@ -4,6 +4,7 @@
 # Sets "pending" to what the values of an option are: file, directory, command, host, text, or a list of choices.
 _jrun_values() {
     case $1 in
+        name | idle) pending=(text) ;;
         # @VALUES@
         *) pending=() ;;
     esac
@@ -12,6 +13,9 @@ _jrun_values() {
 # What may follow the word $2 of the subcommand $1. Each job has a socket that is named after it.
 _jrun_job_words() {
     case $1:$2 in
+        ring:ring) echo start status test add remove stop && return ;;
+        ring:status) echo --json --name && return ;;
+        ring:*) echo --name && return ;;
         kill:-s | kill:--signal) echo TERM INT HUP QUIT ABRT KILL USR1 USR2 && return ;;
         kill:*) echo --signal ;;
         ps:*) echo --json ;;
@@ -26,6 +30,12 @@ local word name part=options kind expl
 
 # The doctor takes a job's command line.
 if ((CURRENT > 2)) && [[ $words[2] == doctor ]]; then words[2]=--json; fi
+# So do "ring start" and, after their hosts, "ring add" and "ring remove".
+if ((CURRENT > 3)) && [[ $words[2] == ring && $words[3] == (start|add|remove) ]]; then
+    words[2]=--json
+    words[3]=${${words[3]/start/--json}/(add|remove)/-host}
+    described+=('--name:Which ring.' '--idle:How long a member that is cut off stays without a job.')
+fi
 
 for word in "${(@)words[2,CURRENT-1]}"; do
     if (($#pending)); then
@@ -44,7 +54,7 @@ for word in "${(@)words[2,CURRENT-1]}"; do
     fi
 done
 
-if ((CURRENT > 2)) && [[ $words[2] == (ps|stacks|kill) ]]; then
+if ((CURRENT > 2)) && [[ $words[2] == (ps|stacks|kill|ring) ]]; then
     kind=$(_jrun_job_words $words[2] $words[CURRENT-1])
 elif (($#pending)); then
     kind=$pending[1]
@@ -66,7 +76,7 @@ case $kind in
     file) _files ;;
     directory) _files -/ ;;
     command)
-        if ((CURRENT == 2)); then _wanted subcommands expl subcommand compadd doctor diff ps stacks kill; fi
+        if ((CURRENT == 2)); then _wanted subcommands expl subcommand compadd doctor diff ps stacks kill ring; fi
         _command_names -e
         ;;
     host) _sequence _hosts ;;

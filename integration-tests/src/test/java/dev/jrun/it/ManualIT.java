@@ -18,6 +18,11 @@ class ManualIT extends ProductTest {
     private static final List<List<String>> COMPLETIONS = List.of(
             List.of("--keep-g", "--keep-going"),
             List.of("stack", "stacks"),
+            List.of("ring rem", "ring remove"),
+            List.of("ring status --j", "ring status --json"),
+            List.of("ring start --idl", "ring start --idle"),
+            List.of("ring start --name a -hostfile hosts-f", "ring start --name a -hostfile hosts-file"),
+            List.of("ring add a --launcher js", "ring add a --launcher jsch"),
             List.of("ps --j", "ps --json"),
             List.of("kill -s AB", "kill -s ABRT"),
             List.of("--launcher js", "--launcher jsch"),

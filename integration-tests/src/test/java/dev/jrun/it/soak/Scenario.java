@@ -13,6 +13,7 @@ import java.util.random.RandomGenerator;
  * @param victimHost the index of the host that the fault strikes; its first rank is the victim rank
  * @param duringStartup whether the fault comes without waiting for the ranks to be ready
  * @param delayMillis how long the fault waits once it could strike
+ * @param warm whether the job runs on a ring
  */
 record Scenario(
         long seed,
@@ -24,7 +25,8 @@ record Scenario(
         Fault fault,
         int victimHost,
         boolean duringStartup,
-        int delayMillis) {
+        int delayMillis,
+        boolean warm) {
 
     static Scenario of(long seed) {
         var random = new SplittableRandom(seed);
@@ -49,7 +51,8 @@ record Scenario(
                 victimHost,
                 duringStartup,
                 // As likely under 30 ms as over, because the early stages of a launch are the short ones.
-                (int) Math.pow(1000, random.nextDouble()));
+                (int) Math.pow(1000, random.nextDouble()),
+                fault.needsRing() || random.nextInt(4) == 0);
     }
 
     private static <T> T pick(RandomGenerator random, List<T> choices) {

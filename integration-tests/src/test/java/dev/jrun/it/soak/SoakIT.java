@@ -69,8 +69,8 @@ class SoakIT {
     }
 
     private void printSummary(Duration time) {
-        String row = "%-14s %6s %16s %7s%n";
-        System.out.printf(row, "fault", "runs", "during start-up", "failed");
+        String row = "%-17s %6s %16s %10s %7s%n";
+        System.out.printf(row, "fault", "runs", "during start-up", "on a ring", "failed");
         for (Fault fault : Fault.values()) {
             List<Scenario> all = Stream.concat(passed.stream(), failed.stream())
                     .filter(scenario -> scenario.fault() == fault)
@@ -80,6 +80,7 @@ class SoakIT {
                     fault.name().toLowerCase(Locale.ROOT).replace('_', ' '),
                     all.size(),
                     all.stream().filter(Scenario::duringStartup).count(),
+                    all.stream().filter(Scenario::warm).count(),
                     all.stream().filter(failed::contains).count());
         }
         System.out.printf(

@@ -25,12 +25,14 @@ final class Trial {
     private final Scenario scenario;
     private final Cluster cluster;
     private final Workspace work;
+    private final TrialRing ring;
     private boolean mustSucceed;
 
     private Trial(Scenario scenario, Cluster cluster, Workspace work) {
         this.scenario = scenario;
         this.cluster = cluster;
         this.work = work;
+        ring = new TrialRing(scenario, cluster, work);
         mustSucceed = scenario.fault().isHarmless();
     }
 
@@ -42,6 +44,9 @@ final class Trial {
 
     private void run() {
         work.script("rank", rankScript());
+        if (scenario.warm()) {
+            ring.start();
+        }
         Running job = work.start(cluster.host("head"), command());
         if (!scenario.duringStartup() && scenario.fault() != Fault.STALL_READER) {
             job.awaitOutput(scenario.size(), " ready\n");
@@ -61,12 +66,16 @@ final class Trial {
         Await.within(
                 ENDING_LIMIT,
                 () -> assertThat(cluster.rankProcesses()).as("ranks left").isEmpty());
+        if (scenario.warm() && scenario.fault() != Fault.STOP_RING) {
+            ring.checkAndStop();
+        }
     }
 
     private String rankScript() {
         Fault fault = scenario.fault();
         // A daemon outlives a clean run by design, and nobody is left to find it after a KILL.
-        boolean withDaemon = !fault.isHarmless() && fault != Fault.KILL_AGENT && fault != Fault.KILL_JRUN;
+        boolean withDaemon = !fault.isHarmless()
+ && !List.of(Fault.KILL_AGENT, Fault.KILL_JRUN, Fault.KILL_OWN_MEMBER).contains(fault);
         return (withDaemon ? "setsid sleep 600 &>/dev/null &\n" : "")
                 + "seq -f \"$JRUN_RANK line %.0f\" " + scenario.lines() + "\n"
                 + scenario.workload().script();
@@ -75,15 +84,16 @@ final class Trial {
     private String command() {
         String limits =
                 switch (scenario.fault()) {
+                    // A warm job hears of the loss from its ring.
                     case LONG_CUT ->
-                        "--lost-after %d%s"
-                                .formatted(LOST_AFTER_SECONDS, scenario.duringStartup() ? " --start-timeout 15" : "");
+                        (scenario.warm() ? "" : "--lost-after " + LOST_AFTER_SECONDS)
+                                + (scenario.duringStartup() ? " --start-timeout 15" : "");
                     case STALL_READER -> "--lost-after " + LOST_AFTER_SECONDS;
                     case SHORT_CUT -> "--lost-after " + 2 * LOST_AFTER_SECONDS;
-                    case NONE, KILL_RANK, KILL_AGENT, KILL_JRUN, SIGNAL_JRUN -> "";
+                    case NONE, KILL_RANK, KILL_AGENT, KILL_JRUN, SIGNAL_JRUN, KILL_OWN_MEMBER, KILL_OTHER_MEMBER, STOP_RING -> "";
                 };
-        return "jrun --grace 1 %s --fanout %d -np %d -host %s ./rank"
-                .formatted(limits, scenario.fanout(), scenario.size(), String.join(",", scenario.hosts()));
+        return "jrun %s --grace 1 %s --fanout %d -np %d -host %s ./rank"
+                .formatted(scenario.warm() ? "--launcher ring" : "", limits, scenario.fanout(), scenario.size(), String.join(",", scenario.hosts()));
     }
 
     private void strike(Running job) {
@@ -92,8 +102,14 @@ final class Trial {
             case NONE -> {}
             case KILL_RANK -> target(job, () -> victimRank(victim)).signal("KILL");
             case KILL_AGENT -> killAgent(job, victim);
-            case KILL_JRUN -> target(job, cluster.host("head")::jvms).signal("KILL");
-            case SIGNAL_JRUN -> target(job, cluster.host("head")::jvms).signal("TERM");
+            case KILL_JRUN -> target(job, this::jrun).signal("KILL");
+            case SIGNAL_JRUN -> target(job, this::jrun).signal("TERM");
+            case KILL_OWN_MEMBER -> killMember(job, "head");
+            case KILL_OTHER_MEMBER -> killMember(job, TrialRing.BYSTANDER);
+            case STOP_RING -> {
+                Await.letPass(Duration.ofMillis(scenario.delayMillis()));
+                ring.stop();
+            }
             case LONG_CUT -> cut();
             case SHORT_CUT -> {
                 cut();
@@ -111,7 +127,19 @@ final class Trial {
         }
     }
 
+    private List<LiveProcess> jrun() {
+        return scenario.warm() ? ring.clients() : cluster.host("head").jvms();
+    }
+
+    private void killMember(Running job, String host) {
+        target(job, () -> ring.membersOn(host)).signal("KILL");
+    }
+
     private void killAgent(Running job, Host host) {
+        if (scenario.warm()) {
+            killMember(job, scenario.victim());
+            return;
+        }
         LiveProcess agent = target(job, host::jvms);
         agent.signal("KILL");
         if (scenario.duringStartup()) {
@@ -155,10 +183,12 @@ final class Trial {
 
     private void checkFailure(Result result) {
         switch (scenario.fault()) {
-            case NONE, SHORT_CUT, STALL_READER -> throw new IllegalStateException("a harmless fault");
+            case NONE, SHORT_CUT, STALL_READER, KILL_OTHER_MEMBER -> throw new IllegalStateException("a harmless fault");
             case KILL_RANK -> result.hasStatus(137).reports("rank " + scenario.victimRank(), scenario.victim());
             case KILL_AGENT -> result.hasStatus(125).reports(scenario.victim());
             case KILL_JRUN -> result.hasStatus(137);
+            case KILL_OWN_MEMBER -> result.hasStatus(125).reports("ring");
+            case STOP_RING -> assertThat(result.reports("ring").status()).as("%s", result).isIn(125, 143);
             case SIGNAL_JRUN -> result.hasStatus(caughtTheJvmBooting(result) ? 1 : 143);
             case LONG_CUT -> {
                 if (scenario.workload().isMpi() && scenario.duringStartup()) {

@@ -39,6 +39,8 @@ final class Help {
               jrun ps [--json] [JOB]     List your jobs, and their ranks.
               jrun stacks [JOB]          Show where a job's ranks are.
               jrun kill [-s SIGNAL] JOB  End a job, and wait until it has ended.
+              jrun ring COMMAND          Keep jrun running on hosts, so that jobs start at
+                                         once: start, status, test, add, remove, stop.
             """;
 
     private Help() {}

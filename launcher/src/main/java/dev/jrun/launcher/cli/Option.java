@@ -89,7 +89,7 @@ enum Option {
             "Start agents by ssh, jsch (built in), rsh, the program at a path, or through slurm, lsf, pbs or sge; or use those of"
                     + " your ring, and fail if it can't serve. The default, auto, takes the ring, or else the scheduler whose job this is,"
                     + " or else ssh, or jsch if there is none. With local or fork, run every host's ranks on this machine."),
-    RING(HOSTS, "--ring NAME", "Use the ring of this name. The default is $JRUN_RING, or the one that has no name."),
+    RING(HOSTS, "--ring NAME", "Use the ring of this name. The default is $JRUN_RING, or else default."),
     NO_RING(HOSTS, "--no-ring", "Launch cold, even if a ring runs."),
     PORT_RANGE(HOSTS, "--port-range LOW:HIGH", "Under a scheduler and in a ring, listen only on these TCP ports."),
     REMOTE_SHELL(HOSTS, "-launcher-exec -bootstrap-exec PROGRAM", "Run PROGRAM in place of ssh."),

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** The installer's tool that fills in the manual page and the shells' completions from the table of options. */
 public final class ReferenceFiles {
-    private static final String LAUNCH_METHODS = "auto ssh jsch rsh slurm lsf pbs sge local";
+    private static final String LAUNCH_METHODS = "auto ring ssh jsch rsh slurm lsf pbs sge local";
     private static final String INDENT = "\n        ";
 
     private ReferenceFiles() {}

@@ -80,7 +80,7 @@ public record RingArguments(
             return new RingArguments(Verb.HELP, defaultName, false, 0, "", List.of());
         }
         var rest = new ArrayList<>(words);
-        List<String> names = takeValues("name", rest);
+        List<String> names = takeValues("(name|ring)", rest);
         String name = names.isEmpty()
                 ? checkedName(variable.isEmpty() ? defaultName : variable, "JRUN_RING")
                 : checkedName(names.getLast(), "--name");
@@ -195,7 +195,7 @@ public record RingArguments(
                 .contains(option);
         boolean applies = namesHosts || option == Option.INTERFACE || option == Option.PORT_RANGE
                 ? verb == Verb.START
-                : option.topic() == Topic.HOSTS
+                : (option.topic() == Topic.HOSTS && option != Option.NO_RING)
                         || List.of(Option.VERBOSE, Option.QUIET, Option.START_TIMEOUT)
                                 .contains(option);
         if (!applies) {
@@ -203,10 +203,17 @@ public record RingArguments(
         }
     }
 
-    private static Job withOneRankEach(Job job, List<HostSlots> known) {
+    private Job withOneRankEach(Job job, List<HostSlots> known) {
         int size = job.hosts().size();
         var hosts = new ArrayList<>(job.hosts());
         var slots = new ArrayList<>(job.slots().subList(0, size));
+        // In a job's list a host without a count has one slot if another has a count.
+        for (HostSlots named : verb == Verb.ADD ? hosts() : List.<HostSlots>of()) {
+            int host = hosts.indexOf(named.host());
+            if (host >= 0 && named.slots() == HostSlots.UNSTATED && slots.get(host) == 1) {
+                slots.set(host, 0);
+            }
+        }
         for (HostSlots before : known) {
             int host = job.hosts().indexOf(new Host(before.host().name()));
             if (host >= 0) {

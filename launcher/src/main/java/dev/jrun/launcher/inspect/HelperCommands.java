@@ -62,9 +62,9 @@ public final class HelperCommands {
     }
 
     /** Blocks until the member has spoken. See {@link MemberStart}. */
-    String startMember(String charter, boolean isLogin) {
+    String startMember(String enrolment, boolean isLogin) {
         var said = new CompletableFuture<String>();
-        machine.loop().execute(() -> MemberStart.start(machine, charter, isLogin, said::complete));
+        machine.loop().execute(() -> MemberStart.start(machine, enrolment, isLogin, said::complete));
         return said.join();
     }
 

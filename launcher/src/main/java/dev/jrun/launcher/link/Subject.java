@@ -18,7 +18,7 @@ public enum Subject {
     CLOCK,
     /** Each rank's process, with its state and what it uses. */
     PROCESSES,
-    /** What a ring's new member on the host says of itself. The word is its charter. */
+    /** What a ring's new member on the host says of itself. The word is its enrolment. */
     NEW_MEMBER,
     /** How long the ranks took to start and to find each other. */
     START_UP

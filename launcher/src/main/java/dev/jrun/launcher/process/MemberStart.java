@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Starts a ring's member on this host, in a session of its own. The member reads its charter on stdin, and prints one
+ * Starts a ring's member on this host, in a session of its own. The member reads its enrolment on stdin, and prints one
  * line about itself. Until it has joined the ring, it ends when this process does. Owned by the loop's thread.
  */
 public final class MemberStart {
@@ -33,7 +33,7 @@ public final class MemberStart {
     private MemberStart() {}
 
     /** {@code then} gets all that the member printed, once it is ready or gone. */
-    public static void start(Machine machine, String charter, boolean isLogin, Consumer<String> then) {
+    public static void start(Machine machine, String enrolment, boolean isLogin, Consumer<String> then) {
         Map<String, String> environment =
                 isLogin ? machine.environment() : Forwarding.asAfterLogin(machine.environment());
         try {
@@ -44,7 +44,7 @@ public final class MemberStart {
             }
             Descriptors.Pair input = Descriptors.pipe();
             Descriptors.Pair output = Descriptors.pipe();
-            Descriptors.writeFully(input.writer(), ByteText.bytes(charter + "\n"));
+            Descriptors.writeFully(input.writer(), ByteText.bytes(enrolment + "\n"));
             machine.children()
                     .startHelper(
                             List.of(machine.jrunPath(), FLAG),

@@ -16,9 +16,9 @@ final class Links {
     /** Begins a caller's note, and its id follows. */
     static final String NOTE = "link ";
 
-    private static final long BEAT_MILLIS = 1_000;
-    private static final long SILENCE_MILLIS = 3_000;
-    private static final long DIAL_MILLIS = 1_500;
+    static final long BEAT_MILLIS = 1_000;
+    static final long SILENCE_MILLIS = 3_000;
+    static final long DIAL_MILLIS = 1_500;
 
     /** The caller is the judge of a link. This only frees what one that vanished has left. */
     private static final long CALLERS_SILENCE_MILLIS = 30_000;

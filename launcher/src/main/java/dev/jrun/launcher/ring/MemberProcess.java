@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** jrun as a ring's member, as {@link MemberStart} starts it: its sockets, and its way in and out of the ring. */
 public final class MemberProcess {
-    private static final int MAX_CHARTER_BYTES = 4096;
+    private static final int MAX_ENROLMENT_BYTES = 4096;
 
     private final Machine machine;
     private final EventLoop loop;
@@ -35,6 +35,7 @@ public final class MemberProcess {
     private final Network network;
     private final String ownId;
     private final Answerer answerer;
+    private final Channel socket;
 
     /** Null until it has joined. */
     private @Nullable RingMember member;
@@ -45,7 +46,7 @@ public final class MemberProcess {
         loop = machine.loop();
         answerer = new Answerer(loop);
         network = charter.network(loop);
-        openSocket();
+        socket = openSocket();
         ownId = Door.open(network, Processes.hostName(), this::admit).contact().text();
         answerer.on(Question.JOIN, this::join);
         answerer.on(Question.LEAVE, (_, _) -> leave());
@@ -64,7 +65,9 @@ public final class MemberProcess {
     public static int run(Machine machine) throws Errno {
         try {
             FileSystem.changeDirectory("/");
-            var process = new MemberProcess(machine, readCharter());
+            Enrolment enrolment = readEnrolment();
+            Succession.request(machine.loop(), enrolment);
+            var process = new MemberProcess(machine, enrolment.charter());
             OwnOutput.print(MemberStart.READY + Json.write(new Newcomer(Processes.hostName(), process.ownId)) + "\n");
         } catch (LaunchException fault) {
             OwnOutput.print(fault.problem() + "\n" + fault.remedy() + "\n");
@@ -80,19 +83,19 @@ public final class MemberProcess {
         return machine.loop().run();
     }
 
-    private static Charter readCharter() throws Errno {
-        String line = ByteText.of(Descriptors.readBlocking(Descriptors.STDIN, MAX_CHARTER_BYTES));
+    private static Enrolment readEnrolment() throws Errno {
+        String line = ByteText.of(Descriptors.readBlocking(Descriptors.STDIN, MAX_ENROLMENT_BYTES));
         try {
-            return Json.readComplete(line, Charter.class);
+            return Json.readComplete(line, Enrolment.class);
         } catch (IOException garbled) {
             throw new LaunchException(MemberStart.FLAG + " is for jrun's own use", "Run jrun ring start.");
         }
     }
 
     /** Taking its name is also the lock against a second member. */
-    private void openSocket() throws Errno {
+    private Channel openSocket() throws Errno {
         try {
-            var _ = PrivateSocket.listen(loop, Charter.socketName(charter.name(), charter.allocation()), this::brief);
+            return PrivateSocket.listen(loop, Charter.socketName(charter.name(), charter.allocation()), this::brief);
         } catch (Errno refusal) {
             if (refusal.code() != Errno.EADDRINUSE) {
                 throw refusal;
@@ -100,14 +103,40 @@ public final class MemberProcess {
             throw new LaunchException(
                     Processes.hostName() + " already has a member of a "
                             + Charter.title(charter.name(), charter.allocation()),
-                    "Run jrun ring stop there, or choose another --name. Name each host only once.");
+                    "That ring is in use: run jrun ring stop there, or choose another --name. Name each host only once.");
         }
     }
 
     private void brief(int fd) {
         var channel = new Channel(loop, fd);
-        new Wire(channel, channel, null, new Lines(_ -> {}, _ -> {}))
-                .send(Lines.of(new Briefing(charter, ownId, member == null ? Roster.EMPTY : member.roster())));
+        var _ = new Visit(channel);
+    }
+
+    /** A command only listens. What speaks is a {@link Succession}. */
+    private final class Visit {
+        private final Wire wire;
+
+        Visit(Channel channel) {
+            wire = new Wire(channel, channel, null, new Lines(this::asked, _ -> {}));
+            wire.send(Lines.of(new Briefing(charter, ownId, member == null ? Roster.EMPTY : member.roster())));
+        }
+
+        private void asked(String line) {
+            Enrolment newcomer = Lines.parse(line, Enrolment.class);
+            if (member == null || newcomer.charter().equals(charter)) {
+                answer(false);
+            } else {
+                member.checkAbandoned(newcomer.commandHost(), this::answer);
+            }
+        }
+
+        private void answer(boolean givesWay) {
+            if (givesWay) {
+                leave();
+            } else {
+                wire.send(Lines.of(Question.NOTHING));
+            }
+        }
     }
 
     private void admit(Connection caller, String note) {
@@ -127,7 +156,9 @@ public final class MemberProcess {
         }
     }
 
+    /** The name is free before anyone sees this process go. */
     private void leave() {
+        socket.close();
         if (member == null) {
             loop.stop(ExitStatus.SUCCESS);
         } else {

@@ -26,6 +26,8 @@ final class RingMember implements Ring, Membership.Peers, Links.Listener {
     /** A shorter job costs the ring no traffic. */
     private static final long CLAIM_DELAY_MILLIS = 100;
 
+    private static final long ABANDONED_CALL_MILLIS = 1_500;
+
     private final EventLoop loop;
     private final Charter charter;
     private final Network network;
@@ -84,6 +86,21 @@ final class RingMember implements Ring, Membership.Peers, Links.Listener {
             membership.leave();
             jobs.close(() -> loop.stop(ExitStatus.SUCCESS));
         }
+    }
+
+    /**
+     * Whether a new ring of the same name may have this host. That takes a member without jobs, which is cut off, or whose
+     * ring has no member left on a host where it had one, and from which the new ring is being started.
+     */
+    void checkAbandoned(String commandHost, Consumer<Boolean> then) {
+        List<Member> there = roster().listed().stream()
+                .map(Entry::member)
+                .filter(member -> member.hostName().equals(commandHost))
+                .toList();
+        Inquiry.ask(network, there, Question.LOAD, Question.NOTHING, ABANDONED_CALL_MILLIS, answers -> {
+            boolean orphaned = !there.isEmpty() && answers.byMember().isEmpty();
+            then.accept(jobs.jobCount() == 0 && (orphaned || roster().isCutOff()));
+        });
     }
 
     private Question.Load load() {

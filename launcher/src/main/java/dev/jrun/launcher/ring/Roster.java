@@ -39,11 +39,10 @@ public record Roster(List<Entry> entries) {
                 .toList();
     }
 
-    /** Whether the members that this view has lost may be the real ring. */
+    /** Whether the members that this view has lost may be the real ring. Of two equal halves, neither can know. */
     public boolean isCutOff() {
-        int livingCount = living().size();
         int lostCount = members(Entry.State.LOST).size();
-        return lostCount > 0 && (livingCount == 1 || livingCount < lostCount);
+        return lostCount > 0 && living().size() <= lostCount;
     }
 
     public Entry entryOf(String id) {

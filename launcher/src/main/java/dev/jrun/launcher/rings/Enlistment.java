@@ -10,6 +10,7 @@ import dev.jrun.launcher.link.Subject;
 import dev.jrun.launcher.loop.PrivateSocket;
 import dev.jrun.launcher.process.MemberStart;
 import dev.jrun.launcher.ring.Charter;
+import dev.jrun.launcher.ring.Enrolment;
 import dev.jrun.launcher.ring.Inquiry;
 import dev.jrun.launcher.ring.Lines;
 import dev.jrun.launcher.ring.Newcomer;
@@ -67,14 +68,15 @@ final class Enlistment implements Aide {
 
     @Override
     public void ready(Desk desk, Runnable go) {
-        desk.inquirer().ask(Subject.NEW_MEMBER, List.of(Json.write(charter)), START_MILLIS, answers -> {
+        String enrolment = Json.write(new Enrolment(charter, runner.caller().hostName()));
+        desk.inquirer().ask(Subject.NEW_MEMBER, List.of(enrolment), START_MILLIS, answers -> {
             for (int host = 0; host < job.hosts().size(); host++) {
                 Message.Answer answer = answers.byHost().get(host);
                 String said = answer == null ? "no answer came" : String.join("", answer.words()) + answer.fault();
                 take(job.hosts().get(host), job.slots().get(host), true, said);
             }
             if (needsOwnHost && failure == null && !ending && !isOwnHostTaken()) {
-                MemberStart.start(runner.machine(), Json.write(charter), false, said -> {
+                MemberStart.start(runner.machine(), enrolment, false, said -> {
                     take(new Host(runner.caller().hostName()), 0, false, said);
                     join(desk, go);
                 });

@@ -174,9 +174,12 @@ public final class RingChanges {
 
     private static void mention(RingClient ring, List<Member> unreached) {
         if (!unreached.isEmpty()) {
+            boolean mayGoOn = 2 * unreached.size() > ring.roster().listed().size();
             OwnOutput.say(List.of("could not reach a member on " + hostsOf(unreached)
-                    + "; one that still runs there ends when it has been cut off and idle for "
-                    + Words.seconds(ring.charter().idleMillis())));
+                    + (mayGoOn
+                            ? "; if they go on as a ring without this host, run jrun ring stop on one of them"
+                            : "; one that still runs there ends when it has been cut off and idle for "
+                                    + Words.seconds(ring.charter().idleMillis()))));
         }
     }
 

@@ -134,7 +134,7 @@ record RingReport(
                     + "), which gets ranks only by -host.");
         }
         if (ring.roster().isCutOff()) {
-            lines.add("This host is cut off from most of the ring. Its member ends after "
+            lines.add("This host is cut off from half of the ring or more. Its member ends after "
                     + Words.seconds(ring.charter().idleMillis()) + " without a job.");
         }
         for (Job job : jobs) {

@@ -1,0 +1,123 @@
+package dev.jrun.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.jrun.it.harness.Await;
+import dev.jrun.it.harness.Host;
+import dev.jrun.it.harness.ProductTest;
+import dev.jrun.it.harness.Result;
+import dev.jrun.it.harness.RingStatus;
+import dev.jrun.it.harness.Running;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The commands of a healthy ring. A start is dear, so each test follows one ring through several steps. */
+class RingIT extends ProductTest {
+    private static final String WARM = "jrun --launcher ring ";
+
+    @BeforeEach
+    void writeRank() {
+        work.script("hold", "echo on $(hostname)\n" + HOLD);
+    }
+
+    private Result runOn(Host host, String script) {
+        return work.start(host, script).await();
+    }
+
+    @Test
+    void ringServesWithoutLoginsChangesItsMembersAndStopsWithoutATrace() {
+        work.write("hosts", "# the ring\r\nn1 slots=2\r\nn2\tslots=1\r\n");
+        run("jrun ring start -hostfile hosts").succeedsQuietly().printsLines("ring 'default': 2 members, on n1, n2");
+        run("jrun ring start -host n3").isRefused(125, "already running", "n1");
+        run("jrun ring add n1").isRefused(125, "n1 is already a member");
+        run("jrun ring remove n3").isRefused(125, "n3 is not a member");
+        runOn(host("n1"), "jrun ring add n3:3").succeedsQuietly().mentions("3 members, on n1, n2, n3");
+        cluster().refuseAllLogins();
+
+        run("jrun hostname").succeedsQuietly().printsLines("n1", "n1", "n2", "n3", "n3", "n3");
+        runOn(host("n3"), "jrun -host head,n2 hostname").succeedsQuietly().printsLines("head", "n2");
+        run("jrun ring test").succeedsQuietly().mentions("a message went round 4 hosts in ");
+
+        Running onN2 = start("jrun -host n1,n2 ./hold").awaitOutput(2, "on ");
+        Running elsewhere = start("jrun -host n1,n3 ./hold").awaitOutput(2, "on ");
+        run("jrun ring remove n2").succeedsQuietly().mentions("2 members, on n1, n3");
+        assertThat(host("n2").processes()).isEmpty();
+        onN2.endsPromptly().hasStatus(125).reports("member on n2 was stopped");
+        run(WARM + "-host n2 hostname").isRefused(125, "no member on n2");
+        assertThat(run("jrun ring status").succeedsQuietly().stdout())
+                .startsWith("ring 'default': 2 members, 1 job\n")
+                .containsPattern("n3 +up +\\d+ +3 +\\d+ +[\\d.]+ +1 +1\n")
+                .containsPattern("job \\w+  from head  2 ranks on n1, n3  \\./hold\n");
+
+        runOn(host("n3"), "jrun ring stop").succeedsQuietly();
+        assertThat(cluster().hosts()).allSatisfy(host -> {
+            assertThat(host.rankProcesses()).isEmpty();
+            assertThat(host.temporaryFiles()).isEmpty();
+        });
+        assertThat(elsewhere.endsPromptly().reports("was stopped").status()).isNotZero();
+    }
+
+    @Test
+    void jobsSideBySideSpreadOverFreeSlotsFromAnyMember() {
+        run("jrun ring start -host head:2,n1:2,n2:2").succeedsQuietly();
+        Running first = start("jrun -np 3 ./hold").awaitOutput(3, "on ");
+        Running second = start("jrun -np 1 ./hold").awaitOutput("on ");
+        Await.within(
+                Await.PATIENCE,
+                () -> assertThat(RingStatus.on(host("n1"), work).jobs())
+                        .extracting(RingStatus.Job::startedOn, RingStatus.Job::ranks)
+                        .containsExactly(
+                                tuple("head", Map.of("head", 2, "n1", 1)), tuple("head", Map.of("n1", 1))));
+        Running third = work.start(host("n1"), "jrun -np 2 ./hold").awaitOutput(2, "on ");
+
+        RingStatus status = RingStatus.on(host("n2"), work);
+        assertThat(status.entrance()).isNull();
+        assertThat(status.members())
+                .extracting(RingStatus.Member::host, RingStatus.Member::slots, RingStatus.Member::ranks)
+                .containsExactly(tuple("head", 2, 2), tuple("n1", 2, 2), tuple("n2", 2, 2));
+        release();
+        first.await().succeedsQuietly().printsLines("on head", "on head", "on n1");
+        second.await().succeedsQuietly().printsLines("on n1");
+        third.await().succeedsQuietly().printsLines("on n2", "on n2");
+        run("jrun ring stop").succeedsQuietly();
+    }
+
+    @Test
+    void ringsOfOtherNamesAndOtherUsersAreApart() {
+        Host guest = cluster().headAsGuest();
+        run("chmod 755 .; jrun ring start -host n1").succeedsQuietly();
+
+        runOn(guest, WARM + "id -un").isRefused(125, "you have no ring on head");
+        runOn(guest, "jrun ring status").isRefused(1, "you have no ring");
+        runOn(guest, "jrun ring stop").hasStatus(0).reports("you have no ring");
+        runOn(guest, "jrun ring start -host n1").succeedsQuietly();
+        run("jrun ring start --name other -host n2").succeedsQuietly().mentions("ring 'other'");
+
+        String who = "sh -c 'echo $(id -un) $(hostname)'";
+        runOn(guest, WARM + who).succeedsQuietly().printsLines("guest n1");
+        run(WARM + "--ring other " + who).succeedsQuietly().printsLines("root n2");
+        run("JRUN_RING=other " + WARM + who).succeedsQuietly().printsLines("root n2");
+        runOn(guest, "jrun ring stop").succeedsQuietly();
+        run("JRUN_RING=other jrun ring stop").succeedsQuietly();
+        run(WARM + who).succeedsQuietly().printsLines("root n1");
+        run("jrun ring stop").succeedsQuietly();
+    }
+
+    @Test
+    void startThatFailsOnOneHostLeavesNoMemberAnywhere() {
+        run("jrun ring start -host n1,nowhere").isRefused(125, "nowhere");
+        run("jrun ring start -host n1,10.77.0.1").isRefused(125, "already has a member", "only once");
+    }
+
+    @Test
+    void commandsSayWhenThereIsNoRingOrTheLineIsBad() {
+        for (String command : List.of("test", "add a")) {
+            runLocally("jrun ring --name absent " + command).isRefused(1, "you have no ring 'absent'", "ring start");
+        }
+        runLocally("jrun ring strat").isRefused(125, "no command 'strat'");
+        runLocally("jrun ring --help").succeedsQuietly().mentions("jrun ring add HOST");
+    }
+}
