@@ -69,8 +69,7 @@ class RingIT extends ProductTest {
                 Await.PATIENCE,
                 () -> assertThat(RingStatus.on(host("n1"), work).jobs())
                         .extracting(RingStatus.Job::startedOn, RingStatus.Job::ranks)
-                        .containsExactly(
-                                tuple("head", Map.of("head", 2, "n1", 1)), tuple("head", Map.of("n1", 1))));
+                        .containsExactly(tuple("head", Map.of("head", 2, "n1", 1)), tuple("head", Map.of("n1", 1))));
         Running third = work.start(host("n1"), "jrun -np 2 ./hold").awaitOutput(2, "on ");
 
         RingStatus status = RingStatus.on(host("n2"), work);

@@ -75,7 +75,8 @@ final class Trial {
         Fault fault = scenario.fault();
         // A daemon outlives a clean run by design, and nobody is left to find it after a KILL.
         boolean withDaemon = !fault.isHarmless()
- && !List.of(Fault.KILL_AGENT, Fault.KILL_JRUN, Fault.KILL_OWN_MEMBER).contains(fault);
+                && !List.of(Fault.KILL_AGENT, Fault.KILL_JRUN, Fault.KILL_OWN_MEMBER)
+                        .contains(fault);
         return (withDaemon ? "setsid sleep 600 &>/dev/null &\n" : "")
                 + "seq -f \"$JRUN_RANK line %.0f\" " + scenario.lines() + "\n"
                 + scenario.workload().script();
@@ -90,10 +91,22 @@ final class Trial {
                                 + (scenario.duringStartup() ? " --start-timeout 15" : "");
                     case STALL_READER -> "--lost-after " + LOST_AFTER_SECONDS;
                     case SHORT_CUT -> "--lost-after " + 2 * LOST_AFTER_SECONDS;
-                    case NONE, KILL_RANK, KILL_AGENT, KILL_JRUN, SIGNAL_JRUN, KILL_OWN_MEMBER, KILL_OTHER_MEMBER, STOP_RING -> "";
+                    case NONE,
+                            KILL_RANK,
+                            KILL_AGENT,
+                            KILL_JRUN,
+                            SIGNAL_JRUN,
+                            KILL_OWN_MEMBER,
+                            KILL_OTHER_MEMBER,
+                            STOP_RING -> "";
                 };
         return "jrun %s --grace 1 %s --fanout %d -np %d -host %s ./rank"
-                .formatted(scenario.warm() ? "--launcher ring" : "", limits, scenario.fanout(), scenario.size(), String.join(",", scenario.hosts()));
+                .formatted(
+                        scenario.warm() ? "--launcher ring" : "",
+                        limits,
+                        scenario.fanout(),
+                        scenario.size(),
+                        String.join(",", scenario.hosts()));
     }
 
     private void strike(Running job) {
@@ -183,12 +196,14 @@ final class Trial {
 
     private void checkFailure(Result result) {
         switch (scenario.fault()) {
-            case NONE, SHORT_CUT, STALL_READER, KILL_OTHER_MEMBER -> throw new IllegalStateException("a harmless fault");
+            case NONE, SHORT_CUT, STALL_READER, KILL_OTHER_MEMBER ->
+                throw new IllegalStateException("a harmless fault");
             case KILL_RANK -> result.hasStatus(137).reports("rank " + scenario.victimRank(), scenario.victim());
             case KILL_AGENT -> result.hasStatus(125).reports(scenario.victim());
             case KILL_JRUN -> result.hasStatus(137);
             case KILL_OWN_MEMBER -> result.hasStatus(125).reports("ring");
-            case STOP_RING -> assertThat(result.reports("ring").status()).as("%s", result).isIn(125, 143);
+            case STOP_RING ->
+                assertThat(result.reports("ring").status()).as("%s", result).isIn(125, 143);
             case SIGNAL_JRUN -> result.hasStatus(caughtTheJvmBooting(result) ? 1 : 143);
             case LONG_CUT -> {
                 if (scenario.workload().isMpi() && scenario.duringStartup()) {

@@ -47,7 +47,8 @@ record TrialRing(Scenario scenario, Cluster cluster, Workspace work) {
 
     List<LiveProcess> clients() {
         return cluster.host("head").processes().stream()
-                .filter(process -> process.name().equals("jrun") && process.arguments().contains("./rank"))
+                .filter(process ->
+                        process.name().equals("jrun") && process.arguments().contains("./rank"))
                 .toList();
     }
 

@@ -26,7 +26,8 @@ final class Succession {
         Charter charter = enrolment.charter();
         Channel channel;
         try {
-            channel = new Channel(loop, PrivateSocket.connect(Charter.socketName(charter.name(), charter.allocation())));
+            channel =
+                    new Channel(loop, PrivateSocket.connect(Charter.socketName(charter.name(), charter.allocation())));
         } catch (Errno nobody) {
             return;
         }

@@ -45,8 +45,7 @@ class MembershipTest {
     }
 
     @Property(seed = "2", tries = 300)
-    void hostThatIsCutOffForAnyTimeTakesNoOtherWithIt(
-            @ForAll @IntRange(min = 3, max = 8) int size, @ForAll long seed) {
+    void hostThatIsCutOffForAnyTimeTakesNoOtherWithIt(@ForAll @IntRange(min = 3, max = 8) int size, @ForAll long seed) {
         var random = new Random(seed);
         var ring = new SimulatedRing(size, random);
         Node victim = ring.nodes.get(random.nextInt(size));

@@ -47,7 +47,10 @@ final class SimulatedRing {
     }
 
     private Node nodeOf(Member member) {
-        return nodes.stream().filter(node -> node.member.equals(member)).findAny().orElseThrow();
+        return nodes.stream()
+                .filter(node -> node.member.equals(member))
+                .findAny()
+                .orElseThrow();
     }
 
     /** Arrives once the two can reach each other, unless that takes longer than the limit. */
