@@ -5,9 +5,7 @@ import dev.jrun.launcher.loop.Timers;
 import dev.jrun.launcher.loop.Timers.Timer;
 import dev.jrun.launcher.process.Origin;
 import dev.jrun.posix.libc.Signal;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the whole job answer to the signals that the terminal, the shell and the user send to jrun. */
@@ -17,7 +15,7 @@ final class JobControl {
 
     private final Timers loop;
     private final Origin origin;
-    private final Map<String, Coordinator> jobs = new LinkedHashMap<>();
+    private @Nullable Coordinator job;
     private @Nullable Timer stop;
 
     /** One that came between two jobs is for the next. */
@@ -32,8 +30,8 @@ final class JobControl {
         origin.deliverSignals(this::signalled);
     }
 
-    void control(String id, Coordinator job) {
-        jobs.put(id, job);
+    void control(Coordinator started) {
+        job = started;
         Signal waiting = unclaimed;
         unclaimed = null;
         if (waiting != null) {
@@ -41,8 +39,8 @@ final class JobControl {
         }
     }
 
-    void release(String id) {
-        jobs.remove(id);
+    void release() {
+        job = null;
     }
 
     @Nullable
@@ -53,7 +51,7 @@ final class JobControl {
     void dismiss(String problem) {
         interruption = Signal.TERM;
         unclaimed = Signal.TERM;
-        List.copyOf(jobs.values()).forEach(job -> job.endOnRequest(Signal.TERM, problem));
+        tellJob(running -> running.endOnRequest(Signal.TERM, problem));
     }
 
     private void signalled(Signal signal) {
@@ -61,12 +59,12 @@ final class JobControl {
         interruption = ends ? signal : interruption;
         if (signal == Signal.CONT) {
             resume();
-        } else if (jobs.isEmpty() && ends) {
+        } else if (job == null && ends) {
             unclaimed = signal;
         } else if (signal != Signal.TSTP) {
-            List.copyOf(jobs.values()).forEach(job -> job.signalled(signal));
+            tellJob(running -> running.signalled(signal));
         } else if (stop == null) {
-            jobs.values().forEach(job -> job.suspend(true));
+            tellJob(running -> running.suspend(true));
             stop = loop.after(STOP_DELAY_MILLIS, origin::stop);
         }
     }
@@ -75,7 +73,13 @@ final class JobControl {
         if (stop != null) {
             stop.cancel();
             stop = null;
-            jobs.values().forEach(job -> job.suspend(false));
+            tellJob(running -> running.suspend(false));
+        }
+    }
+
+    private void tellJob(Consumer<Coordinator> order) {
+        if (job != null) {
+            order.accept(job);
         }
     }
 }

@@ -30,7 +30,6 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gives coordinators the surroundings of a job's origin. Owned by the loop's thread. */
@@ -108,12 +107,6 @@ public final class Runner {
 
     /** As {@link #run}, but the socket stays open, so that no order is lost between two attempts. */
     public int runAttempt(Job job, Streams streams, List<Aide> aides, JobSocket socket) throws Errno {
-        start(job, streams, aides, socket, machine.loop()::stop);
-        return machine.loop().run();
-    }
-
-    /** Until {@code exit} is given its status, the job gets its origin's signals. */
-    public void start(Job job, Streams streams, List<Aide> aides, JobSocket socket, IntConsumer exit) throws Errno {
         EventLoop loop = machine.loop();
         String id = HexFormat.of().formatHex(FileSystem.read("/dev/urandom", JOB_ID_BYTES));
         var launch = new Launch(id, job, inheritance(job.settings()));
@@ -130,11 +123,12 @@ public final class Runner {
         allAides.add(service);
         allAides.add(socket);
         var coordinator = new Coordinator(launch, caller, loop, streams, connectors, allAides, status -> {
-            signals.release(id);
-            exit.accept(status);
+            signals.release();
+            loop.stop(status);
         });
         service.steer(coordinator);
-        signals.control(id, coordinator);
+        signals.control(coordinator);
+        return loop.run();
     }
 
     private Connectors connectors(Launch launch, Machine ownHost, Connector own) {
