@@ -30,7 +30,9 @@ record TrialRing(Scenario scenario, Cluster cluster, Workspace work) {
                 () -> assertThat(RingStatus.on(cluster.host(WITNESS), work).lost())
                         .isEqualTo(lost));
         String[] left = hosts().stream().filter(host -> !lost.contains(host)).toArray(String[]::new);
-        run(WITNESS, "jrun --launcher ring hostname").succeedsQuietly().printsLines(left);
+        run(WITNESS, "jrun --launcher ring -np " + left.length + " hostname")
+                .succeedsQuietly()
+                .printsLines(left);
         cluster.heal(scenario.victim());
         stop();
     }
