@@ -65,13 +65,10 @@ static void *resize(void *memory, size_t bytes) {
 
 /* ---- The step before a warm rank's exec ---- */
 
-/* Applies one RESOURCE:SOFT:HARD or n:NICE. */
+/* Applies one RESOURCE:SOFT:HARD. */
 static bool apply_setting(const char *setting) {
-    int resource, niceness, end = 0;
+    int resource, end = 0;
     unsigned long long soft, hard;
-    if (sscanf(setting, "n:%d%n", &niceness, &end) == 1 && !setting[end]) {
-        return setpriority(PRIO_PROCESS, 0, niceness) == 0;
-    }
     if (sscanf(setting, "%d:%llu:%llu%n", &resource, &soft, &hard, &end) == 3 && !setting[end]) {
         struct rlimit limit = {.rlim_cur = soft, .rlim_max = hard};
         return setrlimit(resource, &limit) == 0;
@@ -88,7 +85,7 @@ static int step(int argc, char **argv) {
     char *path = argv[2];
     for (char *setting = strtok(argv[1], ","); setting; setting = strtok(NULL, ",")) {
         if (!apply_setting(setting)) {
-            say("cannot set the limit or priority %s for %s: %s", setting, path, strerror(errno));
+            say("cannot set the limit %s for %s: %s", setting, path, strerror(errno));
             return CANNOT_RUN;
         }
     }

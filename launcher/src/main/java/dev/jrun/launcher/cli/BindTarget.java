@@ -5,6 +5,7 @@ import dev.jrun.launcher.job.Binding.CpuLists;
 import dev.jrun.launcher.job.Binding.Group;
 import dev.jrun.launcher.job.Binding.Level;
 import dev.jrun.launcher.job.Binding.Overload;
+import dev.jrun.launcher.text.Words;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Locale;
@@ -54,7 +55,7 @@ final class BindTarget {
             case "if-supported" -> optional = true;
             case "ordered" -> {}
             default ->
-                throw given.invalid("jrun doesn't know " + Given.quoted(modifier)
+                throw given.invalid("jrun doesn't know " + Words.quoted(modifier)
                         + ". It knows overload-allowed, no-overload and if-supported.");
         }
     }

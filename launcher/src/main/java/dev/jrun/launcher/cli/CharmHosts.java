@@ -3,6 +3,7 @@ package dev.jrun.launcher.cli;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.placement.Demand;
 import dev.jrun.launcher.placement.Layout;
+import dev.jrun.launcher.text.Words;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.scheduler.Host;
 import dev.jrun.scheduler.HostSlots;
@@ -170,8 +171,8 @@ final class CharmHosts {
                     : new Given(Option.REMOTE_SHELL, "++shell", List.of(node.shell()));
             if (shell != null && !shell.value().equals(its.value())) {
                 throw new LaunchException(
-                        "++shell differs between hosts: " + Given.quoted(shell.value()) + " and "
-                                + Given.quoted(its.value()) + " for "
+                        "++shell differs between hosts: " + Words.quoted(shell.value()) + " and "
+                                + Words.quoted(its.value()) + " for "
                                 + node.host().name(),
                         "jrun logs in to all in one way. Put the differences in ~/.ssh/config.");
             }

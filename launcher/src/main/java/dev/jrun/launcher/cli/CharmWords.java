@@ -1,6 +1,7 @@
 package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.text.Words;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,13 +84,13 @@ final class CharmWords {
     private static LaunchException refusal(String word) {
         if (!word.startsWith(END_OF_OPTIONS) || word.equals(END_OF_OPTIONS)) {
             return new LaunchException(
-                    Given.quoted(word) + " is not an option of charmrun's",
+                    Words.quoted(word) + " is not an option of charmrun's",
                     "If it is the Charm++ runtime's, put it after the program's name.");
         }
         String name = word.split("[0-9=]", 2)[0];
         Option meant = Option.ofCharmrun(name);
         return new LaunchException(
-                "unknown option " + Given.quoted(word),
+                "unknown option " + Words.quoted(word),
                 meant == null || meant.valueLabels().isEmpty()
                         ? "jrun --help lists the options. After a lone ++, all words go to the program."
                         : "Write it as " + name + " " + meant.valueLabels().getFirst() + ".");

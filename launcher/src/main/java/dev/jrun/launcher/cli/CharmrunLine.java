@@ -2,6 +2,7 @@ package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.placement.Layout;
+import dev.jrun.launcher.text.Words;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,8 +74,8 @@ final class CharmrunLine {
                 given.option().topic() == Topic.CHARM ? new GivenOptions(jobOptions).last(given.option()) : null;
         if (earlier != null && !earlier.values().equals(given.values())) {
             throw new LaunchException(
-                    given.spelling() + " is given as both " + Given.quoted(earlier.value()) + " and "
-                            + Given.quoted(given.value()),
+                    given.spelling() + " is given as both " + Words.quoted(earlier.value()) + " and "
+                            + Words.quoted(given.value()),
                     "Keep one of them.");
         }
     }

@@ -1,6 +1,7 @@
 package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.text.Words;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
@@ -13,8 +14,6 @@ import java.util.List;
 record Given(Option option, String spelling, List<String> values) {
     /** A year. */
     static final int MAX_SECONDS = 31_536_000;
-
-    private static final int LONGEST_QUOTE = 200;
 
     String value() {
         return values.getFirst();
@@ -60,12 +59,7 @@ record Given(Option option, String spelling, List<String> values) {
     }
 
     LaunchException invalid(String remedy) {
-        return new LaunchException("invalid value " + quoted(value()) + " for " + spelling, remedy);
-    }
-
-    /** A file given by mistake may have words of any length. */
-    static String quoted(String word) {
-        return "'" + (word.length() > LONGEST_QUOTE ? word.substring(0, LONGEST_QUOTE) + "..." : word) + "'";
+        return new LaunchException("invalid value " + Words.quoted(value()) + " for " + spelling, remedy);
     }
 
     static boolean isDigits(String text) {

@@ -1,6 +1,7 @@
 package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.text.Words;
 import dev.jrun.posix.libc.Signal;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -70,7 +71,7 @@ public record JobCommandLine(
             } else if (word.isEmpty()) {
                 throw new LaunchException("the job's id is empty", "Is a shell variable unset?");
             } else if (word.startsWith("-") || job != null) {
-                throw new LaunchException("jrun " + name + " does not take " + Given.quoted(word), remedy);
+                throw new LaunchException("jrun " + name + " does not take " + Words.quoted(word), remedy);
             } else {
                 job = word;
             }
@@ -93,7 +94,7 @@ public record JobCommandLine(
             }
         }
         throw new LaunchException(
-                command + " can't send the signal " + Given.quoted(word),
+                command + " can't send the signal " + Words.quoted(word),
                 "Give one of "
                         + String.join(", ", signals.stream().map(Signal::name).toList()) + ".");
     }

@@ -5,6 +5,7 @@ import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.placement.Demand;
 import dev.jrun.launcher.placement.Layout;
+import dev.jrun.launcher.text.Words;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -125,7 +126,7 @@ final class JobReader {
             if (segments.size() > 1 && demands.get(i).rankCount() == Demand.ONE_PER_SLOT) {
                 throw new LaunchException(
                         segments.get(i).where() + "no rank count for "
-                                + Given.quoted(segments.get(i).command().getFirst()),
+                                + Words.quoted(segments.get(i).command().getFirst()),
                         "Where a job has several programs, give each its own -np.");
             }
         }

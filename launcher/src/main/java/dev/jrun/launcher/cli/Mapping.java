@@ -5,6 +5,7 @@ import dev.jrun.launcher.job.Binding.Group;
 import dev.jrun.launcher.job.Binding.Level;
 import dev.jrun.launcher.placement.Dealing.Order;
 import dev.jrun.launcher.placement.Layout;
+import dev.jrun.launcher.text.Words;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -92,7 +93,7 @@ final class Mapping {
             case "hwtcpus" -> imply(given, Option.USE_HWTHREADS);
             case "corecpus", "inherit", "noinherit" -> {}
             default ->
-                throw given.invalid("jrun doesn't know " + Given.quoted(modifier)
+                throw given.invalid("jrun doesn't know " + Words.quoted(modifier)
                         + ". It knows PE=N, SPAN, OVERSUBSCRIBE, NOOVERSUBSCRIBE, NOLOCAL and HWTCPUS.");
         }
         if (rankFile != null && order == Order.MENTIONS) {
@@ -131,7 +132,7 @@ final class Mapping {
 
     private static int number(Given given, String word, int most) {
         if (!Given.isDigits(word) || word.length() > 9 || Integer.parseInt(word) < 1 || Integer.parseInt(word) > most) {
-            throw given.invalid("In place of " + Given.quoted(word) + ", give a whole number from 1 to " + most + ".");
+            throw given.invalid("In place of " + Words.quoted(word) + ", give a whole number from 1 to " + most + ".");
         }
         return Integer.parseInt(word);
     }

@@ -1,6 +1,7 @@
 package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.text.Words;
 import dev.jrun.posix.libc.Signal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -111,7 +112,7 @@ public final class MpdLine {
             } else if (operands.size() < command.maxOperands) {
                 operands.add(word);
             } else {
-                throw misuse("does not take " + Given.quoted(word));
+                throw misuse("does not take " + Words.quoted(word));
             }
         }
         for (String name : List.of("--kill", "--clean")) {
@@ -128,7 +129,7 @@ public final class MpdLine {
         String[] parts = word.split("=", 2);
         String flag = command.flagSpelled(parts[0]);
         if (flag == null || (parts.length > 1 && !flag.endsWith("="))) {
-            throw misuse("does not take " + Given.quoted(word));
+            throw misuse("does not take " + Words.quoted(word));
         }
         String value = "";
         if (flag.endsWith("=")) {

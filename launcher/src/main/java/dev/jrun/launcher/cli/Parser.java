@@ -1,6 +1,7 @@
 package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Stack;
@@ -168,7 +169,7 @@ final class Parser implements IParameterConsumer {
             throw UnknownOption.refusal(spellingIn(rest.peek()));
         } else if (rest.peek().startsWith(EN_DASH) || rest.peek().startsWith(EM_DASH)) {
             throw new LaunchException(
-                    Given.quoted(rest.peek()) + " begins with a typographic dash", "Replace it with a plain '-'.");
+                    Words.quoted(rest.peek()) + " begins with a typographic dash", "Replace it with a plain '-'.");
         }
         var command = new ArrayList<String>();
         while (!rest.isEmpty() && !rest.peek().equals(NEXT_PROGRAM)) {

@@ -13,6 +13,7 @@ import dev.jrun.launcher.placement.Dealing;
 import dev.jrun.launcher.placement.Dealing.Order;
 import dev.jrun.launcher.placement.Layout;
 import dev.jrun.launcher.placement.RankFile;
+import dev.jrun.launcher.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -175,7 +176,7 @@ final class PlacementChoices {
                 case "map", "map-devel" -> showsRanks = true;
                 case "alloc", "allocation" -> showsSlots = true;
                 default ->
-                    warnings.add(given.spelling() + " " + Given.quoted(word)
+                    warnings.add(given.spelling() + " " + Words.quoted(word)
                             + " has no effect: jrun shows bindings, map and allocation");
             }
         }

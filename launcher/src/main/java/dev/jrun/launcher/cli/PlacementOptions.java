@@ -8,6 +8,7 @@ import dev.jrun.launcher.placement.Demand;
 import dev.jrun.launcher.placement.Layout;
 import dev.jrun.launcher.placement.Planner;
 import dev.jrun.launcher.placement.RankFile;
+import dev.jrun.launcher.text.Words;
 import dev.jrun.scheduler.HostSlots;
 import java.util.HashMap;
 import java.util.List;
@@ -117,7 +118,7 @@ final class PlacementOptions {
                 if (earlier != null && !earlier.values().equals(given.values())) {
                     throw new LaunchException(
                             given.spelling() + " applies to the whole job, but is given as both "
-                                    + Given.quoted(earlier.value()) + " and " + Given.quoted(given.value()),
+                                    + Words.quoted(earlier.value()) + " and " + Words.quoted(given.value()),
                             "Give it once, or place each rank with --rankfile.");
                 }
             }

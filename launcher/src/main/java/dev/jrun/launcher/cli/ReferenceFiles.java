@@ -2,6 +2,7 @@ package dev.jrun.launcher.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.jrun.launcher.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,14 +85,14 @@ public final class ReferenceFiles {
                         "# @DESCRIPTIONS@",
                         offered.stream()
                                 .flatMap(option -> option.spellings().stream()
-                                        .map(word -> quote(word + ":" + option.description())))
+                                        .map(word -> Words.quotedForShell(word + ":" + option.description())))
                                 .collect(joining("\n    ")));
     }
 
     private static String valuesCase(Option option) {
         return option.spellings().stream().map(Option::withoutDashes).collect(joining(" | "))
                 + option.valueLabels().stream()
-                        .map(label -> quote(kindOf(option, label)))
+                        .map(label -> Words.quotedForShell(kindOf(option, label)))
                         .collect(joining(" ", ") pending=(", ") ;;"));
     }
 
@@ -112,9 +113,5 @@ public final class ReferenceFiles {
             return "directory";
         }
         return label.equals("PROGRAM") ? "command" : choices.isEmpty() ? "text" : choices;
-    }
-
-    private static String quote(String text) {
-        return "'" + text.replace("'", "'\\''") + "'";
     }
 }

@@ -7,6 +7,7 @@ import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.job.Placement;
 import dev.jrun.launcher.job.Program;
+import dev.jrun.launcher.text.Words;
 import dev.jrun.scheduler.Host;
 import dev.jrun.scheduler.HostSlots;
 import java.util.ArrayDeque;
@@ -92,7 +93,7 @@ public record RingArguments(
         }
         String hostList = verb == Verb.ADD || verb == Verb.REMOVE ? takeHosts(verb, rest) : "";
         if (verb != Verb.START && verb != Verb.ADD && !rest.isEmpty()) {
-            throw refusal(verb, Given.quoted(rest.getFirst()));
+            throw refusal(verb, Words.quoted(rest.getFirst()));
         }
         return new RingArguments(verb, name, json, idleMillis, hostList, List.copyOf(rest));
     }
@@ -101,7 +102,7 @@ public record RingArguments(
     public static String checkedName(String name, String origin) {
         if (name.length() > MAX_NAME || !name.matches("[A-Za-z0-9_][A-Za-z0-9_.-]*")) {
             throw new LaunchException(
-                    "invalid value " + Given.quoted(name) + " for " + origin,
+                    "invalid value " + Words.quoted(name) + " for " + origin,
                     "A ring's name has up to " + MAX_NAME + " letters, digits, '_', '.' and '-'.");
         }
         return name;
@@ -112,7 +113,7 @@ public record RingArguments(
             throw new LaunchException(
                     rest.isEmpty()
                             ? "jrun ring needs a command"
-                            : "jrun ring has no command " + Given.quoted(rest.getFirst()),
+                            : "jrun ring has no command " + Words.quoted(rest.getFirst()),
                     "Give start, status, test, add, remove or stop. To start a program named ring, write jrun -- ring.");
         }
         return Verb.valueOf(rest.removeFirst().toUpperCase(Locale.ROOT));

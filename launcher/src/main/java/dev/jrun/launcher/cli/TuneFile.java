@@ -1,6 +1,7 @@
 package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.text.Words;
 import dev.jrun.posix.ByteText;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,6 +64,6 @@ final class TuneFile {
     }
 
     private static LaunchException unexpected(WordFile.Line line, String word) {
-        return new LaunchException(line.place() + ": unexpected " + Given.quoted(word), FORMS);
+        return new LaunchException(line.place() + ": unexpected " + Words.quoted(word), FORMS);
     }
 }

@@ -1,6 +1,7 @@
 package dev.jrun.launcher.cli;
 
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.text.Words;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -16,7 +17,7 @@ final class UnknownOption {
                 .map(meant -> "Did you mean " + meant + "? ")
                 .orElse("");
         return new LaunchException(
-                "unknown option " + Given.quoted(spelling), guess + "jrun --help lists the options.");
+                "unknown option " + Words.quoted(spelling), guess + "jrun --help lists the options.");
     }
 
     /** As in {@code -np4}. */

@@ -9,6 +9,7 @@ import dev.jrun.launcher.job.Binding;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.text.RankRanges;
+import dev.jrun.launcher.text.Words;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -93,7 +94,7 @@ public final class TextPlan {
 
     /** Shows where a word begins and ends. */
     private static String quoted(String word) {
-        return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+        return PLAIN_WORD.matcher(word).matches() ? word : Words.quotedForShell(word);
     }
 
     private static String noun(int count, String singular) {

@@ -125,7 +125,7 @@ public final class Wire {
         while (!unsealed.isEmpty() && output.unsentBytes() < SEALED_AT_ONCE_BYTES) {
             ByteBuffer next = unsealed.getFirst();
             int length = Math.min(next.remaining(), SEALED_AT_ONCE_BYTES);
-            output.write(seal.close(next.array(), next.position(), length));
+            output.write(seal.close(next.array(), next.arrayOffset() + next.position(), length));
             if (!next.position(next.position() + length).hasRemaining()) {
                 unsealed.removeFirst();
             }

@@ -4,6 +4,7 @@ import static java.util.regex.Pattern.CASE_INSENSITIVE;
 
 import dev.jrun.launcher.binding.Slot;
 import dev.jrun.launcher.job.LaunchException;
+import dev.jrun.launcher.text.Words;
 import dev.jrun.scheduler.Host;
 import dev.jrun.scheduler.HostList;
 import dev.jrun.scheduler.HostSlots;
@@ -20,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** What one of Open MPI's rank files says: each rank's host, and its cores there. */
 public final class RankFile {
     private static final int LONGEST_LINE = 4096;
-    private static final int LONGEST_QUOTE = 80;
     private static final Pattern LINE = Pattern.compile(
             "rank\\s*+(\\d{1,8})\\s*+=\\s*+([^\\s=,]++)(?:\\s++slots?\\s*+=\\s*+(.*+))?+", CASE_INSENSITIVE);
     private static final Pattern RELATIVE_HOST = Pattern.compile("\\+n(\\d{1,8})", CASE_INSENSITIVE);
@@ -61,13 +61,13 @@ public final class RankFile {
         }
         Matcher parts = LINE.matcher(line);
         if (!parts.matches()) {
-            throw new LaunchException(place + ": cannot read " + quoted(line), FORM);
+            throw new LaunchException(place + ": cannot read " + Words.quoted(line), FORM);
         }
         String slot = parts.group(3) == null
                 ? Slot.ALL
                 : SPACED_PUNCTUATION.matcher(parts.group(3)).replaceAll("$1");
         if (!Slot.isValid(slot)) {
-            throw new LaunchException(place + ": the slot " + quoted(slot) + " is not a list of cores", FORM);
+            throw new LaunchException(place + ": the slot " + Words.quoted(slot) + " is not a list of cores", FORM);
         }
         Matcher relative = RELATIVE_HOST.matcher(parts.group(2));
         Entry entry = relative.matches()
@@ -85,16 +85,12 @@ public final class RankFile {
         try {
             HostSlots mention = HostList.parse(word).getFirst();
             if (mention.slots() != HostSlots.UNSTATED) {
-                throw new LaunchException(place + ": the host " + quoted(word) + " has a slot count", FORM);
+                throw new LaunchException(place + ": the host " + Words.quoted(word) + " has a slot count", FORM);
             }
             return mention.host();
         } catch (InvalidHostsException e) {
             throw new LaunchException(place + ": " + e.problem(), FORM);
         }
-    }
-
-    private static String quoted(String text) {
-        return "'" + (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text) + "'";
     }
 
     int rankCount() {

@@ -4,6 +4,7 @@ import dev.jrun.env.Tuning;
 import dev.jrun.launcher.records.RunRecord.Facts;
 import dev.jrun.launcher.records.RunRecord.File;
 import dev.jrun.launcher.records.RunRecord.Seat;
+import dev.jrun.launcher.text.Words;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -169,7 +170,7 @@ final class Traits {
 
     private static String quoted(String word) {
         return word.isEmpty() || word.chars().anyMatch(each -> each <= ' ' || each == '\'')
-                ? "'" + word.replace("'", "'\\''") + "'"
+                ? Words.quotedForShell(word)
                 : word;
     }
 

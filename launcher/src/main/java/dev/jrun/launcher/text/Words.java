@@ -8,7 +8,19 @@ public final class Words {
     /** How many items a report names, so that it stays a few lines at any job size. */
     public static final int MAX_NAMED = 8;
 
+    private static final int LONGEST_QUOTE = 200;
+
     private Words() {}
+
+    /** A user's text in a message, cut short if it is long. */
+    public static String quoted(String text) {
+        return "'" + (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text) + "'";
+    }
+
+    /** As sh would need it, to take it for one word. */
+    public static String quotedForShell(String text) {
+        return "'" + text.replace("'", "'\\''") + "'";
+    }
 
     /** Such as "1 rank" or "3 ranks". */
     public static String count(long count, String noun) {
