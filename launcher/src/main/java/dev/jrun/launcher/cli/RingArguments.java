@@ -192,9 +192,9 @@ public record RingArguments(
 
     private void checkApplies(Given given) {
         Option option = given.option();
-        boolean namesHosts = List.of(Option.HOST_LIST, Option.HOST_RANGES, Option.HOST_FILE, Option.DEFAULT_HOST_FILE)
+        boolean onlyForStart = List.of(Option.HOST_LIST, Option.HOST_RANGES, Option.HOST_FILE, Option.DEFAULT_HOST_FILE, Option.INTERFACE, Option.PORT_RANGE)
                 .contains(option);
-        boolean applies = namesHosts || option == Option.INTERFACE || option == Option.PORT_RANGE
+        boolean applies = onlyForStart
                 ? verb == Verb.START
                 : (option.topic() == Topic.HOSTS && option != Option.NO_RING)
                         || List.of(Option.VERBOSE, Option.QUIET, Option.START_TIMEOUT)
