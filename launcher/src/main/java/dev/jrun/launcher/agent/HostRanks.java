@@ -54,7 +54,7 @@ final class HostRanks {
         var pathPrefixes = new ArrayList<>(files.directories());
         pathPrefixes.addAll(JobFiles.pathPrefixesOf(first));
         janitor = new Janitor(machine, mark, pathPrefixes);
-        descendants = new Descendants(machine.children(), mark, janitor.pid());
+        descendants = new Descendants(machine.children(), mark, janitor.firstPid());
         wireup = new HostWireup(machine, site.host(), files, descendants, site.uplink()::send);
     }
 
