@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 public final class PmiServer {
     static final int MAX_HELD_GETS_PER_RANK = 64;
     private static final int MAX_WORLD_NAME_BYTES = 256;
+    private static final String TOPOLOGY_KEY = "PMI_hwloc_xmlfile";
+
+    /** PMI-1 has no attributes, so these are asked of its store. */
+    private static final List<String> WORLD_KEYS = List.of(ProcessMapping.KEY, TOPOLOGY_KEY);
 
     private final World world;
     private final StartupListener listener;
@@ -75,7 +79,7 @@ public final class PmiServer {
             case Request.GetUniverseSize _ -> from.send(call.success("size", text(world.universeSize())));
             case Request.GetWorldAttribute(String key) -> from.send(call.value(worldAttribute(rank, key)));
             case Request.Get(String key) ->
-                from.send(call.value(key.equals(ProcessMapping.KEY) ? worldAttribute(rank, key) : store.get(key)));
+                from.send(call.value(WORLD_KEYS.contains(key) ? worldAttribute(rank, key) : store.get(key)));
             case Request.Put(String key, String value) -> {
                 store.put(key, value);
                 noteFile(value);
@@ -145,6 +149,10 @@ public final class PmiServer {
             // Only an MPI library asks for this, and MPICH 5 on one host then waits in shared memory, not in a barrier.
             listener.awaitsPeers(rank);
             return processMapping;
+        }
+        if (key.equals(TOPOLOGY_KEY)) {
+            String file = listener.topologyFile(rank);
+            return file.isEmpty() ? null : file;
         }
         return key.equals("universeSize") ? text(world.universeSize()) : null;
     }

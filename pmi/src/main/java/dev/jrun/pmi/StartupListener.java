@@ -28,6 +28,11 @@ public interface StartupListener {
      */
     void printed(int rank, byte[] text);
 
+    /** A file with this host's topology in hwloc's XML, which spares the rank its discovery. Empty if there is none. */
+    default String topologyFile(int rank) {
+        return "";
+    }
+
     /** A rank made a shared-memory file, which stays behind if the ranks are killed in start-up. */
     void madeFile(String path);
 

@@ -287,6 +287,12 @@ final class WorldRanks implements Wireup.Listener {
     }
 
     @Override
+    public int pidOf(int rank) {
+        Rank started = ranks.get(rank);
+        return started == null ? 0 : started.pid;
+    }
+
+    @Override
     public void cannotServe(int rank, String problem, String remedy) {
         site.onFailure()
                 .accept(

@@ -192,7 +192,13 @@ public record RingArguments(
 
     private void checkApplies(Given given) {
         Option option = given.option();
-        boolean onlyForStart = List.of(Option.HOST_LIST, Option.HOST_RANGES, Option.HOST_FILE, Option.DEFAULT_HOST_FILE, Option.INTERFACE, Option.PORT_RANGE)
+        boolean onlyForStart = List.of(
+                        Option.HOST_LIST,
+                        Option.HOST_RANGES,
+                        Option.HOST_FILE,
+                        Option.DEFAULT_HOST_FILE,
+                        Option.INTERFACE,
+                        Option.PORT_RANGE)
                 .contains(option);
         boolean applies = onlyForStart
                 ? verb == Verb.START

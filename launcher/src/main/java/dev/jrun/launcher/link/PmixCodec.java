@@ -73,7 +73,8 @@ public final class PmixCodec {
                                 new FrameWriter(BEGIN)
                                         .texts(m.libraryCandidates())
                                         .texts(m.rankLibraries())
-                                        .text(m.directory()),
+                                        .text(m.directory())
+                                        .text(m.topologyFile()),
                                 m.world());
                     case Add m -> write(new FrameWriter(ADD), m.world());
                     case Remove m -> new FrameWriter(REMOVE).text(m.world());
@@ -139,7 +140,7 @@ public final class PmixCodec {
     private static Order readOrder(FrameReader in) throws FrameException {
         Order order =
                 switch (in.tag()) {
-                    case BEGIN -> new Begin(in.texts(), in.texts(), in.text(), readWorld(in));
+                    case BEGIN -> new Begin(in.texts(), in.texts(), in.text(), in.text(), readWorld(in));
                     case ADD -> new Add(readWorld(in));
                     case REMOVE -> new Remove(in.text());
                     case QUESTION -> new Question(in.number(), in.bytes());

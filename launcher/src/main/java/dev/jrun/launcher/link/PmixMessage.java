@@ -15,7 +15,12 @@ public sealed interface PmixMessage {
     sealed interface Event extends PmixMessage {}
 
     /** A job begins. The helper's first one also loads libpmix. */
-    record Begin(List<String> libraryCandidates, List<String> rankLibraries, String directory, World world)
+    record Begin(
+            List<String> libraryCandidates,
+            List<String> rankLibraries,
+            String directory,
+            String topologyFile,
+            World world)
             implements Order {}
 
     record Add(World world) implements Order {}

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * errands. Owned by the loop's thread.
  */
 public final class HostWireup {
+    final Machine machine;
     final EventLoop loop;
     final int host;
     final JobFiles files;
@@ -33,6 +34,7 @@ public final class HostWireup {
 
     public HostWireup(Machine machine, int host, JobFiles files, Descendants descendants, Consumer<Message.Up> parent)
             throws Errno {
+        this.machine = machine;
         loop = machine.loop();
         this.host = host;
         this.files = files;

@@ -86,7 +86,7 @@ public final class PmixHelperProcess {
                 confirm();
             }
             case PmixMessage.Add(World world) -> {
-                server().add(world, new Forwarder(world.name()));
+                server().add(world, new Forwarder(world.name(), ""));
                 confirm();
             }
             case PmixMessage.Remove(String world) -> {
@@ -107,7 +107,7 @@ public final class PmixHelperProcess {
 
     private void begin(PmixMessage.Begin job) throws PmixUnavailableException {
         jobCount++;
-        var listener = new Forwarder(job.world().name());
+        var listener = new Forwarder(job.world().name(), job.topologyFile());
         if (server == null) {
             server = PmixServer.start(
                     job.libraryCandidates(), job.rankLibraries(), job.world(), job.directory(), listener, this::locked);
@@ -149,9 +149,16 @@ public final class PmixHelperProcess {
     /** Called with the lock held. */
     private final class Forwarder implements StartupListener {
         private final String world;
+        private final String topologyFile;
 
-        Forwarder(String world) {
+        Forwarder(String world, String topologyFile) {
             this.world = world;
+            this.topologyFile = topologyFile;
+        }
+
+        @Override
+        public String topologyFile(int rank) {
+            return topologyFile;
         }
 
         @Override

@@ -54,7 +54,15 @@ final class PmixProxy implements PmixService {
     public void start(Libraries libraries, Wireup first, String directory, IntConsumer started) {
         this.first = first;
         worlds.put(first.world.name(), first);
-        begin(new PmixMessage.Begin(libraries.candidates(), libraries.ofRank(), directory, first.world), started);
+        // Some ranks may not have loaded their libraries yet.
+        String topologyFile = first.site.ranks().stream()
+                .map(first::topologyFile)
+                .filter(file -> !file.isEmpty())
+                .findFirst()
+                .orElse("");
+        begin(
+                new PmixMessage.Begin(libraries.candidates(), libraries.ofRank(), directory, topologyFile, first.world),
+                started);
     }
 
     private void begin(PmixMessage.Begin order, IntConsumer started) {

@@ -6,6 +6,7 @@ import dev.jrun.launcher.job.Program;
 import dev.jrun.launcher.link.Message;
 import dev.jrun.launcher.loop.Channel;
 import dev.jrun.launcher.loop.Timers.Timer;
+import dev.jrun.launcher.process.Machine;
 import dev.jrun.pmi.Errand;
 import dev.jrun.pmi.PmiServer;
 import dev.jrun.pmi.StartupEnvironment;
@@ -48,6 +49,9 @@ public final class Wireup implements StartupListener {
 
         /** Of the ranks that are running here. */
         List<Integer> pids();
+
+        /** 0 for one that has not started. */
+        int pidOf(int rank);
 
         void aborted(int rank, int code, String message);
 
@@ -279,6 +283,12 @@ public final class Wireup implements StartupListener {
         if (!shared.isClosed()) {
             listener.printed(rank, text);
         }
+    }
+
+    @Override
+    public String topologyFile(int rank) {
+        Machine member = shared.machine.member();
+        return member == null ? "" : HwlocFiles.suiting(listener.pidOf(rank), member);
     }
 
     @Override

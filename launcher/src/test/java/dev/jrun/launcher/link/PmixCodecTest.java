@@ -21,7 +21,7 @@ class PmixCodecTest {
     @Test
     void everyOrderArrivesAsSent() throws FrameException {
         List<Order> orders = List.of(
-                new PmixMessage.Begin(List.of("x", "y"), List.of("z"), "/tmp/\u00ff", WORLD),
+                new PmixMessage.Begin(List.of("x", "y"), List.of("z"), "/tmp/\u00ff", "/proc/1/fd/9", WORLD),
                 new PmixMessage.Add(WORLD),
                 new PmixMessage.Remove("job@1"),
                 new PmixMessage.Question(1, BYTES),

@@ -63,8 +63,9 @@ public final class PmixServer {
         worlds.add(world, listener);
         BitSet ranks = world.localRanks();
         try (var arena = Arena.ofConfined()) {
+            String topologyFile = ranks.isEmpty() ? "" : listener.topologyFile(ranks.nextSetBit(0));
             library.registerNamespace(
-                    world.name(), ranks.cardinality(), new Registration(arena, world, directory).world());
+                    world.name(), ranks.cardinality(), new Registration(arena, world, directory).world(topologyFile));
         }
         for (int rank = ranks.nextSetBit(0); rank >= 0; rank = ranks.nextSetBit(rank + 1)) {
             library.registerClient(new Proc(world.name(), rank));

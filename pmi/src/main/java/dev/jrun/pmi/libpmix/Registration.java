@@ -2,6 +2,7 @@ package dev.jrun.pmi.libpmix;
 
 import dev.jrun.pmi.StartupEnvironment;
 import dev.jrun.pmi.World;
+import dev.jrun.posix.libc.FileSystem;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +34,7 @@ final class Registration {
                 .flag("pmix.iof.local", false);
     }
 
-    InfoArray world() {
+    InfoArray world(String topologyFile) {
         InfoArray info = new InfoArray(arena)
                 .string("pmix.jobid", world.name())
                 .uint32("pmix.job.size", world.size())
@@ -49,6 +50,10 @@ final class Registration {
         }
         if (world.isSpawned()) {
             info.flag("pmix.spawned", true);
+        }
+        String topology = topologyFile.isEmpty() ? "" : FileSystem.readOrEmpty(topologyFile);
+        if (!topology.isEmpty()) {
+            info.string("pmix.hwlocxml2", topology);
         }
         describePrograms(info);
         describeHosts(info);
