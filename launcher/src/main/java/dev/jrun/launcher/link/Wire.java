@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Either end of a link that runs over a pair of descriptors. It always reads, since credit bounds what can come. */
 public final class Wire {
     public static final int READ_BYTES = 128 * 1024;
+    private static final int PIPE_BYTES = 64 * 1024;
     private static final int SEALED_AT_ONCE_BYTES = 256 * 1024;
 
     /** The wire has closed itself before a hang-up or garbling is reported. After silence, the listener closes it. */
@@ -64,6 +65,9 @@ public final class Wire {
         for (byte[] piece : MessageCodec.pieces(message)) {
             write(piece);
         }
+        if (message instanceof Message.Output && output.unsentBytes() > 0) {
+            output.enlarge();
+        }
     }
 
     /** For bytes that were read along with the greeting. */
@@ -108,7 +112,11 @@ public final class Wire {
             close();
             listener.hungUp();
         } else if (bytes != null) {
+            boolean wasFull = bytes.limit() >= PIPE_BYTES;
             received(bytes);
+            if (wasFull) {
+                input.enlarge();
+            }
         }
     }
 

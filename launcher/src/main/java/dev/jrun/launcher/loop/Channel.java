@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A descriptor on the event loop, with a queue for what can't be written yet. Owned by the loop's thread. */
 public final class Channel {
+    private static final int LARGE_PIPE_BYTES = 256 << 10;
+
     private final EventLoop loop;
     private final int fd;
     private final ArrayDeque<byte[]> unsent = new ArrayDeque<>(2);
@@ -21,6 +23,7 @@ public final class Channel {
     private boolean reading;
     private boolean readerGone;
     private @Nullable Runnable afterLastByte;
+    private boolean enlarged;
     private boolean closed;
 
     /** Takes over the descriptor, and makes it non-blocking. */
@@ -65,6 +68,14 @@ public final class Channel {
             if (unsent.size() == 1) {
                 flush();
             }
+        }
+    }
+
+    /** Has a pipe hold more. Only for one that is busy, since all of a user's pipes share a limit. */
+    public void enlarge() {
+        if (!enlarged && !closed) {
+            enlarged = true;
+            Descriptors.enlargePipe(fd, LARGE_PIPE_BYTES);
         }
     }
 
