@@ -103,12 +103,12 @@ public final class Communicator implements AutoCloseable {
 
     /** Returns once the data may be changed. Beyond 1 KiB, that may be only when the other rank receives. */
     public void send(int rank, int tag, MemorySegment data) {
-        blocking.send(rank, tag, data).await();
+        blocking.sendAndAwait(rank, tag, data);
     }
 
     /** Waits for a message, and returns its length. One that is longer than the buffer is dropped, and this throws. */
     public long receive(int rank, int tag, MemorySegment buffer) {
-        return blocking.receive(rank, tag, buffer).await();
+        return blocking.receiveAndAwait(rank, tag, buffer);
     }
 
     /** For a send or a receive that goes on while the caller does something else. */

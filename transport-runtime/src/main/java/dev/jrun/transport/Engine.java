@@ -88,6 +88,25 @@ final class Engine {
         }
     }
 
+    /** Returns whether it is sent. If not, it takes a transfer. */
+    boolean sendAtOnce(int peer, int tag, long address, long length) {
+        checkOpen();
+        // A connection that this could use was made by a transfer, so the peer has been met.
+        return length <= Backend.EAGER_BYTES && !losses.isLost(peer) && backend.sendAtOnce(peer, tag, address, length);
+    }
+
+    /** Starts a receive and waits for it. A message that comes soon spares it the bookkeeping. */
+    void receive(Transfer transfer) {
+        active = true;
+        backend.receiveAndPoll(transfer.operation, SPINS);
+        if (transfer.operation.isPending()) {
+            unfinished.add(transfer);
+            await(transfer, Long.MAX_VALUE);
+        } else {
+            retire(transfer);
+        }
+    }
+
     /** Before the backend moves data. An exception that leaves a try block closes its arena under any transfer. */
     private void dropThoseWithoutMemory(boolean closing) {
         List<Transfer> orphans = unfinished.withoutMemory();
@@ -103,10 +122,14 @@ final class Engine {
         }
     }
 
+    void prepareToPoll() {
+        dropThoseWithoutMemory(false);
+        checkOpen();
+    }
+
     private void prepareToPoll(Operation operation) {
         if (operation.isPending()) {
-            dropThoseWithoutMemory(false);
-            checkOpen();
+            prepareToPoll();
         }
     }
 

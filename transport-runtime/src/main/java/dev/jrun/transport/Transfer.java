@@ -2,6 +2,7 @@ package dev.jrun.transport;
 
 import dev.jrun.transport.backend.Operation;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
@@ -40,11 +41,35 @@ public final class Transfer {
 
     /** Starts to receive, and returns this. It takes {@link Communicator#ANY_RANK} and {@link Communicator#ANY_TAG}. */
     public Transfer receive(int rank, int tag, MemorySegment buffer) {
-        return start(
-                false,
-                rank == Communicator.ANY_RANK ? rank : engine.checkRank(rank),
-                tag == Communicator.ANY_TAG ? tag : checkTag(tag),
-                buffer);
+        checkSource(rank, tag);
+        return start(false, rank, tag, buffer);
+    }
+
+    void sendAndAwait(int rank, int tag, MemorySegment data) {
+        engine.checkRank(rank);
+        checkTag(tag);
+        checkMemory(data, false);
+        if (!engine.sendAtOnce(rank, tag, data.address(), data.byteSize())) {
+            start(true, rank, tag, data).await();
+        }
+        Reference.reachabilityFence(data);
+    }
+
+    long receiveAndAwait(int rank, int tag, MemorySegment buffer) {
+        checkSource(rank, tag);
+        engine.prepareToPoll();
+        prepare(false, rank, tag, buffer);
+        engine.receive(this);
+        return checkedLength();
+    }
+
+    private void checkSource(int rank, int tag) {
+        if (rank != Communicator.ANY_RANK) {
+            engine.checkRank(rank);
+        }
+        if (tag != Communicator.ANY_TAG) {
+            checkTag(tag);
+        }
     }
 
     private static int checkTag(int tag) {
@@ -55,6 +80,12 @@ public final class Transfer {
     }
 
     Transfer start(boolean sending, int rank, int tag, MemorySegment segment) {
+        prepare(sending, rank, tag, segment);
+        engine.start(this);
+        return this;
+    }
+
+    private void prepare(boolean sending, int rank, int tag, MemorySegment segment) {
         if (operation.isPending()) {
             throw new IllegalStateException("this transfer is not over: await it first, or make another");
         }
@@ -66,8 +97,6 @@ public final class Transfer {
         drain.reset();
         lostRank = -1;
         operation.start(rank, tag, segment.address(), segment.byteSize());
-        engine.start(this);
-        return this;
     }
 
     static void checkMemory(MemorySegment segment, boolean toWrite) {

@@ -33,6 +33,16 @@ public interface Backend {
     /** Ends the operation now, or in a later {@link #progress}. */
     void receive(Operation receive);
 
+    /** A short cut for a blocking send. If it returns false, it has done nothing, and {@link #send} is to follow. */
+    default boolean sendAtOnce(int peer, int tag, long address, long length) {
+        return false;
+    }
+
+    /** As {@link #receive}, for a caller that will wait. It may move data, and poll this often for the message. */
+    default void receiveAndPoll(Operation receive, int pollCount) {
+        receive(receive);
+    }
+
     /** Does what can be done without waiting, and returns whether anything happened. */
     boolean progress();
 

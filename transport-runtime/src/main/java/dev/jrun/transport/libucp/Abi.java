@@ -41,6 +41,7 @@ final class Abi {
     static final int REQUEST_HAS_FLAGS = 1 << 4;
     static final int REQUEST_HAS_MEMORY_TYPE = 1 << 6;
     static final int REQUEST_ALWAYS = 1 << 16;
+    static final int REQUEST_NEVER = 1 << 18;
     static final int MEMORY_HOST = 0;
 
     static final int RECEIVED_TAG = 0;

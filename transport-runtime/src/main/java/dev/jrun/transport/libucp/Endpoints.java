@@ -29,6 +29,11 @@ final class Endpoints {
         return endpoint != 0 ? endpoint : connect(peer);
     }
 
+    /** Returns 0 for a peer that has no connection. */
+    long existing(int peer) {
+        return endpoints[peer];
+    }
+
     private long connect(int peer) {
         if (!severed.get(peer)) {
             long endpoint = create(worker, peers.address(peer), peer != peers.rank());

@@ -34,6 +34,7 @@ public final class UcxBackend implements Backend {
     private final @Nullable Canary canary;
     private final Arena arena = Arena.ofShared();
     private final long sendParameters = parameters(0);
+    private final long atOnceParameters = parameters(Abi.REQUEST_NEVER);
     // UCX tells the length of a message that didn't fit only through a request.
     private final long receiveParameters = parameters(Abi.REQUEST_ALWAYS);
     private final long received = Library.structure(arena, 0);
@@ -118,32 +119,50 @@ public final class UcxBackend implements Backend {
     }
 
     @Override
+    public boolean sendAtOnce(int peer, int tag, long address, long length) {
+        long endpoint = endpoints.existing(peer);
+        return endpoint != 0 && Ucp.send(endpoint, address, length, Tags.of(rank, tag), atOnceParameters) == Abi.OK;
+    }
+
+    @Override
     public void receive(Operation receive) {
+        receiveAndPoll(receive, 0);
+    }
+
+    @Override
+    public void receiveAndPoll(Operation receive, int pollCount) {
         stirred = true;
         replaceSpent(0);
         if (receive.peer() == Operation.ANY_PEER || unposted.first() != null) {
             receive.token = 0;
             unposted.add(receive);
         } else {
-            post(receive);
+            post(receive, pollCount);
         }
     }
 
-    private void post(Operation receive) {
+    private void post(Operation receive, int pollCount) {
         long tag = Tags.wanted(receive);
         long mask = Tags.mask(receive);
-        started(receive, Ucp.receive(worker, receive.address(), receive.capacity(), tag, mask, receiveParameters));
+        long result = Ucp.receive(worker, receive.address(), receive.capacity(), tag, mask, receiveParameters);
+        started(receive, result, pollCount);
     }
 
-    private void started(Operation receive, long result) {
-        if (Ucp.isRequest(result)) {
-            receive.token = result;
-            if (!endReceive(receive)) {
-                receives.add(receive);
-            }
-        } else {
+    /** A receive that ends within these polls is in no queue, so little is left to do once its message is there. */
+    private void started(Operation receive, long result, int pollCount) {
+        if (!Ucp.isRequest(result)) {
             receive.token = 0;
             receive.fail("UCX cannot receive: " + Library.describe((int) result));
+            return;
+        }
+        receive.token = result;
+        for (int left = pollCount; !endReceive(receive); ) {
+            do {
+                if (left-- == 0) {
+                    receives.add(receive);
+                    return;
+                }
+            } while (!Ucp.progress(worker));
         }
     }
 
@@ -233,7 +252,7 @@ public final class UcxBackend implements Backend {
             Operation next = receive.next;
             if (missed == null && receive.peer() != Operation.ANY_PEER) {
                 unposted.remove(receive);
-                post(receive);
+                post(receive, 0);
                 anyLeft = true;
             } else if (missed == null || missed.peer() != receive.peer() || missed.tag() != receive.tag()) {
                 if (probe(receive)) {
@@ -256,7 +275,8 @@ public final class UcxBackend implements Backend {
         // From here on it names its sender, and fails if that peer is lost.
         int sender = Tags.sender(Memory.longAt(received + Abi.RECEIVED_TAG));
         receive.start(sender, receive.tag(), receive.address(), receive.capacity());
-        started(receive, Ucp.receiveProbed(worker, receive.address(), receive.capacity(), message, receiveParameters));
+        long result = Ucp.receiveProbed(worker, receive.address(), receive.capacity(), message, receiveParameters);
+        started(receive, result, 0);
         return true;
     }
 

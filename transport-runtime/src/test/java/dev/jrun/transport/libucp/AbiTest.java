@@ -42,6 +42,7 @@ class AbiTest {
             REQUEST_HAS_FLAGS UCP_OP_ATTR_FIELD_FLAGS
             REQUEST_HAS_MEMORY_TYPE UCP_OP_ATTR_FIELD_MEMORY_TYPE
             REQUEST_ALWAYS UCP_OP_ATTR_FLAG_NO_IMM_CMPL
+            REQUEST_NEVER UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL
             MEMORY_HOST UCS_MEMORY_TYPE_HOST
             RECEIVED_TAG offsetof(ucp_tag_recv_info_t, sender_tag)
             RECEIVED_LENGTH offsetof(ucp_tag_recv_info_t, length)
