@@ -90,6 +90,14 @@ class LaunchIT extends ProductTest {
     }
 
     @Test
+    void timingLeavesOutTheScriptThatBecameJrun() {
+        String report =
+                run("sleep 10; exec jrun --timing -np 1 true").hasStatus(0).stderr();
+
+        assertThat(report).containsPattern("JVM start +\\d{1,4}\\.\\d ms");
+    }
+
+    @Test
     void linksOpenNoPortToTheNetwork() {
         work.script("rank", "ss -Hltn | awk '$4 !~ /^(127\\.|\\[::1\\]|\\[::ffff:127\\.)|:22$/'");
 

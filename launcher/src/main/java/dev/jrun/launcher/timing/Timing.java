@@ -47,15 +47,18 @@ public final class Timing implements Aide {
         boolean cold = origin.pid() == Processes.pid();
         return new Timing(
                 System::nanoTime,
-                cold ? Math.min(processNanos(), origin.heardNanos()) : origin.heardNanos(),
+                cold ? Math.min(jvmNanos(), origin.heardNanos()) : origin.heardNanos(),
                 origin.heardNanos());
     }
 
-    /** When this process began, as a {@link System#nanoTime}. The kernel keeps that to the nearest tick. */
-    private static long processNanos() {
+    /**
+     * When the JVM's main thread began, as a {@link System#nanoTime}. The kernel keeps that to the nearest tick. The
+     * process may be much older, as a script that has become jrun.
+     */
+    private static long jvmNanos() {
         long nowNanos = System.nanoTime();
         String uptime = FileSystem.readOrEmpty("/proc/uptime");
-        ProcessInfo self = ProcessInfo.of(Processes.pid());
+        ProcessInfo self = ProcessInfo.of(Processes.threadId());
         if (self == null || uptime.indexOf(' ') < 0) {
             return nowNanos;
         }
