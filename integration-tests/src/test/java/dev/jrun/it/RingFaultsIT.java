@@ -68,6 +68,18 @@ class RingFaultsIT extends ProductTest {
     }
 
     @Test
+    void starterThatTookNoRanksComesBackSoUntilItIsAddedWhileItLives() {
+        run("jrun ring start -host n1,n2").succeedsQuietly();
+        kill("head");
+
+        runOn("n1", "jrun ring add head").succeedsQuietly().mentions("2 members, on n1, n2");
+        run("jrun --launcher ring hostname").succeedsQuietly().printsLines("n1", "n2");
+
+        runOn("n1", "jrun ring add head").succeedsQuietly().mentions("3 members, on n1, n2, head");
+        run("jrun ring stop").succeedsQuietly();
+    }
+
+    @Test
     void cutOffStarterIsClosedOverAndEndsByTheIdleLimit() {
         run("jrun ring start --idle 1 -host head,n1,n2").succeedsQuietly();
         Running fromThere = holdOnTwo("head", "head,n1");

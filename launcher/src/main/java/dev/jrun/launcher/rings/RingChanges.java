@@ -50,7 +50,7 @@ public final class RingChanges {
                 HexFormat.of().formatHex(Network.newSecret()),
                 job.settings().ports(),
                 idleMillis);
-        return enlist(job, charter, Roster.EMPTY);
+        return enlist(job, charter, Roster.EMPTY, List.of());
     }
 
     /** {@code jobOn} gives the job for the hosts, given the members that the ring has or had. */
@@ -74,7 +74,10 @@ public final class RingChanges {
             }
         }
         var _ = ring.dismiss(replaced);
-        return enlist(job, ring.charter(), roster);
+        List<Member> lostEntrances = replaced.stream()
+                .filter(member -> !member.named() && !answering.containsKey(member))
+                .toList();
+        return enlist(job, ring.charter(), roster, lostEntrances);
     }
 
     /** A member that was cut off has lost the others, which may well have gone on together. */
@@ -95,10 +98,18 @@ public final class RingChanges {
                 .orElseThrow();
     }
 
-    private int enlist(Job job, Charter charter, Roster before) throws Errno {
+    private int enlist(Job job, Charter charter, Roster before, List<Member> lostEntrances) throws Errno {
         checkEndsWithAllocation(job, charter);
-        var enlistment =
-                new Enlistment(runner, job, charter, before.entries().isEmpty(), newcomers -> seat(before, newcomers));
+        var enlistment = new Enlistment(
+                runner,
+                job,
+                charter,
+                before.entries().isEmpty(),
+                newcomers -> seat(
+                        before,
+                        newcomers.stream()
+                                .map(member -> inOldRole(member, lostEntrances))
+                                .toList()));
         var console = new Console(runner.machine().loop(), job, runner.origin());
         int status = runner.run(job, console, List.of(enlistment));
         var ring = new RingClient(runner.machine().loop(), new Briefing(charter, "", enlistment.roster()));
@@ -119,6 +130,12 @@ public final class RingChanges {
                     "members that a login starts would outlive the job " + charter.allocation(),
                     "Let the scheduler start them: run this from the job's script or shell, without --launcher.");
         }
+    }
+
+    /** A host that only started the ring is often a login host. Unless it is given slots, no job spreads onto it now either. */
+    private Member inOldRole(Member member, List<Member> lostEntrances) {
+        boolean entrance = member.slots() == 0 && lostEntrances.stream().anyMatch(lost -> isOn(member.host(), lost));
+        return entrance ? new Member(member.host(), member.hostName(), 0, member.contact(), false) : member;
     }
 
     /** A host that comes back has its old place. */
