@@ -61,30 +61,6 @@ class RingIT extends ProductTest {
     }
 
     @Test
-    void orphanThatNoJobCanClaimEndsOnceTheMemberHasNoJobOrStops() {
-        work.script(
-                "stray",
-                "env -i setsid sh -c 'touch loose; exec sleep 600' <&- >&- 2>&- &\n"
-                        + "until rm loose 2>&-; do sleep 0.05; done");
-        run("jrun ring start").succeedsQuietly();
-
-        Running company = start(WARM + "-np 1 ./hold").awaitOutput("on ");
-        run(WARM + "-np 1 ./stray").succeedsQuietly();
-        release();
-        company.await().succeedsQuietly();
-        Await.within(
-                Await.PROMPTLY,
-                () -> assertThat(host("head").processes())
-                        .noneMatch(process -> process.name().equals("sleep")));
-
-        company = start(WARM + "-np 1 sh -c 'echo on; exec sleep 600'").awaitOutput("on");
-        run(WARM + "-np 1 ./stray").succeedsQuietly();
-        run("jrun ring stop").succeedsQuietly();
-        company.endsPromptly().reports("was stopped");
-        Await.within(Await.PROMPTLY, () -> assertThat(host("head").processes()).isEmpty());
-    }
-
-    @Test
     void jobsSideBySideSpreadOverFreeSlotsFromAnyMember() {
         run("jrun ring start -host head:2,n1:2,n2:2").succeedsQuietly();
         Running first = start("jrun -np 3 ./hold").awaitOutput(3, "on ");

@@ -39,22 +39,6 @@ public final class Descendants {
                 found.add(child);
             }
         }
-        return withOffspring(found, byParent);
-    }
-
-    /** For a ring's member that has no job: the orphans that no job could claim, and what stems from them. */
-    public static List<ProcessInfo> unclaimed(Children children) {
-        Map<Integer, List<ProcessInfo>> byParent = processesByParent();
-        var found = new ArrayList<ProcessInfo>();
-        for (ProcessInfo child : byParent.getOrDefault(Processes.pid(), List.of())) {
-            if (!children.isHelperGroup(child.group()) && !isSshMaster(child) && child.agentMark() == null) {
-                found.add(child);
-            }
-        }
-        return withOffspring(found, byParent);
-    }
-
-    private static List<ProcessInfo> withOffspring(List<ProcessInfo> found, Map<Integer, List<ProcessInfo>> byParent) {
         for (int i = 0; i < found.size(); i++) {
             found.addAll(byParent.getOrDefault(found.get(i).pid(), List.of()));
         }
@@ -75,12 +59,8 @@ public final class Descendants {
         if (children.sharesProcess() && !isOwnAmongOthers(child)) {
             return false;
         }
-        return !isSshMaster(child) || mark.equals(child.agentMark());
-    }
-
-    /** The master of a shared ssh connection detaches itself, and serves the user's other logins too. */
-    private static boolean isSshMaster(ProcessInfo child) {
-        return child.name().equals("ssh") && child.session() == child.pid();
+        // The master of a shared ssh connection detaches itself, and serves the user's other logins too.
+        return !child.name().equals("ssh") || child.session() != child.pid() || mark.equals(child.agentMark());
     }
 
     /** In a ring's member, an orphan that has left its group and lost its mark is claimed only if no other job could. */

@@ -2,19 +2,14 @@ package dev.jrun.launcher.warm;
 
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.loop.Channel;
-import dev.jrun.launcher.loop.Timers;
-import dev.jrun.launcher.process.Descendants;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
-import dev.jrun.launcher.process.ProcessInfo;
 import dev.jrun.launcher.runner.OwnOutput;
 import dev.jrun.launcher.tcp.Connection;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Processes;
-import dev.jrun.posix.libc.Signal;
 import dev.jrun.posix.libc.Sockets;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -35,10 +30,6 @@ public final class WarmJobs {
     private static final long DISMISSAL_MILLIS = 3_000;
     /** Then for janitors to tidy up. */
     private static final long JANITOR_MILLIS = 500;
-    /** A sweep reads all of /proc, which jobs that follow each other shouldn't wait for. */
-    private static final long SWEEP_DELAY_MILLIS = 1_000;
-
-    private static final int MAX_SWEEP_PASSES = 9;
 
     private final Machine machine;
     private final Ring ring;
@@ -50,7 +41,6 @@ public final class WarmJobs {
     private final Channel listener;
     private int jobCount;
     private long lastUsedMillis;
-    private Timers.Timer sweepTimer = Timers.Timer.NONE;
     private @Nullable Runnable whenGone;
     private volatile boolean closing;
 
@@ -115,7 +105,6 @@ public final class WarmJobs {
     /** The work's loop takes over the socket. */
     private void start(int socket, Work work) {
         jobCount++;
-        sweepTimer.cancel();
         try {
             machine.loop().startSideThread("job", () -> {
                 try {
@@ -158,19 +147,7 @@ public final class WarmJobs {
     private void ended() {
         lastUsedMillis = machine.loop().nowMillis();
         if (--jobCount == 0) {
-            sweepTimer = machine.loop().after(SWEEP_DELAY_MILLIS, this::sweep);
             leaveIfClosing();
-        }
-    }
-
-    /** Ends what has left its rank's group and lost its mark, which a job does only if it ran alone and to its end. */
-    private void sweep() {
-        for (int pass = 0; pass < MAX_SWEEP_PASSES; pass++) {
-            List<ProcessInfo> strays = Descendants.unclaimed(machine.children());
-            if (strays.isEmpty()) {
-                return;
-            }
-            strays.forEach(stray -> Signal.KILL.sendTo(stray.pid()));
         }
     }
 
@@ -197,18 +174,14 @@ public final class WarmJobs {
     /** Takes no more jobs, and ends those that are here. */
     public void close(Runnable then) {
         closing = true;
-        Runnable finish = () -> {
-            sweep();
-            then.run();
-        };
-        whenGone = finish;
+        whenGone = then;
         listener.close();
         threads.forEach(JobThread::dismiss);
         machine.loop().after(DISMISSAL_MILLIS, () -> {
             if (whenGone != null) {
                 whenGone = null;
                 threads.forEach(JobThread::abandon);
-                machine.loop().after(JANITOR_MILLIS, finish);
+                machine.loop().after(JANITOR_MILLIS, then);
             }
         });
         if (jobCount == 0) {
