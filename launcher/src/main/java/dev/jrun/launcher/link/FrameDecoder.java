@@ -15,8 +15,13 @@ final class FrameDecoder {
     /** What is unread lies between position and limit. */
     private ByteBuffer buffer = ByteBuffer.allocate(0);
 
+    /** It may keep the array. */
     void add(byte[] bytes) {
-        add(ByteBuffer.wrap(bytes));
+        if (!buffer.hasRemaining() && buffer.capacity() < bytes.length) {
+            buffer = ByteBuffer.wrap(bytes);
+        } else {
+            add(ByteBuffer.wrap(bytes));
+        }
     }
 
     void add(ByteBuffer bytes) {
