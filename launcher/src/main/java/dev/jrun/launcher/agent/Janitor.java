@@ -29,7 +29,7 @@ public final class Janitor {
             trap '' HUP INT TERM USR1 USR2
             mark=$1
             shift
-            while read -r order; do
+            while IFS= read -r order; do
                 case $order in
                     /*) set -- "$@" "$order" ;;
                     rest) set -- && cd / && read -r mark || exit ;;

@@ -31,6 +31,7 @@ public final class MemberProcess {
 
     private final Machine machine;
     private final EventLoop loop;
+    private final Enrolment enrolment;
     private final Charter charter;
     private final Network network;
     private final String ownId;
@@ -40,9 +41,10 @@ public final class MemberProcess {
     /** Null until it has joined. */
     private @Nullable RingMember member;
 
-    private MemberProcess(Machine machine, Charter charter) throws Errno {
+    private MemberProcess(Machine machine, Enrolment enrolment) throws Errno {
         this.machine = machine;
-        this.charter = charter;
+        this.enrolment = enrolment;
+        charter = enrolment.charter();
         loop = machine.loop();
         answerer = new Answerer(loop);
         network = charter.network(loop);
@@ -67,7 +69,7 @@ public final class MemberProcess {
             FileSystem.changeDirectory("/");
             Enrolment enrolment = readEnrolment();
             Succession.request(machine.loop(), enrolment);
-            var process = new MemberProcess(machine, enrolment.charter());
+            var process = new MemberProcess(machine, enrolment);
             OwnOutput.print(MemberStart.READY + Json.write(new Newcomer(Processes.hostName(), process.ownId)) + "\n");
         } catch (LaunchException fault) {
             OwnOutput.print(fault.problem() + "\n" + fault.remedy() + "\n");
@@ -148,7 +150,7 @@ public final class MemberProcess {
     private void join(Roster roster, Consumer<String> reply) {
         try {
             if (member == null) {
-                member = new RingMember(machine, charter, network, ownId, roster, answerer);
+                member = new RingMember(machine, enrolment, network, ownId, roster, answerer);
             }
             reply.accept("");
         } catch (LaunchException | Errno fault) {

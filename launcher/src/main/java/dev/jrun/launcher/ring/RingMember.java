@@ -30,6 +30,7 @@ final class RingMember implements Ring, Membership.Peers, Links.Listener {
 
     private final EventLoop loop;
     private final Charter charter;
+    private final boolean hasOwnLogin;
     private final Network network;
     private final Member self;
     private final Membership membership;
@@ -40,9 +41,10 @@ final class RingMember implements Ring, Membership.Peers, Links.Listener {
     private Timers.@Nullable Timer idleTimer;
     private boolean leaving;
 
-    RingMember(Machine machine, Charter charter, Network network, String ownId, Roster roster, Answerer answerer)
+    RingMember(Machine machine, Enrolment enrolment, Network network, String ownId, Roster roster, Answerer answerer)
             throws Errno {
-        this.charter = charter;
+        charter = enrolment.charter();
+        hasOwnLogin = charter.allocation().isEmpty() && !enrolment.commandHost().equals(Processes.hostName());
         this.network = network;
         loop = machine.loop();
         self = roster.entryOf(ownId).member();
@@ -192,6 +194,11 @@ final class RingMember implements Ring, Membership.Peers, Links.Listener {
 
     private static String where(String allocation) {
         return allocation.isEmpty() ? "outside any scheduler's job" : "in the job " + allocation;
+    }
+
+    @Override
+    public boolean hasOwnLogin() {
+        return hasOwnLogin;
     }
 
     @Override

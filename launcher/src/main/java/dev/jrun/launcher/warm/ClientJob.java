@@ -119,7 +119,7 @@ final class ClientJob {
         Ring.Claim claim = members.claimOf(launch.jobId(), launch.job());
         claims.update(this, claim);
         thread.runs(claim.ranks().getOrDefault(ring.self().host().name(), 0));
-        return thread.connector(launch, Map.of());
+        return thread.connector(launch, CallersLimits.of(client), Map.of());
     }
 
     /** Nothing is read from a pipe, which would leave it empty for a cold launch. */

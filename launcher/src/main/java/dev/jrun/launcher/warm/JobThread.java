@@ -27,8 +27,8 @@ final class JobThread {
         return loop;
     }
 
-    Connector connector(Launch launch, Map<String, String> givenContacts) {
-        connector = new RingConnector(loop, ring, launch.settings(), givenContacts);
+    Connector connector(Launch launch, CallersLimits limits, Map<String, String> givenContacts) {
+        connector = new RingConnector(loop, ring, launch.settings(), limits, givenContacts);
         return connector;
     }
 

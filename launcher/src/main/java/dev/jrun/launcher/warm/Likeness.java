@@ -17,6 +17,8 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
 
 /**
  * Makes a job's thread like the caller in all that a rank would inherit from a cold jrun, or throws {@link GoesCold}.
@@ -28,14 +30,10 @@ final class Likeness {
 
     private final List<String> ownPlaces = placesOf(Processes.pid());
     private final List<String> ownRights = rightsOf(Processes.pid());
-    private final Map<Limit, Limit.Values> ownLimits = new EnumMap<>(Limit.class);
+    private final Map<Limit, Limit.Values> ownLimits = limitsOf(0);
     private final String client = Invocation.startScriptVariables().getOrDefault("JRUN_CLIENT", "");
 
-    Likeness() throws Errno {
-        for (Limit limit : Limit.values()) {
-            ownLimits.put(limit, limit.of(0));
-        }
-    }
+    Likeness() throws Errno {}
 
     /** Returns the starter of the ranks, which gives them the caller's limits. */
     Children assume(int pid, Machine member, EventLoop loop) {
@@ -54,10 +52,43 @@ final class Likeness {
             throw new GoesCold("the ring runs at a higher nice value than yours");
         }
         try {
-            return member.children().ofJob(loop, Limit.OPEN_FILES.of(pid).soft(), stepToLimitsOf(pid));
+            Map<Limit, Limit.Values> wanted = limitsOf(pid);
+            checkGrantable(wanted);
+            return starter(wanted, member, loop);
         } catch (Errno refused) {
             throw new GoesCold("the ring cannot read your limits: " + refused.getMessage());
         }
+    }
+
+    /** For a caller on another host. As with srun, its soft limits hold as far as the hard ones here allow. */
+    Children approach(CallersLimits callers, Machine member, EventLoop loop) {
+        var wanted = new EnumMap<Limit, Limit.Values>(Limit.class);
+        ownLimits.forEach((limit, own) -> {
+            long soft = callers.soft(limit);
+            wanted.put(limit, new Limit.Values(isAbove(soft, own.hard()) ? own.hard() : soft, own.hard()));
+        });
+        return starter(wanted, member, loop);
+    }
+
+    private Children starter(Map<Limit, Limit.Values> wanted, Machine member, EventLoop loop) {
+        String changes = changesTo(wanted);
+        return member.children()
+                .ofJob(
+                        loop,
+                        Objects.requireNonNull(wanted.get(Limit.OPEN_FILES)).soft(),
+                        changes.isEmpty() || client.isEmpty() ? List.of() : List.of(client, "jrun-step", changes));
+    }
+
+    private static Map<Limit, Limit.Values> limitsOf(int pid) throws Errno {
+        var limits = new EnumMap<Limit, Limit.Values>(Limit.class);
+        for (Limit limit : Limit.values()) {
+            limits.put(limit, limit.of(pid));
+        }
+        return limits;
+    }
+
+    private static boolean isAbove(long value, long limit) {
+        return Long.compareUnsigned(value, limit) > 0;
     }
 
     private static List<String> placesOf(int pid) {
@@ -103,26 +134,33 @@ final class Likeness {
         throw new GoesCold("the ring may not use all of your CPUs");
     }
 
-    /** A limit that would bind the member too, or that it could not take back, is set by a step before each rank. */
-    private List<String> stepToLimitsOf(int pid) throws Errno {
-        var changes = new ArrayList<String>();
-        for (Map.Entry<Limit, Limit.Values> entry : ownLimits.entrySet()) {
-            Limit limit = entry.getKey();
-            Limit.Values own = entry.getValue();
-            Limit.Values wanted = limit.of(pid);
-            if (Long.compareUnsigned(wanted.hard(), own.hard()) > 0) {
+    private void checkGrantable(Map<Limit, Limit.Values> limits) {
+        limits.forEach((limit, wanted) -> {
+            if (isAbove(wanted.hard(), own(limit).hard())) {
                 throw new GoesCold("the ring's hard limit on "
                         + limit.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " is below yours");
             }
+        });
+        if (client.isEmpty() && !changesTo(limits).isEmpty()) {
+            throw new GoesCold("your limits are not the ring's, and its installation has no client to set them");
+        }
+    }
+
+    /** A limit that would bind the member too, or that it could not take back, is set by a step before each rank. */
+    private String changesTo(Map<Limit, Limit.Values> limits) {
+        var changes = new StringJoiner(",");
+        limits.forEach((limit, wanted) -> {
             boolean softIsPassed = limit == Limit.OPEN_FILES || Heritage.CARRIED.contains(limit);
-            if (wanted.hard() != own.hard() || (wanted.soft() != own.soft() && !softIsPassed)) {
+            if (wanted.hard() != own(limit).hard()
+                    || (wanted.soft() != own(limit).soft() && !softIsPassed)) {
                 changes.add(limit.resource() + ":" + Long.toUnsignedString(wanted.soft()) + ":"
                         + Long.toUnsignedString(wanted.hard()));
             }
-        }
-        if (!changes.isEmpty() && client.isEmpty()) {
-            throw new GoesCold("your limits are not the ring's, and its installation has no client to set them");
-        }
-        return changes.isEmpty() ? List.of() : List.of(client, "jrun-step", String.join(",", changes));
+        });
+        return changes.toString();
+    }
+
+    private Limit.Values own(Limit limit) {
+        return Objects.requireNonNull(ownLimits.get(limit));
     }
 }

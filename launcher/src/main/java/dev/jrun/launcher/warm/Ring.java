@@ -33,6 +33,9 @@ public interface Ring {
     @Nullable
     String refusalOf(Map<String, String> environment);
 
+    /** False if a scheduler started this member, or the very command that asked for it. */
+    boolean hasOwnLogin();
+
     /** The living ones, in the order of the ring. */
     List<Member> members();
 

@@ -26,7 +26,8 @@ final class RingConnector implements Connector {
     private @Nullable Members members;
 
     /** {@code givenContacts} are those from the job's parent, by host name. Others are looked up in the ring. */
-    RingConnector(EventLoop loop, Ring ring, Settings settings, Map<String, String> givenContacts) {
+    RingConnector(
+            EventLoop loop, Ring ring, Settings settings, CallersLimits limits, Map<String, String> givenContacts) {
         this.loop = loop;
         this.ring = ring;
         this.settings = settings;
@@ -34,7 +35,7 @@ final class RingConnector implements Connector {
         tcp = new TcpConnector(
                 ring.network().on(loop),
                 settings.lostAfterMillis(),
-                WarmJobs.PARENT_NOTE + ring.self().contact());
+                WarmJobs.PARENT_NOTE + limits.text() + " " + ring.self().contact());
     }
 
     /** A job that sets its own patience with a silent host keeps it. */

@@ -4,34 +4,26 @@ import dev.jrun.launcher.agent.LocalConnector;
 import dev.jrun.launcher.job.Failure;
 import dev.jrun.launcher.job.Job;
 import dev.jrun.launcher.link.Message;
-import dev.jrun.launcher.link.Seal;
-import dev.jrun.launcher.loop.Channel;
-import dev.jrun.launcher.loop.Children;
-import dev.jrun.launcher.loop.EventLoop;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.runner.AgentProcess;
 import dev.jrun.launcher.tcp.Connection;
 import dev.jrun.launcher.tree.Relay;
 import java.util.HashMap;
-import java.util.List;
 import java.util.function.Consumer;
 
 /** This host's part of a job that another member has started: an ordinary agent's work. Owned by the job's thread. */
 final class Share {
     private final JobThread thread;
     private final Machine machine;
+    private final CallersLimits limits;
     private final AgentProcess agent;
 
     /** {@code parentContact} is that of the member at the other end. */
-    Share(JobThread thread, Machine member, int socket, Seal seal, String parentContact) {
+    Share(JobThread thread, Machine machine, Connection link, CallersLimits limits, String parentContact) {
         this.thread = thread;
-        EventLoop loop = thread.loop();
-        Children children = member.children().ofJob(loop, member.children().openFileLimit(), List.of());
-        machine = new Machine(loop, children, member.environment(), member.jrunPath(), member);
-        agent = new AgentProcess(
-                loop,
-                new Connection(new Channel(loop, socket), seal),
-                (order, parent) -> join(order, parent, parentContact));
+        this.machine = machine;
+        this.limits = limits;
+        agent = new AgentProcess(thread.loop(), link, (order, parent) -> join(order, parent, parentContact));
         thread.onDismissal(() -> agent.resign(
                 host -> Failure.ofJrun("the ring's member on " + host + " was stopped", "Start the job again.")));
     }
@@ -50,6 +42,10 @@ final class Share {
             }
         });
         return new Relay(
-                order, thread.loop(), parent, new LocalConnector(machine), thread.connector(order.launch(), contacts));
+                order,
+                thread.loop(),
+                parent,
+                new LocalConnector(machine),
+                thread.connector(order.launch(), limits, contacts));
     }
 }

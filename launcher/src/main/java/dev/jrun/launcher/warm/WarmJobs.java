@@ -2,6 +2,7 @@ package dev.jrun.launcher.warm;
 
 import dev.jrun.launcher.job.LaunchException;
 import dev.jrun.launcher.loop.Channel;
+import dev.jrun.launcher.loop.Children;
 import dev.jrun.launcher.process.Invocation;
 import dev.jrun.launcher.process.Machine;
 import dev.jrun.launcher.runner.OwnOutput;
@@ -10,6 +11,7 @@ import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Sockets;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * one's fault or stall is not another's. Owned by the member's own loop.
  */
 public final class WarmJobs {
-    /** How the note of a job's parent begins. Its own contact follows. */
+    /** How the note of a job's parent begins. The {@link CallersLimits} follow, a space, and its own contact. */
     public static final String PARENT_NOTE = "job ";
 
     /** A client tries each, so it needs to know nothing of rings' names or of allocations. */
@@ -97,7 +99,15 @@ public final class WarmJobs {
     public void serveParent(Connection parent, String note) {
         int socket = parent.channel().detach();
         start(socket, thread -> {
-            var _ = new Share(thread, machine, socket, parent.seal(), note.substring(PARENT_NOTE.length()));
+            String[] words = note.substring(PARENT_NOTE.length()).split(" ", 2);
+            var limits = new CallersLimits(words[0]);
+            // A login's limits are those that a cold job would have. Any others were only the starter's.
+            Children children = ring.hasOwnLogin()
+                    ? machine.children().ofJob(thread.loop(), machine.children().openFileLimit(), List.of())
+                    : likeness.approach(limits, machine, thread.loop());
+            var site = new Machine(thread.loop(), children, machine.environment(), machine.jrunPath(), machine);
+            var _ = new Share(
+                    thread, site, new Connection(new Channel(thread.loop(), socket), parent.seal()), limits, words[1]);
             var _ = thread.loop().run();
         });
     }
