@@ -49,10 +49,13 @@ public final class Transfer {
         engine.checkRank(rank);
         checkTag(tag);
         checkMemory(data, false);
-        if (!engine.sendAtOnce(rank, tag, data.address(), data.byteSize())) {
-            start(true, rank, tag, data).await();
+        try {
+            if (!engine.sendAtOnce(rank, tag, data.address(), data.byteSize())) {
+                start(true, rank, tag, data).await();
+            }
+        } finally {
+            Reference.reachabilityFence(data);
         }
-        Reference.reachabilityFence(data);
     }
 
     long receiveAndAwait(int rank, int tag, MemorySegment buffer) {
