@@ -53,6 +53,19 @@ class RingSlurmIT extends ProductTest {
     }
 
     @Test
+    void ranksHaveTheSoftLimitsOfTheirCallerAsUnderSrunAndNotThoseOfTheStart() {
+        work.script("job", """
+                (ulimit -Sn 500 -St 900 -Sf 7000; jrun ring start >/dev/null)
+                ulimit -Sn 700 -St 800
+                for way in '--launcher ring --fanout 1' --no-ring; do
+                    jrun $way -ppn 1 -np 2 bash -c 'echo $(ulimit -Sn) $(ulimit -St) $(ulimit -Sf)'
+                done
+                """);
+
+        run("salloc -Q -w n1,n2 ./job").succeedsQuietly().printsPerRank(4, _ -> "700 800 unlimited");
+    }
+
+    @Test
     void ringOfABatchScriptEndsWithItsCancellation() {
         cluster().refuseAllLogins();
         work.script("job", "jrun ring start && jrun --launcher ring sh -c 'echo on $(hostname); exec sleep 100'");
