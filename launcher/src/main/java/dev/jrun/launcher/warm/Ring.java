@@ -13,6 +13,8 @@ public interface Ring {
     String NAME_VARIABLE = RingOffer.NAME_VARIABLE;
 
     /**
+     * One host's jrun.
+     *
      * @param host as the user named it
      * @param hostName what the host calls itself
      * @param slots the count that was stated for it, or 0
