@@ -78,7 +78,9 @@ final class Client implements Origin {
         }
         int argumentCount = request.getInt(4);
         umask = request.getInt(8);
-        String block = ByteText.of(request.array()).substring(HEADER_BYTES);
+        byte[] texts = new byte[request.limit() - HEADER_BYTES];
+        request.get(HEADER_BYTES, texts);
+        String block = ByteText.of(texts);
         int end = 0;
         for (int i = 0; i < argumentCount; i++) {
             end = block.indexOf('\0', end) + 1;
@@ -144,7 +146,9 @@ final class Client implements Origin {
 
     private void heard(byte[] signals) {
         for (byte number : signals) {
-            onSignal.accept(Signal.values()[number - 1]);
+            Arrays.stream(Signal.values())
+                    .filter(signal -> signal.number() == number)
+                    .forEach(onSignal);
         }
     }
 

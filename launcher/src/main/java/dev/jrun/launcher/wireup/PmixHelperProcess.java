@@ -65,8 +65,7 @@ public final class PmixHelperProcess {
 
     private void serve() throws Errno, FrameException {
         var codec = new PmixCodec();
-        byte[] bytes;
-        while ((bytes = Descriptors.readBlocking(socket, Wire.READ_BYTES)).length > 0) {
+        for (byte[] bytes = read(); bytes.length > 0; bytes = read()) {
             codec.add(bytes);
             PmixMessage.Order order;
             while ((order = codec.nextOrder()) != null) {
@@ -77,6 +76,10 @@ public final class PmixHelperProcess {
                 }
             }
         }
+    }
+
+    private byte[] read() throws Errno {
+        return Descriptors.readBlocking(socket, Wire.READ_BYTES);
     }
 
     private void obey(PmixMessage.Order order) throws PmixUnavailableException {

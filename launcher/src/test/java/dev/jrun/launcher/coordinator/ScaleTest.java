@@ -1,30 +1,23 @@
 package dev.jrun.launcher.coordinator;
 
 import static dev.jrun.launcher.link.Delays.CLUSTER;
-import static dev.jrun.launcher.link.Delays.TESTBED;
 import static dev.jrun.pmi.StartupListener.EVERY_HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.launcher.job.Settings;
-import dev.jrun.launcher.link.Delays;
 import dev.jrun.launcher.link.Message;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Locale;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Counts what large jobs use. No figure here depends on the speed of the machine. */
 class ScaleTest {
     /** scripts/bench sets it, and takes the time for the full size. */
-    private static final String FIGURES = "jrun.figures";
+    static final String FIGURES = "jrun.figures";
 
     private static final int HOSTS = System.getProperty(FIGURES) == null ? 1_000 : 10_000;
-    private static final Scale FULL = new Scale(HOSTS, 100 * HOSTS, 4_000, 32);
-    private static final Scale TENTH = new Scale(HOSTS / 10, 10 * HOSTS, 4_000, 32);
+    static final Scale FULL = new Scale(HOSTS, 100 * HOSTS, 4_000, 32);
+    static final Scale TENTH = new Scale(HOSTS / 10, 10 * HOSTS, 4_000, 32);
     private static final long FANOUT = Settings.DEFAULT_FANOUT;
 
     @Test
@@ -112,38 +105,5 @@ class ScaleTest {
         assertThat(job.stderr).startsWith("jrun: the ranks gave more than 128 MiB to one fence");
         assertThat(job.leaves.values())
                 .noneMatch(leaf -> leaf.orders.stream().anyMatch(Message.Release.class::isInstance));
-    }
-
-    /** The testbed's jobs are those that scripts/bench runs for real. */
-    @Test
-    @EnabledIfSystemProperty(named = FIGURES, matches = ".+")
-    void writeFigures() throws IOException {
-        String table = row("testbed, in full", new Scale(128, 1_024, 100_000, 1_000), TESTBED)
-                + row("testbed, a tenth of the hosts", new Scale(13, 1_024, 100_000, 1_000), TESTBED)
-                + row("testbed, an eighth of the ranks", new Scale(128, 128, 100_000, 1_000), TESTBED)
-                + row("testbed, a tenth of the environment", new Scale(128, 1_024, 10_000, 1_000), TESTBED)
-                + row("testbed, a tenth of the data", new Scale(128, 1_024, 100_000, 100), TESTBED)
-                + row("cluster, a hundredth", new Scale(100, 10_000, 4_000, 32), CLUSTER)
-                + row("cluster, a tenth", TENTH, CLUSTER)
-                + row("cluster, in full", FULL, CLUSTER);
-        Files.writeString(Path.of(System.getProperty(FIGURES)), table);
-    }
-
-    private static String row(String title, Scale scale, Delays delays) {
-        Scale.Use use = scale.run(delays);
-        return String.format(
-                Locale.ROOT,
-                "| %s | %,d | %,d | %,d | %,d | %.1f | %d | %,d | %,d | %,.1f | %,.1f |%n",
-                title,
-                scale.hosts(),
-                scale.ranks(),
-                scale.environmentBytes(),
-                scale.bytesPerRank(),
-                use.millis() / 1e3,
-                use.mostLinks(),
-                scale.descriptionBytes("") - scale.environmentBytes(),
-                use.launcherMessages(),
-                use.launcherSent() / 1e6,
-                use.launcherAllocated() / 1e6);
     }
 }
