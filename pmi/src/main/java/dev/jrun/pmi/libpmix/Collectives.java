@@ -23,11 +23,10 @@ final class Collectives {
     /** {@code (procs, procCount, infos, infoCount, data, size, callback, context)} */
     int fence(long[] arguments) {
         var callback = new ModexCallback(arguments[6], arguments[7]);
-        return join(
-                "fence",
-                Proc.listAt(arguments[0], arguments[1]),
-                Native.bytesAt(arguments[4], arguments[5]),
-                all -> callback.complete(Abi.SUCCESS, all));
+        byte[] data = Native.bytesAt(arguments[4], arguments[5]);
+        // The data is the host's to free. Up to release 6.1, pmix_server.h says otherwise, but libpmix never frees it.
+        Native.call(Libc.FREE, arguments[4]);
+        return join("fence", Proc.listAt(arguments[0], arguments[1]), data, all -> callback.complete(Abi.SUCCESS, all));
     }
 
     /** Connect and disconnect: {@code (procs, procCount, infos, infoCount, callback, context)} */
