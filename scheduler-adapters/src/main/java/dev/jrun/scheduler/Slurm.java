@@ -18,8 +18,13 @@ final class Slurm implements Scheduler {
     private static final String JOB_ID = "SLURM_JOB_ID";
 
     /** srun takes many of the other {@code SLURM_*} variables for options, which would break or shrink the step. */
-    private static final Set<String> SRUN_NEEDS =
-            Set.of(JOB_ID, "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_CLUSTER_NAME", "SLURM_WORKING_CLUSTER");
+    private static final Set<String> SRUN_NEEDS = Set.of(
+            JOB_ID,
+            "SLURM_CONF",
+            "SLURM_CONF_SERVER",
+            "SLURM_CLUSTER_NAME",
+            "SLURM_WORKING_CLUSTER",
+            "SLURM_SACK_SOCKET");
 
     /** With one of these, a step of one task for each host gets fewer GPUs than the job has there. */
     private static final List<String> GPU_REQUESTS =

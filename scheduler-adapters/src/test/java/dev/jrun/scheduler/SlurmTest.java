@@ -29,9 +29,22 @@ class SlurmTest {
         assertThat(slurm.cancellationIn(notice.formatted(""))).contains("step 3.0", "was cancelled");
         assertThat(slurm.cancellationIn(notice.formatted("DUE TO TIME LIMIT ")))
                 .endsWith("was cancelled due to time limit");
+        // Recent releases name the signal, which says nothing of who sent it.
+        assertThat(slurm.cancellationIn(notice.formatted("DUE to SIGNAL Terminated ")))
+                .endsWith("was cancelled");
         assertThat(slurm.isRoutine(notice.formatted(""))).isFalse();
         assertThat(slurm.isRoutine("srun: cluster configuration lacks support for cpu binding"))
                 .isTrue();
+    }
+
+    @Test
+    void srunKeepsWhatLeadsItToTheClusterAndNothingThatShapesAStep() {
+        var slurm = new Slurm();
+
+        assertThat(List.of("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_SACK_SOCKET"))
+                .noneMatch(slurm::withholds);
+        assertThat(List.of("SLURM_NTASKS", "SLURM_HOSTFILE", "SRUN_CPUS_PER_TASK"))
+                .allMatch(slurm::withholds);
     }
 
     @Test
