@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * What every transport must do, as a rank's program that needs only the shipped jars. It runs the cases that it is
@@ -49,7 +50,10 @@ public final class Contract {
     void run(String name) {
         switch (name) {
             case "sizes" -> sizes();
-            case "ordering" -> ordering();
+            case "ordering" -> {
+                ordering();
+                blockingSendBehindABacklog();
+            }
             case "unexpected" -> unexpected();
             case "small-buffer" -> smallBuffer();
             case "many-to-one" -> manyToOne();
@@ -110,6 +114,29 @@ public final class Contract {
             }
         }
         sends.forEach(Transfer::await);
+    }
+
+    /** While the sender pauses, the receiver empties the wire. The room that this makes is the backlog's first. */
+    private void blockingSendBehindABacklog() {
+        int backlog = 500;
+        for (int round = 0; round < 3; round++) {
+            job.barrier();
+            if (rank == 0) {
+                var sends = new ArrayList<Transfer>();
+                for (int i = 0; i < backlog; i++) {
+                    sends.add(job.newTransfer().send(last, 7, pattern(4000, i)));
+                }
+                LockSupport.parkNanos(100_000_000);
+                job.send(last, 7, pattern(8, backlog));
+                sends.forEach(Transfer::await);
+            } else if (rank == last) {
+                MemorySegment buffer = arena.allocate(4000);
+                LockSupport.parkNanos(50_000_000);
+                for (int i = 0; i <= backlog; i++) {
+                    expectPattern(i < backlog ? 4000 : 8, i, buffer, job.receive(0, 7, buffer));
+                }
+            }
+        }
     }
 
     /** Messages wait for their receives, which take them by tag, the newest first. */

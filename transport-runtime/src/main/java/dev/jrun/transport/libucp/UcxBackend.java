@@ -118,6 +118,7 @@ public final class UcxBackend implements Backend {
         }
     }
 
+    /** UCX tries every send this way first, and its transports refuse while earlier ones wait, so none is overtaken. */
     @Override
     public boolean sendAtOnce(int peer, int tag, long address, long length) {
         long endpoint = endpoints.existing(peer);
