@@ -27,6 +27,8 @@ public enum Withheld {
                     + " OMPI_FIRST_RANKS OMPI_PARENT_PORT OMPI_FILE_LOCATION OMPI_WORLD_* PRTE_LAUNCHED HYDRA_BSTRAP_* I_MPI_INFO_*"
                     + " I_MPI_PIN_INFO I_MPI_PIN_MAPPING I_MPI_HYDRA_UUID MPICH_INTERFACE_HOSTNAME"
                     + " CmiMyForks CmiMyNodeSize CmiLocal"
+                    // jrun sets it for its agents. A rank's own srun would get one task on each node.
+                    + " SLURM_EXTERNAL_LAUNCHER"
                     // Either makes Intel MPI 2021 look for Slurm's server, and crash.
                     + " I_MPI_PMI_LIBRARY SLURM_MPI_TYPE");
 

@@ -58,7 +58,7 @@ class RingSlurmIT extends ProductTest {
                 (ulimit -Sn 500 -St 900 -Sf 7000; jrun ring start >/dev/null)
                 ulimit -Sn 700 -St 800
                 for way in '--launcher ring --fanout 1' --no-ring; do
-                    jrun $way -ppn 1 -np 2 bash -c 'echo $(ulimit -Sn) $(ulimit -St) $(ulimit -Sf)'
+                    jrun $way -ppn 1 -np 2 bash -c 'echo $(ulimit -Sn) $(ulimit -St) $(ulimit -Sf) $SLURM_EXTERNAL_LAUNCHER'
                 done
                 """);
 
