@@ -186,6 +186,13 @@ class WarmJobIT extends ProductTest {
     }
 
     @Test
+    void recordSaysThatTheJobWasWarm() {
+        run("jrun --record run.json -np 1 true").succeedsQuietly();
+
+        assertThat(work.read("run.json")).containsPattern("\"launcher\": ?\"ring\"");
+    }
+
+    @Test
     void hundredsOfJobsLeaveAMemberNoDescriptorOrThread() {
         work.add(Mpi.OPEN_MPI_4.program("allreduce"));
         work.add(Mpi.OPEN_MPI_4.program("mishap"));

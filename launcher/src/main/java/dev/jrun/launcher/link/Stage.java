@@ -6,7 +6,7 @@ public enum Stage {
     QUEUED("not yet contacted"),
     LOGGING_IN("ssh login"),
     DIALING("connecting to its agent"),
-    PREPARING("logged in, looking for the directory and the program"),
+    PREPARING("reached, looking for the directory and the program"),
     /** Its ranks can start as soon as every host is this far. */
     READY("ready"),
     /** Its ranks have exited and their output has been read. */

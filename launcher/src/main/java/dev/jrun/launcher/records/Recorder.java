@@ -30,6 +30,7 @@ public final class Recorder implements Aide {
     private final Job job;
     private final Origin origin;
     private final String launcherHost;
+    private final String launcher;
     private final Secrets secrets;
     private final List<String> command;
     private final List<RecordFile> files = new ArrayList<>();
@@ -48,6 +49,7 @@ public final class Recorder implements Aide {
         this.recording = recording;
         this.job = job;
         launcherHost = caller.hostName();
+        launcher = runner.machine().isResident() ? "ring" : Plan.launcher(job.settings());
         secrets = Plan.secretsOf(job, caller.environment());
         var words = new ArrayList<>(List.of("jrun"));
         words.addAll(secrets.hide(arguments));
@@ -154,7 +156,7 @@ public final class Recorder implements Aide {
                 recording.jrunVersion(),
                 command,
                 launcherHost,
-                Plan.launcher(job.settings()),
+                launcher,
                 outcome,
                 stopwatch.timings(),
                 attempts.stream().map(RunRecord.Attempt::resources).reduce(Resources.NONE, Resources::plus),
