@@ -56,6 +56,18 @@ class UcxIT extends ProductTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"DEBIAN, '', 512k", "CONDA_FORGE, '', 512k", "DEBIAN, UCX_TCP_RX_SEG_SIZE=96k, 96k"})
+    void tcpHasLargeFragmentsUnlessTheUserChoosesTheirSize(Ucx ucx, String setting, String size) {
+        // At this level UCX lists the variables that it has read.
+        Result result = run(setting + " UCX_LOG_LEVEL=info UCX_TLS=tcp " + JRUN + ucx.options()
+                + " -np 2 -host n1,n2 jrun-perf --sizes 2M --time 0.01");
+
+        assertThat(result.hasStatus(0).stderr())
+                .containsPattern("INFO .*UCX_TCP_RX_SEG_SIZE=" + size)
+                .doesNotContain("unused");
+    }
+
+    @ParameterizedTest
     @EnumSource
     void allocatesNothingAndLeavesTheProcessAsItWas(Ucx ucx) {
         Result result = run("UCX_HANDLE_ERRORS=bt UCX_MEM_EVENTS=yes UCX_RCACHE_ENABLE=yes " + JRUN + ucx.options()

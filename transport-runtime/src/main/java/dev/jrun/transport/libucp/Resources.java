@@ -31,6 +31,10 @@ final class Resources {
         return SHARED_MEMORY.stream().anyMatch(devices::containsKey);
     }
 
+    boolean hasTcp() {
+        return devices.containsKey("tcp");
+    }
+
     /** Such as "cma, posix, self, tcp (eth0, lo)". */
     @Override
     public String toString() {

@@ -43,6 +43,10 @@ final class Settings implements AutoCloseable {
             // Or endpoints that survive their peer would pass over shared memory.
             settings.suggest("UCX_MM_ERROR_HANDLING", "yes");
         }
+        if (resources.hasTcp()) {
+            // Such endpoints send a large message over TCP in fragments of this size, and the default is 64 KiB.
+            settings.suggest("UCX_TCP_RX_SEG_SIZE", "512k");
+        }
         return settings;
     }
 
