@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Hosts that are tight, odd or busy. */
 class NodeLimitsIT extends ProductTest {
@@ -30,6 +31,26 @@ class NodeLimitsIT extends ProductTest {
         run("ulimit -Sn 256; jrun -np 128 -host n1 sh -c 'echo $JRUN_RANK $(ulimit -Sn); sleep 1'")
                 .succeedsQuietly()
                 .printsPerRank(128, rank -> rank + " 256");
+    }
+
+    /** Debian's libpmix aborts if its listening socket is numbered 1,024 or more. */
+    @ParameterizedTest
+    @ValueSource(strings = {"head", "n1"})
+    void pmixServesHundredsOfRanksOnOneHost(String host) {
+        work.add(CPrograms.withLibpmix("pmix_fence"));
+
+        run("jrun -np 300 -host " + host + " ./pmix_fence")
+                .succeedsQuietly()
+                .printsPerRank(300, rank -> rank + " is through");
+    }
+
+    @Test
+    void pmixServesAJobThatInheritsManyDescriptors() {
+        work.add(CPrograms.withLibpmix("pmix_fence"));
+
+        run("ulimit -Sn 2000; for i in {1..1100}; do exec {fd}</dev/null; done; jrun -np 2 ./pmix_fence")
+                .succeedsQuietly()
+                .printsPerRank(2, rank -> rank + " is through");
     }
 
     @ParameterizedTest

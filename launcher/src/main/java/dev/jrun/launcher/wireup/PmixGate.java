@@ -142,8 +142,7 @@ final class PmixGate implements PmixService.Faults {
         try {
             if (!used) {
                 // libpmix doesn't survive running out of them.
-                Descriptors.checkRoomFor(
-                        DESCRIPTORS_PER_RANK * newestHere().site.ranks().size() + LIBPMIX_DESCRIPTORS);
+                Descriptors.checkRoomFor(descriptorsToCome());
             }
             for (int fd = Sockets.accept(listenFd); fd >= 0; fd = Sockets.accept(listenFd)) {
                 var rank = new Channel(loop, fd);
@@ -160,7 +159,16 @@ final class PmixGate implements PmixService.Faults {
         }
     }
 
-    private void startServer() {
+    private int descriptorsToCome() {
+        return DESCRIPTORS_PER_RANK * newestHere().site.ranks().size() + LIBPMIX_DESCRIPTORS;
+    }
+
+    /** Release 4.2 waits for connections with select(), and aborts if its socket's number is too high for that. */
+    private boolean needsHelper() throws Errno {
+        return machine.isResident() || PmixServer.isSpent() || !Descriptors.areSelectable(descriptorsToCome());
+    }
+
+    private void startServer() throws Errno {
         if (used) {
             return;
         }
@@ -174,7 +182,7 @@ final class PmixGate implements PmixService.Faults {
             }
         }
         List<String> rankLibraries = librariesOfPmixClient();
-        service = machine.isResident() || PmixServer.isSpent() ? new PmixProxy(machine, this) : new OwnPmix(loop, this);
+        service = needsHelper() ? new PmixProxy(machine, this) : new OwnPmix(loop, this);
         PmixService starting = service;
         starting.start(
                 new PmixService.Libraries(candidates(rankLibraries), rankLibraries),

@@ -26,6 +26,7 @@ public final class Descriptors {
     private static final int POLLIN = 1;
     private static final int POLLOUT = 4;
     private static final int SPARE = 16;
+    private static final int FD_SETSIZE = 1_024;
     private static final int FILE_BLOCK = 8192;
     private static final int MAX_WRITE = 128 * 1024;
 
@@ -241,9 +242,18 @@ public final class Descriptors {
 
     /** Fails unless this many more can be opened, with enough left over to end a job and report why. */
     public static void checkRoomFor(int count) throws Errno {
-        if (FileSystem.list("/proc/self/fd").size() + (long) count + SPARE > Limit.OPEN_FILES.soft()) {
+        if (openCount() + (long) count + SPARE > Limit.OPEN_FILES.soft()) {
             throw new Errno(Errno.EMFILE);
         }
+    }
+
+    /** Whether the next {@code count} that are opened will all have numbers that select() can take. */
+    public static boolean areSelectable(int count) throws Errno {
+        return openCount() + count + SPARE <= FD_SETSIZE;
+    }
+
+    private static int openCount() throws Errno {
+        return FileSystem.list("/proc/self/fd").size();
     }
 
     /** Has the kernel signal a process group when the other end of this pipe closes. */
