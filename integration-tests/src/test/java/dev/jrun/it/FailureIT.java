@@ -43,6 +43,21 @@ class FailureIT extends ProductTest {
                 .reports("rank 1", "n2", what);
     }
 
+    /** The peer dies only when the rank that speaks of its death is gone, so it is always heard second. */
+    @Test
+    void rankThatSaysItLostItsPeerIsNotBlamedForThatPeersDeath() {
+        work.script("rank", """
+                if [ $JRUN_RANK = 0 ]; then
+                    exec 7>line
+                    echo '*** An error occurred in Socket closed' >&2
+                    exit 14
+                fi
+                cat line; sleep 0.05; exit 3
+                """);
+
+        run("mkfifo line; jrun -np 2 -host n1,n2 ./rank").hasStatus(3).reports("rank 1 on n2 exited with status 3");
+    }
+
     /** The stalled reader keeps the end of the rank's stderr unread until the rank has exited. */
     @Test
     void lastRanksFailureCountsWhenItsStderrEndsAfterItsExit() {

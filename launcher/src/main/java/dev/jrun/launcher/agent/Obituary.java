@@ -1,5 +1,6 @@
 package dev.jrun.launcher.agent;
 
+import dev.jrun.launcher.explain.Consequences;
 import dev.jrun.launcher.inspect.Remains;
 import dev.jrun.launcher.job.ExitStatus;
 import dev.jrun.launcher.job.Failure;
@@ -105,16 +106,18 @@ final class Obituary {
 
     /** A spawned rank is connected to its spawner, which could not finalize without it. */
     private Failure survivable(int status, String how, String remedy) {
-        return new Failure(
-                status,
-                launch.describeRank(rank.number) + " " + how,
-                rank.stderr.lastLines(),
-                remedy,
-                !launch.isSpawned());
+        return failure(status, how, remedy, !launch.isSpawned());
     }
 
     private Failure fatal(int status, String how, String remedy) {
-        return new Failure(
-                status, launch.describeRank(rank.number) + " " + how, rank.stderr.lastLines(), remedy, false);
+        return failure(status, how, remedy, false);
+    }
+
+    private Failure failure(int status, String how, String remedy, boolean survivable) {
+        String problem = launch.describeRank(rank.number) + " " + how;
+        String said = rank.stderr.lastText(true) + "\n" + rank.abortMessage;
+        // A silent death shouldn't wait for the catalogue to load.
+        boolean blamesPeer = !said.isBlank() && Consequences.areShownBy(said);
+        return new Failure(status, problem, rank.stderr.lastLines(), remedy, survivable, blamesPeer);
     }
 }

@@ -305,6 +305,9 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         if (ending.hasBegun()) {
             outcome.offer(failure);
         } else {
+            if (!failure.blamesPeer()) {
+                outcome.forgetHearsay();
+            }
             fail(failure);
         }
     }
@@ -313,7 +316,10 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         if (ending.hasBegun()) {
             return;
         }
-        if (!launch.settings().keepGoing() || !failure.survivable()) {
+        boolean endsJob = !launch.settings().keepGoing() || !failure.survivable();
+        if (endsJob && failure.blamesPeer()) {
+            ending.awaitRealCause(failure);
+        } else if (endsJob) {
             outcome.offerOrMention(failure);
             ending.afterFailure();
         } else if (outcome.offer(failure)) {
@@ -328,6 +334,9 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         lost.hosts().forEach(host -> stages.set(host, Stage.CLEAN));
         setbacks.lost(lost.hosts().getFirst(), lost.unawareMillis());
         aides.hostFailed(lost.hosts().getFirst(), Aide.Trouble.LOST, lost.failure());
+        if (!ending.hasBegun()) {
+            outcome.forgetHearsay();
+        }
         outcome.offerLoss(lost.failure());
         ending.afterFailure();
     }

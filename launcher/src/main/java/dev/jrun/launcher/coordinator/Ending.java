@@ -18,6 +18,9 @@ final class Ending {
     /** What jrun keeps of the time until a scheduler's KILL, to remove the job's files and report. */
     private static final long CLEAN_UP_MILLIS = 3_000;
 
+    /** A rank's neighbours can notice its death, and be heard, before its own agent is. */
+    static final long REAL_CAUSE_MILLIS = 500;
+
     /** The coordinator's part. */
     interface Owner {
         boolean isRunning();
@@ -149,6 +152,16 @@ final class Ending {
         long graceMillis = signal == Signal.KILL ? 0 : settings.graceMillisOr(Settings.DEFAULT_SIGNAL_GRACE_MILLIS);
         end(new Message.End(signal, graceMillis));
         endWatch.announceGrace(signal, reporter::say);
+    }
+
+    /** For a rank that says it lost its peer. The order to end would make that peer's death count for nothing. */
+    void awaitRealCause(Failure hearsay) {
+        if (outcome.offer(hearsay)) {
+            timers.after(REAL_CAUSE_MILLIS, this::afterFailure);
+        } else if (!outcome.isHearsay()) {
+            outcome.offerOrMention(hearsay);
+            afterFailure();
+        }
     }
 
     void afterFailure() {

@@ -34,6 +34,17 @@ final class Outcome {
         return true;
     }
 
+    /** Whether all that is known is that a rank lost its peer. */
+    boolean isHearsay() {
+        return cause != null && cause.blamesPeer() && !causeReported;
+    }
+
+    void forgetHearsay() {
+        if (isHearsay()) {
+            cause = null;
+        }
+    }
+
     /** For what is worth a line even when it comes second, such as lost output. */
     void offerOrMention(Failure failure) {
         if (!offer(failure) && asides.size() < MAX_ASIDES && !failure.problem().isEmpty()) {

@@ -259,10 +259,10 @@ final class MessageCodec {
 
     private static FrameWriter write(FrameWriter out, Failure failure) {
         out.number(failure.status()).text(failure.problem()).texts(failure.lastLines());
-        return out.text(failure.remedy()).flag(failure.survivable());
+        return out.text(failure.remedy()).flag(failure.survivable()).flag(failure.blamesPeer());
     }
 
     private static Failure readFailure(FrameReader in) throws FrameException {
-        return new Failure(in.number(), in.text(), in.texts(), in.text(), in.flag());
+        return new Failure(in.number(), in.text(), in.texts(), in.text(), in.flag(), in.flag());
     }
 }

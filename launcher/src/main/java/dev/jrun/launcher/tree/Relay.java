@@ -18,6 +18,7 @@ public final class Relay implements Branch.Listener {
     private final int host;
     private final boolean keepGoing;
     private boolean rankFailed;
+    private boolean peerWasBlamed;
     private boolean closed;
 
     public Relay(Message.Prepare order, Timers timers, Consumer<Message.Up> parent, Connector own, Connector remote) {
@@ -55,10 +56,12 @@ public final class Relay implements Branch.Listener {
         if (message instanceof Message.Failed failed
                 && failed.host() == host
                 && failed.failure().survivable()) {
-            if (rankFailed && !keepGoing) {
+            boolean blamesPeer = failed.failure().blamesPeer();
+            if ((rankFailed || (blamesPeer && peerWasBlamed)) && !keepGoing) {
                 return;
             }
-            rankFailed = true;
+            rankFailed |= !blamesPeer;
+            peerWasBlamed |= blamesPeer;
         }
         uplink.send(message);
     }

@@ -1,6 +1,7 @@
 package dev.jrun.launcher.wireup;
 
 import dev.jrun.launcher.loop.EventLoop;
+import dev.jrun.launcher.loop.Timers.Timer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -16,6 +17,7 @@ final class LateFinalizes {
     private final EventLoop loop;
     private final BooleanSupplier anyUnheard;
     private final List<Runnable> held = new ArrayList<>();
+    private Timer nextCheck = Timer.NONE;
 
     /** {@code anyUnheard} tells whether a client has left that libpmix has not yet heard out. */
     LateFinalizes(EventLoop loop, BooleanSupplier anyUnheard) {
@@ -30,6 +32,12 @@ final class LateFinalizes {
         }
     }
 
+    /** libpmix has heard a client out. */
+    void checkNow() {
+        nextCheck.cancel();
+        check(MAX_CHECKS);
+    }
+
     void release() {
         while (!held.isEmpty()) {
             held.removeFirst().run();
@@ -38,7 +46,7 @@ final class LateFinalizes {
 
     private void check(int checksLeft) {
         if (!held.isEmpty() && checksLeft > 0 && anyUnheard.getAsBoolean()) {
-            loop.after(CHECK_MILLIS, () -> check(checksLeft - 1));
+            nextCheck = loop.after(CHECK_MILLIS, () -> check(checksLeft - 1));
         } else {
             List<Runnable> heard = List.copyOf(held);
             // Behind the upcalls that libpmix made before it hung up.

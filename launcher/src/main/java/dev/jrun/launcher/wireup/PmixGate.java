@@ -295,6 +295,9 @@ final class PmixGate implements PmixService.Faults {
             var toServer = new Channel(loop, Sockets.connectToLoopback(serverPort));
             relays.add(new SocketRelay(rank, toServer, ended -> {
                 relays.remove(ended);
+                if (lateFinalizes != null) {
+                    loop.execute(lateFinalizes::checkNow);
+                }
                 if (relays.isEmpty()) {
                     // Behind the upcalls that libpmix made before it hung up.
                     loop.execute(this::becomeQuiet);

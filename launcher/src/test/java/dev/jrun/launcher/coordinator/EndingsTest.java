@@ -10,6 +10,8 @@ import dev.jrun.launcher.link.Stage;
 import dev.jrun.posix.libc.Signal;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class EndingsTest {
     private static final int NONE_LEFT = Integer.MAX_VALUE;
@@ -30,6 +32,48 @@ class EndingsTest {
         assertThat(job.leaves.get(0).orders).endsWith(new Message.End(Signal.TERM, 2_000));
         assertThat(job.stderr.toString().lines())
                 .containsExactly("jrun: rank 7 failed", "jrun:   stderr: \\x1b[2Jwhy", "jrun: ended 500 other ranks");
+    }
+
+    private static Message.Failed lostItsPeer(int rank, boolean survivable) {
+        return new Message.Failed(rank, new Failure(14, "rank " + rank + " lost it", List.of(), "", survivable, true));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', 0, true", "'', 1, true", "'', 0, false", "--fanout 1, 2, true"})
+    void rankThatLostItsPeerGivesWayToThatPeersFailure(String options, int witness, boolean survivable) {
+        var job = new Simulation(3, options).start();
+        job.leaves.get(witness).uplink.send(lostItsPeer(witness, survivable));
+        job.leaves.get(witness).uplink.send(lostItsPeer(witness, true));
+        job.timers.advance(Ending.REAL_CAUSE_MILLIS - 1);
+        job.leaves.get(1).uplink.send(exited(1, 3));
+        job.timers.settle();
+
+        assertThat(job.status).isEqualTo(3);
+        assertThat(job.stderr).startsWith("jrun: rank 1 failed").doesNotContain("lost it");
+    }
+
+    @Test
+    void rankThatLostItsPeerGivesWayToALostHost() {
+        var job = new Simulation(3, "").start();
+        job.leaves.get(0).uplink.send(lostItsPeer(0, false));
+        job.timers.settle();
+        job.processes.get(2).exit();
+        job.timers.settle();
+
+        assertThat(job.status).isEqualTo(125);
+        assertThat(job.stderr).startsWith("jrun: lost h2");
+    }
+
+    @Test
+    void rankThatLostItsPeerIsTheCauseIfNoOtherComes() {
+        var job = new Simulation(3, "").start();
+        job.leaves.get(0).uplink.send(lostItsPeer(0, true));
+        job.timers.advance(1);
+        job.leaves.get(2).uplink.send(lostItsPeer(2, true));
+        job.timers.advance(Ending.REAL_CAUSE_MILLIS);
+
+        assertThat(job.status).isEqualTo(14);
+        assertThat(job.stderr).startsWith("jrun: rank 0 lost it");
     }
 
     @Test

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 
 class FramesTest {
     private static final byte[] BYTES = {0, -1, '\n', 7};
-    private static final Failure FAILURE = new Failure(3, "rank \u00ff", List.of("a", ""), "try", true);
+    private static final Failure FAILURE = new Failure(3, "rank \u00ff", List.of("a", ""), "try", false, true);
     private static final List<Message> SAMPLES = List.of(
             new Message.Prepare(
                     Launches.of(
