@@ -117,7 +117,7 @@ final class Obituary {
         String problem = launch.describeRank(rank.number) + " " + how;
         String said = rank.stderr.lastText(true) + "\n" + rank.abortMessage;
         // A silent death shouldn't wait for the catalogue to load.
-        boolean blamesPeer = !said.isBlank() && Consequences.areShownBy(said);
-        return new Failure(status, problem, rank.stderr.lastLines(), remedy, survivable, blamesPeer);
+        boolean hearsay = !said.isBlank() && Consequences.areShownBy(said);
+        return new Failure(status, problem, rank.stderr.lastLines(), remedy, survivable, hearsay);
     }
 }

@@ -305,7 +305,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
         if (ending.hasBegun()) {
             outcome.offer(failure);
         } else {
-            if (!failure.blamesPeer()) {
+            if (!failure.hearsay()) {
                 outcome.forgetHearsay();
             }
             fail(failure);
@@ -317,7 +317,7 @@ public final class Coordinator implements Branch.Listener, Streams.Listener {
             return;
         }
         boolean endsJob = !launch.settings().keepGoing() || !failure.survivable();
-        if (endsJob && failure.blamesPeer()) {
+        if (endsJob && failure.hearsay()) {
             ending.awaitRealCause(failure);
         } else if (endsJob) {
             outcome.offerOrMention(failure);

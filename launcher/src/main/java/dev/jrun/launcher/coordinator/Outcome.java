@@ -36,7 +36,7 @@ final class Outcome {
 
     /** Whether all that is known is that a rank lost its peer. */
     boolean isHearsay() {
-        return cause != null && cause.blamesPeer() && !causeReported;
+        return cause != null && cause.hearsay() && !causeReported;
     }
 
     void forgetHearsay() {

@@ -9,10 +9,10 @@ import java.util.List;
  * @param lastLines what the rank or program at fault last wrote on its standard error
  * @param remedy what to try, or empty
  * @param survivable whether {@code --keep-going} may let the other ranks go on
- * @param blamesPeer whether the rank said that another is gone, so that the real cause may yet be reported
+ * @param hearsay whether the rank said that another is gone, so that the real cause may yet be reported
  */
 public record Failure(
-        int status, String problem, List<String> lastLines, String remedy, boolean survivable, boolean blamesPeer) {
+        int status, String problem, List<String> lastLines, String remedy, boolean survivable, boolean hearsay) {
     public Failure(int status, String problem, List<String> lastLines, String remedy, boolean survivable) {
         this(status, problem, lastLines, remedy, survivable, false);
     }

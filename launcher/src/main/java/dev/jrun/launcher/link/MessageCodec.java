@@ -259,7 +259,7 @@ final class MessageCodec {
 
     private static FrameWriter write(FrameWriter out, Failure failure) {
         out.number(failure.status()).text(failure.problem()).texts(failure.lastLines());
-        return out.text(failure.remedy()).flag(failure.survivable()).flag(failure.blamesPeer());
+        return out.text(failure.remedy()).flag(failure.survivable()).flag(failure.hearsay());
     }
 
     private static Failure readFailure(FrameReader in) throws FrameException {

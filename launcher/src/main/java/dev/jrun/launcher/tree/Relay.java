@@ -18,7 +18,7 @@ public final class Relay implements Branch.Listener {
     private final int host;
     private final boolean keepGoing;
     private boolean rankFailed;
-    private boolean peerWasBlamed;
+    private boolean sentHearsay;
     private boolean closed;
 
     public Relay(Message.Prepare order, Timers timers, Consumer<Message.Up> parent, Connector own, Connector remote) {
@@ -56,12 +56,12 @@ public final class Relay implements Branch.Listener {
         if (message instanceof Message.Failed failed
                 && failed.host() == host
                 && failed.failure().survivable()) {
-            boolean blamesPeer = failed.failure().blamesPeer();
-            if ((rankFailed || (blamesPeer && peerWasBlamed)) && !keepGoing) {
+            boolean hearsay = failed.failure().hearsay();
+            if ((rankFailed || (hearsay && sentHearsay)) && !keepGoing) {
                 return;
             }
-            rankFailed |= !blamesPeer;
-            peerWasBlamed |= blamesPeer;
+            rankFailed |= !hearsay;
+            sentHearsay |= hearsay;
         }
         uplink.send(message);
     }
