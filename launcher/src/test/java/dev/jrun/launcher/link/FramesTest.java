@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 
 class FramesTest {
     private static final byte[] BYTES = {0, -1, '\n', 7};
-    private static final Failure FAILURE = new Failure(3, "rank \u00ff", List.of("a", ""), "try", false, true);
+    private static final Failure FAILURE = new Failure(3, "rank \u00ff", List.of("a", ""), "try", true);
     private static final List<Message> SAMPLES = List.of(
             new Message.Prepare(
                     Launches.of(
@@ -78,6 +78,7 @@ class FramesTest {
             new Message.Reached(2, Stage.DONE),
             new Message.Unreachable(List.of(4, 5), FAILURE),
             new Message.Failed(3, FAILURE),
+            new Message.Failed(3, new Failure(14, "lost it", List.of(), "", false, true)),
             new Message.Lost(List.of(4), 5_000, FAILURE),
             new Message.Notice("n"),
             new Message.Ended(3, 1),
