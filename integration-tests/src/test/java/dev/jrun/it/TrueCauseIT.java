@@ -25,6 +25,24 @@ class TrueCauseIT extends ProductTest {
                 .doesNotReport("may or may not", "[31m", "called MPI_Abort");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "./wrapper",
+                "sh -c 'exec ./crash give-up'",
+                "sh inner.sh",
+                "env APP=./crash sh -c '$APP give-up'",
+                "--dialect openmpi4 sh -c 'exec ./cra?h give-up'"
+            })
+    void openMpiProgramBehindAWrapperLosesNoLineAtItsAbort(String command) {
+        work.script("inner.sh", "bin=$PWD\n\"${bin}/crash\" give-up # in the foreground");
+        work.script("wrapper", "\"$(dirname \"$0\")/inner.sh\"");
+
+        run("ln -s " + Mpi.OPEN_MPI_4.debuggable("crash") + " crash; " + JRUN + command + " | cat")
+                .mentions("FATAL: mesh.dat not found")
+                .reports("stdout: FATAL: mesh.dat not found");
+    }
+
     @Test
     void errorThatOnlyRankZeroPrintsIsQuotedWhenAnotherExitsFirst() {
         work.script(

@@ -23,6 +23,15 @@ public final class HelperCommands {
     /** {@code text} is stdout and stderr together. A tool that ran out of time has been killed. */
     public record Output(Exit exit, String text) {}
 
+    /** The tool never ran. */
+    public static final class NotStartedException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        NotStartedException(String message, Throwable cause) {
+            super(message, cause);
+        }
+    }
+
     private final ProcessContext process;
 
     public HelperCommands(ProcessContext process) {
@@ -116,7 +125,7 @@ public final class HelperCommands {
                 String why = cause.code() == Errno.EAGAIN
                         ? "the limit on processes (ulimit -u) is reached"
                         : cause.getMessage();
-                throw new IOException("cannot run " + name + ": " + why, refused);
+                throw new NotStartedException("cannot run " + name + ": " + why, refused);
             } finally {
                 Descriptors.close(output);
             }

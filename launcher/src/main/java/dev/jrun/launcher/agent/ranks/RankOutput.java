@@ -82,7 +82,9 @@ final class RankOutput implements SharedOutput {
      */
     private Descriptors.Pair open(WorldSpec spec, boolean neverFlushed) throws Errno {
         Terminals.Size terminal = byLine ? spec.attributes().terminal() : null;
-        if ((terminal != null || neverFlushed)
+        if ((terminal != null
+                        || neverFlushed
+                        || spec.settings().output().terminals().forEveryStdout())
                 && stream == Chunk.Stream.STDOUT
                 && !spec.settings().charmrun()) {
             try {

@@ -13,7 +13,6 @@ import dev.jrun.launcher.base.loop.RankAttributes;
 import dev.jrun.launcher.base.process.LinkedLibraries;
 import dev.jrun.launcher.base.process.ProcessAttributes;
 import dev.jrun.launcher.base.process.ProcessContext;
-import dev.jrun.launcher.base.process.SlowFiles;
 import dev.jrun.launcher.net.protocol.Message;
 import dev.jrun.launcher.net.tree.Uplink;
 import dev.jrun.launcher.plan.binding.HostBinding;
@@ -25,6 +24,7 @@ import dev.jrun.launcher.plan.job.AppSpec;
 import dev.jrun.launcher.plan.job.JobSettings;
 import dev.jrun.launcher.plan.job.JobSpec;
 import dev.jrun.launcher.plan.job.ProgramFile;
+import dev.jrun.launcher.plan.job.ProgramLook;
 import dev.jrun.launcher.plan.job.WorldSpec;
 import dev.jrun.launcher.plan.placement.HostNames;
 import dev.jrun.pmi.libpmix.PmixWorld;
@@ -77,7 +77,7 @@ final class RankStarter {
             ProgramFile file,
             RankEnvironment environment,
             @Nullable ApptainerIsolation container,
-            boolean linksOpenMpi) {}
+            boolean runsOpenMpi) {}
 
     /** Checks all that can be checked without starting anything. */
     RankStarter(
@@ -114,6 +114,7 @@ final class RankStarter {
                     BacktraceLibrary.addTo(environment, hostName);
                 }
                 var file = new ProgramFile(program, environment.shared(), hostName);
+                ProgramLook look = ProgramLook.at(program, file.path(), environment.shared());
                 binds |= job.binding().mayFitThreads(environment.shared());
                 programs.put(
                         index,
@@ -121,8 +122,8 @@ final class RankStarter {
                                 program,
                                 file,
                                 environment,
-                                ApptainerIsolation.of(program.command(), file.path(), environment.shared()),
-                                lookForOpenMpi(program, file)));
+                                ApptainerIsolation.of(program.command(), look.script(), environment.shared()),
+                                look.runsOpenMpi()));
             }
         }
         binding = binds && !ranks.isEmpty()
@@ -183,16 +184,8 @@ final class RankStarter {
         return found;
     }
 
-    boolean linksOpenMpi(int rank) {
-        return preparedFor(rank).linksOpenMpi();
-    }
-
-    private static boolean lookForOpenMpi(AppSpec program, ProgramFile file) {
-        return Objects.requireNonNullElse(
-                SlowFiles.readWithin(
-                        SlowFiles.PROGRAM_MILLIS,
-                        () -> LinkedLibraries.needsOpenMpi(file.path(), program.command(), program.directory())),
-                false);
+    boolean runsOpenMpi(int rank) {
+        return preparedFor(rank).runsOpenMpi();
     }
 
     List<PmixWorld.Location> locations() {

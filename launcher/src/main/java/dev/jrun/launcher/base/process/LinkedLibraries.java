@@ -1,7 +1,6 @@
 package dev.jrun.launcher.base.process;
 
 import dev.jrun.posix.libc.FileSystem;
-import dev.jrun.posix.libc.FileType;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,7 +16,6 @@ public final class LinkedLibraries {
             Pattern.compile("lib(mpi|mpich|mpi_ibm|mpi_mt|mpi_(gnu|intel|cray|nvidia|aocc)[_\\d]*)\\.so[.\\d]*");
 
     private static final String OPEN_MPI = "libmpi.so.40";
-    private static final int MAX_WRAPPER_WORDS = 16;
 
     /** A file to look into, with the directories of DT_RPATH in the files that load it. */
     private record Loaded(String path, List<String> rpath) {}
@@ -35,18 +33,26 @@ public final class LinkedLibraries {
         return isMpi(last.substring(last.lastIndexOf('/') + 1)) ? FileSystem.resolve(last) : "";
     }
 
-    /** Whether the program names the library of Open MPI 3 to 5, or the one does that a wrapper such as numactl is given. */
-    public static boolean needsOpenMpi(String program, List<String> command, String directory) {
-        boolean needs = dynamicOf(program).needed().contains(OPEN_MPI);
-        for (String word : command.subList(1, Math.min(command.size(), MAX_WRAPPER_WORDS))) {
-            String path = PathSearch.within(directory, word);
-            needs = needs
-                    || (word.contains("/")
-                            && FileType.of(path) == FileType.REGULAR
-                            && PathSearch.isRunnable(path)
-                            && dynamicOf(path).needed().contains(OPEN_MPI));
+    /** The name by which the file, or a library of its, asks for an MPI library. Empty if none does. */
+    public static String mpiNamedBy(String file, String directory, Map<String, String> environment) {
+        List<String> needed = dynamicOf(file).needed();
+        for (String name : needed) {
+            if (name.startsWith("libmpi") && isMpi(name)) {
+                return name;
+            }
         }
-        return needs;
+        // The system's small programs need only glibc.
+        List<String> loaded =
+                needed.size() < 2 ? List.of() : upTo(LinkedLibraries::isMpi, file, directory, environment);
+        String last = loaded.isEmpty()
+                ? ""
+                : loaded.getLast().substring(loaded.getLast().lastIndexOf('/') + 1);
+        return last.startsWith("libmpi") && isMpi(last) ? last : "";
+    }
+
+    /** Releases 3 to 5. */
+    public static boolean isOpenMpi(String name) {
+        return name.equals(OPEN_MPI);
     }
 
     /** The paths of those that are found, in the order of loading. {@code directory} is where the file would run. */

@@ -51,6 +51,11 @@ public interface Dialect {
         return false;
     }
 
+    /** Whether every rank's stdout is a terminal, so that no abort or crash loses a buffered line. */
+    default boolean givesTerminals() {
+        return false;
+    }
+
     /** The placed programs, with what the launcher tells ranks about their job. */
     default List<AppSpec> described(List<AppSpec> programs, ParsedOptions options, CallerContext caller) {
         return programs;

@@ -69,6 +69,11 @@ final class OpenMpiDialect implements Dialect {
     }
 
     @Override
+    public boolean givesTerminals() {
+        return true;
+    }
+
+    @Override
     public String name() {
         return prrte ? "openmpi5" : "openmpi4";
     }

@@ -83,7 +83,7 @@ record JobDraft(
                 fabric,
                 size,
                 widestFanout,
-                request.caller());
+                OutputOptions.read(request.options(), variables.launcherVariables(), dialect, size, request.caller()));
     }
 
     /** Hydra's "system" and "infinite" both leave the size to the launcher. */

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.cli.options;
 
+import dev.jrun.launcher.cli.dialect.Dialect;
 import dev.jrun.launcher.cli.parse.LauncherVariables;
 import dev.jrun.launcher.cli.parse.Option;
 import dev.jrun.launcher.cli.parse.OptionGroup;
@@ -32,7 +33,8 @@ final class OutputOptions {
         this.caller = caller;
     }
 
-    static OutputStyle read(ParsedOptions options, LauncherVariables variables, CallerContext caller) {
+    static OutputStyle read(
+            ParsedOptions options, LauncherVariables variables, Dialect dialect, int jobSize, CallerContext caller) {
         var style = new OutputOptions(caller);
         style.label = variables.isSwitched(true, Option.TAG, "orte_tag_output") ? OutputStyle.TAG_LABEL : "";
         style.timestamps = variables.isSwitched(true, Option.TIMESTAMP, "orte_timestamp_output");
@@ -48,7 +50,9 @@ final class OutputOptions {
                 style.stdoutFile,
                 style.stderrFile,
                 style.shownToo,
-                style.directory);
+                style.directory,
+                new OutputStyle.RankTerminals(dialect.givesTerminals(), OutputStyle.RankTerminals.NO_RANK),
+                new OutputStyle.Selection(false, List.of()));
     }
 
     private void add(ParsedOption given) {

@@ -5,9 +5,9 @@ import dev.jrun.launcher.cli.parse.LauncherVariables;
 import dev.jrun.launcher.cli.parse.Option;
 import dev.jrun.launcher.cli.parse.ParsedOption;
 import dev.jrun.launcher.cli.parse.ParsedOptions;
-import dev.jrun.launcher.plan.job.CallerContext;
 import dev.jrun.launcher.plan.job.JobSettings;
 import dev.jrun.launcher.plan.job.JobSettings.RankRange;
+import dev.jrun.launcher.plan.job.OutputStyle;
 import dev.jrun.launcher.plan.placement.PlacementResult;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class SettingOptions {
             String fabric,
             int jobSize,
             int widestFanout,
-            CallerContext caller) {
+            OutputStyle output) {
         ParsedOption fanout = options.last(Option.FANOUT);
         ParsedOption grace = options.last(Option.GRACE);
         ParsedOption timeout = variables.orOption(options, Option.TIMEOUT, "MPIEXEC_TIMEOUT", "I_MPI_JOB_TIMEOUT");
@@ -63,7 +63,7 @@ public final class SettingOptions {
                 // 0 becomes the longest limit, because UNSET would bring back the default limit on hosts.
                 limitMillis(options.last(Option.START_TIMEOUT), ParsedOption.MAX_SECONDS * 1000L),
                 lostAfterMillis(options),
-                OutputOptions.read(options, variables, caller));
+                output);
     }
 
     static long lostAfterMillis(ParsedOptions options) {

@@ -141,7 +141,13 @@ final class Stacks {
         String reason = DebugTools.NO_UNWINDER;
         for (Unwinder tool : Unwinder.values()) {
             if (tools.has(tool.program)) {
-                String output = attach(tool.program, tool.arguments(pid, ProcessRoot.of(pid)), pid, state);
+                String output;
+                try {
+                    output = attach(tool.program, tool.arguments(pid, ProcessRoot.of(pid)), pid, state);
+                } catch (HelperCommands.NotStartedException broken) {
+                    reason = String.valueOf(broken.getMessage());
+                    continue;
+                }
                 Unwinder.Stack stack = tool.stackIn(output, pid);
                 if (!stack.frames().isEmpty()) {
                     return stack;

@@ -10,6 +10,7 @@ import dev.jrun.launcher.base.process.ProcessInfo;
 import dev.jrun.launcher.base.process.ProcessRoot;
 import dev.jrun.launcher.plan.container.ApptainerCommand;
 import dev.jrun.launcher.plan.container.ApptainerIsolation;
+import dev.jrun.launcher.plan.job.ProgramLook;
 import dev.jrun.posix.libc.FileSystem;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -125,8 +126,9 @@ public final class ProgramView implements AutoCloseable {
     /** Where the ranks' /dev/shm can be reached. */
     public Path sharedMemory() {
 
-        ApptainerIsolation isolation =
-                root.isHosts() ? null : ApptainerIsolation.of(outer.command(), outer.path(), outer.environment());
+        ApptainerIsolation isolation = root.isHosts()
+                ? null
+                : ApptainerIsolation.of(outer.command(), ProgramLook.scriptAt(outer.path()), outer.environment());
         // In place of a private one, ranks get a directory of the host's.
         return Path.of(isolation == null || isolation.hidesSharedMemory() ? "" : root.prefix(), "/dev/shm");
     }

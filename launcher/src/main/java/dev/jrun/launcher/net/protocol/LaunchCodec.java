@@ -123,16 +123,16 @@ final class LaunchCodec {
                 .flag(settings.fixedAddresses())
                 .flag(settings.backtrace());
         out.constant(settings.framework()).number(settings.umask());
-        out.number(settings.stdinRanks().size());
-        for (RankRange range : settings.stdinRanks()) {
-            out.number(range.first()).number(range.last());
-        }
+        write(out, settings.stdinRanks());
         out.wide(settings.graceMillis()).wide(settings.timeoutMillis());
         out.wide(settings.startTimeoutMillis()).wide(settings.lostAfterMillis());
         OutputStyle style = settings.output();
         out.text(style.label()).flag(style.timestamps()).flag(style.merged());
         out.text(style.stdoutFile()).text(style.stderrFile());
         out.flag(style.shownToo()).text(style.directory());
+        out.flag(style.terminals().forEveryStdout()).number(style.terminals().interactiveRank());
+        out.flag(style.selection().folded());
+        write(out, style.selection().ranks());
     }
 
     private static JobSettings readSettings(FrameReader in) throws FrameException {
@@ -157,7 +157,16 @@ final class LaunchCodec {
                 in.wide(),
                 in.wide(),
                 in.wide(),
-                new OutputStyle(in.text(), in.flag(), in.flag(), in.text(), in.text(), in.flag(), in.text()));
+                new OutputStyle(
+                        in.text(),
+                        in.flag(),
+                        in.flag(),
+                        in.text(),
+                        in.text(),
+                        in.flag(),
+                        in.text(),
+                        new OutputStyle.RankTerminals(in.flag(), in.number()),
+                        new OutputStyle.Selection(in.flag(), readRankRanges(in))));
     }
 
     private static List<List<String>> readRemoteShells(FrameReader in) throws FrameException {
@@ -166,6 +175,13 @@ final class LaunchCodec {
             shells.add(in.texts());
         }
         return shells;
+    }
+
+    private static void write(FrameWriter out, List<RankRange> ranges) {
+        out.number(ranges.size());
+        for (RankRange range : ranges) {
+            out.number(range.first()).number(range.last());
+        }
     }
 
     private static List<RankRange> readRankRanges(FrameReader in) throws FrameException {

@@ -2,9 +2,6 @@ package dev.jrun.launcher.plan.container;
 
 import dev.jrun.launcher.base.process.PathSearch;
 import dev.jrun.launcher.base.process.RawCommandLine;
-import dev.jrun.launcher.base.process.SlowFiles;
-import dev.jrun.posix.ByteText;
-import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
 import java.util.HashSet;
@@ -12,7 +9,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -39,7 +35,6 @@ public record ApptainerIsolation(
         List<String> prefixes) {
     private static final String APPTAINER = "APPTAINER";
     private static final String SINGULARITY = "SINGULARITY";
-    private static final int MAX_SCRIPT_BYTES = 32 << 10;
 
     /** The image's own, or read-only in Apptainer's shell. */
     private static final Set<String> NOT_PASSED =
@@ -58,9 +53,9 @@ public record ApptainerIsolation(
             "MPIR_CVAR_PMI_VERSION");
 
     /** Null unless Apptainer is on the command line, or in the script that it starts. */
-    public static @Nullable ApptainerIsolation of(List<String> command, String path, Map<String, String> environment) {
-        String script =
-                Objects.requireNonNullElse(SlowFiles.readWithin(SlowFiles.PROGRAM_MILLIS, () -> scriptAt(path)), "");
+    public static @Nullable ApptainerIsolation of(
+            List<String> command, String wholeScript, Map<String, String> environment) {
+        String script = wholeScript;
         if (script.contains("apptainer") || script.contains("singularity")) {
             script = script.replaceAll("(?m)(^|\\s)#(?!!).*", "");
         }
@@ -108,17 +103,6 @@ public record ApptainerIsolation(
                 apart && ownIds,
                 evaluates,
                 prefixes);
-    }
-
-    /** An image that is run as a program begins like a script too. */
-    private static String scriptAt(String path) {
-        try {
-            return ByteText.of(FileSystem.read(path, 2)).equals("#!")
-                    ? ByteText.of(FileSystem.read(path, MAX_SCRIPT_BYTES)).split("\0", 2)[0]
-                    : "";
-        } catch (Errno unreadable) {
-            return "";
-        }
     }
 
     private static boolean isOn(String option, Map<String, String> environment) {

@@ -87,7 +87,16 @@ public record JobSettings(
     }
 
     /** A range of ranks, with both ends included. */
-    public record RankRange(int first, int last) {}
+    public record RankRange(int first, int last) {
+        static boolean anyHolds(List<RankRange> ranges, int rank) {
+            for (RankRange range : ranges) {
+                if (rank >= range.first() && rank <= range.last()) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
 
     /** Whether the job may go on after a rank has failed. */
     public boolean outlivesRanks() {
@@ -121,11 +130,6 @@ public record JobSettings(
     }
 
     public boolean feedsStdinTo(int rank) {
-        for (RankRange range : stdinRanks) {
-            if (rank >= range.first() && rank <= range.last()) {
-                return true;
-            }
-        }
-        return false;
+        return RankRange.anyHolds(stdinRanks, rank);
     }
 }

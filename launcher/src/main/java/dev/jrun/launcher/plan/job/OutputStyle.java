@@ -1,5 +1,7 @@
 package dev.jrun.launcher.plan.job;
 
+import java.util.List;
+
 /**
  * How the ranks' output is shown. The label and the files are {@link OutputPattern}s.
  *
@@ -17,14 +19,46 @@ public record OutputStyle(
         String stdoutFile,
         String stderrFile,
         boolean shownToo,
-        String directory) {
-
-    public static final OutputStyle PLAIN = new OutputStyle("", false, false, "", "", false, "");
+        String directory,
+        RankTerminals terminals,
+        Selection selection) {
+    public static final OutputStyle PLAIN = new OutputStyle(
+            "",
+            false,
+            false,
+            "",
+            "",
+            false,
+            "",
+            new RankTerminals(false, RankTerminals.NO_RANK),
+            new Selection(false, List.of()));
 
     /** Hydra's form. */
     public static final String RANK_LABEL = "[%r] ";
     /** Open MPI 4's form. */
     public static final String TAG_LABEL = "[%G,%r]<%s>:";
+
+    /**
+     * Which ranks get a pseudo-terminal, whatever jrun's own streams are.
+     *
+     * @param forEveryStdout as under Open MPI's launcher
+     * @param interactiveRank the rank that gets one for all three streams, as its controlling terminal
+     */
+    public record RankTerminals(boolean forEveryStdout, int interactiveRank) {
+        public static final int NO_RANK = -1;
+    }
+
+    /**
+     * What jrun's own streams show.
+     *
+     * @param folded whether lines that ranks wrote alike are shown once
+     * @param ranks none for all
+     */
+    public record Selection(boolean folded, List<JobSettings.RankRange> ranks) {
+        public boolean shows(int rank) {
+            return ranks.isEmpty() || JobSettings.RankRange.anyHolds(ranks, rank);
+        }
+    }
 
     public boolean hasFiles() {
         return !stdoutFile.isEmpty() || !stderrFile.isEmpty();

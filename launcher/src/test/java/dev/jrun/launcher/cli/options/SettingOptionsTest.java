@@ -57,7 +57,16 @@ class SettingOptionsTest {
     @Test
     void eachOptionReachesItsSetting() {
         String files = "/home/ann/out/rank.%r.%s";
-        var output = new OutputStyle("[%r] ", true, false, files, files, false, "/home/ann/out");
+        var output = new OutputStyle(
+                "[%r] ",
+                true,
+                false,
+                files,
+                files,
+                false,
+                "/home/ann/out",
+                OutputStyle.PLAIN.terminals(),
+                OutputStyle.PLAIN.selection());
 
         assertThat(
                         settings(

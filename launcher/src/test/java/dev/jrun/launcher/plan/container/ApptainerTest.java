@@ -16,7 +16,7 @@ class ApptainerTest {
     }
 
     private static ApptainerIsolation isolation(String line, Map<String, String> environment) {
-        return ApptainerIsolation.of(words(line), "/bin/true", environment);
+        return ApptainerIsolation.of(words(line), "", environment);
     }
 
     @ParameterizedTest
