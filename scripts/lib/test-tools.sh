@@ -87,6 +87,8 @@ install_cluster_tools() {
     install_debian_packages libfaketime
     # Login shells, and what reads the manual page and the completions.
     install_debian_packages tcsh fish zsh mandoc git
+    # The terminal in which jrun top and gdb are looked at.
+    install_debian_packages tmux
     # What reads the modulefile.
     install_debian_packages lmod
     install_conda_environment openmpi5 openmpi=5.0.11

@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -25,6 +26,7 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -63,13 +65,25 @@ static void *resize(void *memory, size_t bytes) {
     return memory;
 }
 
-/* ---- The step before a warm rank's exec ---- */
+/* ---- The step before the exec of a warm or measured rank ---- */
 
-/* Applies "report=FD", "umask=NUMBER" or RESOURCE:SOFT:HARD. A soft limit goes as far as the hard one allows. */
+/*
+ * Goes on as a new child of jrun, and reports its id. Linux would otherwise count the JVM, whose memory posix_spawn shared,
+ * as the first peak of the rank's. If no child can be had, this process goes on itself.
+ */
+static bool become_sibling(int report) {
+    if (syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0) > 0) _exit(0);
+    int pid = (int)syscall(SYS_getpid);
+    setpgid(0, 0);
+    return write(report, &pid, sizeof pid) == sizeof pid;
+}
+
+/* Applies "report=FD", "sibling", "umask=NUMBER" or RESOURCE:SOFT:HARD. A soft limit goes as far as the hard one allows. */
 static bool apply_setting(const char *setting, int *report) {
     int number;
     unsigned long long soft, hard;
     if (sscanf(setting, "report=%d", report) == 1) return fcntl(*report, F_SETFD, FD_CLOEXEC) == 0;
+    if (strcmp(setting, "sibling") == 0) return become_sibling(*report);
     if (sscanf(setting, "umask=%d", &number) == 1) {
         umask((mode_t)number);
         return true;

@@ -28,6 +28,9 @@ _jrun_job_words() {
         ring:status) echo --json --name && return ;;
         ring:*) echo --name && return ;;
         kill:-s | kill:--signal) echo TERM INT HUP QUIT ABRT KILL USR1 USR2 && return ;;
+        help:*) echo @TOPICS@ && return ;;
+        top:--sort) echo mpi cpu memory time rank host && return ;;
+        top:*) echo --sort ;;
         kill:*) echo --signal ;;
         ps:*) echo --json ;;
     esac
@@ -64,7 +67,7 @@ _jrun() {
     done
 
     word=${words[${#words[@]} - 1]}
-    if ((${#words[@]} > 2)) && [[ ${words[1]} =~ ^(ps|stacks|kill|ring)$ ]]; then
+    if ((${#words[@]} > 2)) && [[ ${words[1]} =~ ^(ps|top|stacks|debug|kill|ring|help)$ ]]; then
         kind=$(_jrun_job_words "${words[1]}" "${words[${#words[@]} - 2]}")
     elif ((${#pending[@]})); then
         kind=${pending[0]}
@@ -89,7 +92,7 @@ _jrun() {
             compopt -o filenames
             mapfile -t COMPREPLY < <(
                 compgen -A "$kind" -- "$current"
-                if ((${#words[@]} == 2)); then compgen -W "doctor diff ps stacks kill ring" -- "$current"; fi
+                if ((${#words[@]} == 2)); then compgen -W "doctor diff ps top stacks debug kill ring help" -- "$current"; fi
             )
             ;;
         host)

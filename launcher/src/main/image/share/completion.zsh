@@ -17,6 +17,9 @@ _jrun_job_words() {
         ring:status) echo --json --name && return ;;
         ring:*) echo --name && return ;;
         kill:-s | kill:--signal) echo TERM INT HUP QUIT ABRT KILL USR1 USR2 && return ;;
+        help:*) echo @TOPICS@ && return ;;
+        top:--sort) echo mpi cpu memory time rank host && return ;;
+        top:*) echo --sort ;;
         kill:*) echo --signal ;;
         ps:*) echo --json ;;
     esac
@@ -54,7 +57,7 @@ for word in "${(@)words[2,CURRENT-1]}"; do
     fi
 done
 
-if ((CURRENT > 2)) && [[ $words[2] == (ps|stacks|kill|ring) ]]; then
+if ((CURRENT > 2)) && [[ $words[2] == (ps|top|stacks|debug|kill|ring|help) ]]; then
     kind=$(_jrun_job_words $words[2] $words[CURRENT-1])
 elif (($#pending)); then
     kind=$pending[1]
@@ -76,7 +79,7 @@ case $kind in
     file) _files ;;
     directory) _files -/ ;;
     command)
-        if ((CURRENT == 2)); then _wanted subcommands expl subcommand compadd doctor diff ps stacks kill ring; fi
+        if ((CURRENT == 2)); then _wanted subcommands expl subcommand compadd doctor diff ps top stacks debug kill ring help; fi
         _command_names -e
         ;;
     host) _sequence _hosts ;;

@@ -135,4 +135,11 @@ class DoctorIT extends ProductTest {
         runLocally("jrun doctor --help").succeedsQuietly().mentions("Usage: jrun doctor", "--json");
         runLocally("jrun doctor -hostfile missing").isRefused(125, "cannot read the host file");
     }
+
+    @Test
+    void verboseReportHasEachHostsSpeedAndLoad() {
+        assertThat(run("jrun doctor -v -host n1,n2").stdout())
+                .containsPattern("HOST +SPEED +MEMORY +LOAD")
+                .containsPattern("n2 +\\d+% +[0-9.]+ GB/s +[0-9.]+ ");
+    }
 }

@@ -24,6 +24,11 @@ class ManualIT extends ProductTest {
             List.of("ring start --name a -hostfile hosts-f", "ring start --name a -hostfile hosts-file"),
             List.of("ring add a --launcher js", "ring add a --launcher jsch"),
             List.of("ps --j", "ps --json"),
+            List.of("--bind-to hw", "--bind-to hwthread"),
+            List.of("--map-by nu", "--map-by numa"),
+            List.of("--fabric sh", "--fabric shm"),
+            List.of("help rest", "help restarts"),
+            List.of("top --sort me", "top --sort memory"),
             List.of("kill -s AB", "kill -s ABRT"),
             List.of("--launcher js", "--launcher jsch"),
             List.of("--stdin=no", "--stdin=none"),
@@ -43,7 +48,7 @@ class ManualIT extends ProductTest {
         Tools.require("mandoc");
         String page = "'" + Tools.prefix() + "/share/man/man1/jrun.1'";
         List<String> options = Pattern.compile("(?<=\\s)--?\\w[\\w-]*\\w(?=[, ])")
-                .matcher(runLocally("jrun --help").stdout())
+                .matcher(runLocally("jrun --help=all").stdout())
                 .results()
                 .map(MatchResult::group)
                 .toList();
@@ -53,6 +58,14 @@ class ManualIT extends ProductTest {
 
         assertThat(options).hasSizeGreaterThan(100);
         assertThat(text.replaceAll(".\b", "")).contains(options).doesNotContain("@OPTIONS@");
+    }
+
+    @Test
+    void helpHasTopicsAndASlipGetsASuggestion() {
+        runLocally("jrun help binding").succeedsQuietly().mentions("--bind-to", "--report-bindings");
+        runLocally("jrun help top").succeedsQuietly().mentions("jrun top [--sort KEY]");
+        runLocally("jrun help slrum").isRefused(125, "Did you mean slurm?");
+        runLocally("jrun docter").isRefused(127, "Did you mean jrun doctor?");
     }
 
     @ParameterizedTest

@@ -273,4 +273,31 @@ class OutputIT extends ProductTest {
                 .mapToObj(rank -> Character.toString('a' + rank) + "*" + length)
                 .collect(Collectors.toMap(shape -> shape, _ -> linesPerRank));
     }
+
+    @Test
+    void foldedLinesNameTheirRanks() {
+        Result result = run("jrun --fold --timeout 100 -np 4 -host n1,n2 sh -c '"
+                        + "touch at.$JRUN_RANK; until [ $(ls at.* | wc -l) = 4 ]; do sleep 0.01; done; echo half $((JRUN_RANK / 2)); printf same'")
+                .succeedsQuietly();
+
+        assertThat(result.lines())
+                .containsExactlyInAnyOrder("[0-1] half 0", "[2-3] half 1", "[0-3] same")
+                .endsWith("[0-3] same");
+    }
+
+    @Test
+    void onlyTheChosenRanksShowButAFailedRanksLastWordsDo() {
+        work.script(
+                "app",
+                "echo out $JRUN_RANK; touch at.$JRUN_RANK; [ $JRUN_RANK = 2 ] || exit 0\nuntil [ $(ls at.* | wc -l) = 4 ]; do sleep 0.01; done; echo no mesh >&2; exit 3");
+
+        Result result = run("jrun --output-ranks 0,3 --output-filename logs --timeout 100 -np 4 -host n1,n2 ./app")
+                .hasStatus(3)
+                .printsLines("out 0", "out 3")
+                .reports("stderr: no mesh");
+
+        assertThat(result.errors().lines()).isEqualTo(result.report());
+        assertThat(work.read("logs/1/rank.1/stdout")).isEqualTo("out 1\n");
+        run("jrun --output-ranks 4 -np 4 true").isRefused(125, "from 0 to 3");
+    }
 }

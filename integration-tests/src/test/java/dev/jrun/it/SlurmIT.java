@@ -434,4 +434,21 @@ until [ $(wc -l <ran) = $((2 * JRUN_ATTEMPT)) ]; do sleep 0.05; done
                 .hasStatus(125)
                 .reports("srun started no agent on", "n2", "No such file");
     }
+
+    @Test
+    void batchJobIsReachedFromTheLoginNodeByItsSlurmIdOrName() {
+        submit("-N2 -w n2,n3 --ntasks-per-node=1", "jrun -a night --timeout 100 " + CPrograms.plain("await_file"));
+        Await.within(Await.PATIENCE, () -> assertThat(work.read("out")).isEqualTo("up\nup\n"));
+        String id = run("squeue -h -o %A").stdout().strip();
+
+        run("jrun ps").succeedsQuietly().mentions("(night)", "Slurm job " + id, " on n2", "2 ranks on 2 hosts");
+        run("jrun top " + id).succeedsQuietly().mentions("HOST  RANKS", "n3");
+        run("jrun stacks night").succeedsQuietly().mentions("main");
+        run("jrun debug " + id + " 1 -batch -ex 'shell hostname' </dev/null")
+                .hasStatus(0)
+                .mentions("n3\n");
+        run("jrun kill " + id).succeedsQuietly().mentions("has ended");
+
+        submitted().hasStatus(143).reports("ended the job with jrun kill");
+    }
 }

@@ -84,7 +84,7 @@ class WarmIsolationIT extends ProductTest {
 
     @Test
     void whereUnshareIsForbiddenOnlyAJobThatMakesFilesWithAnotherUmaskGoesCold() {
-        work.add(CPrograms.plain("forbid_unshare"));
+        work.add(CPrograms.plain("forbid"));
         work.script("contained", """
                 set -e
                 export JRUN_RING=contained
@@ -93,7 +93,7 @@ class WarmIsolationIT extends ProductTest {
                 jrun -np 1 -outfile-pattern out true; stat -c %a out
                 """);
 
-        run("./forbid_unshare ./contained").succeedsQuietly().printsLines("0027", "640");
+        run("./forbid ./contained").succeedsQuietly().printsLines("0027", "640");
 
         assertThat(ring().takeColdLaunches()).singleElement().asString().contains("with your umask");
     }

@@ -3,10 +3,13 @@ package dev.jrun.launcher;
 import dev.jrun.launcher.agent.plugin.AgentPlugins;
 import dev.jrun.launcher.agent.plugin.HostQuery;
 import dev.jrun.launcher.control.inspect.CrashQuery;
-import dev.jrun.launcher.control.inspect.RankUsageQuery;
 import dev.jrun.launcher.control.inspect.StacksQuery;
+import dev.jrun.launcher.control.load.LoadQuery;
+import dev.jrun.launcher.control.load.RankUsageQuery;
 import dev.jrun.launcher.control.rendezvous.RendezvousQuery;
 import dev.jrun.launcher.control.restart.HostCheckQuery;
+import dev.jrun.launcher.control.terminal.DebugQuery;
+import dev.jrun.launcher.control.terminal.ResizeQuery;
 import dev.jrun.launcher.diag.cause.RankZeroErrorQuery;
 import dev.jrun.launcher.diag.cause.SuspectsQuery;
 import dev.jrun.launcher.diag.doctor.ClockQuery;
@@ -52,7 +55,13 @@ final class BuiltInPlugins extends AgentPlugins {
                 case HostCheckQuery.NAME:
                     return new HostCheckQuery(in.texts(), in.wide());
                 case RankUsageQuery.NAME:
-                    return new RankUsageQuery();
+                    return new RankUsageQuery(in.wide());
+                case LoadQuery.NAME:
+                    return new LoadQuery(in.flag());
+                case DebugQuery.NAME:
+                    return DebugQuery.read(in);
+                case ResizeQuery.NAME:
+                    return new ResizeQuery(in.number(), in.number());
                 case HostFactsQuery.NAME:
                     return HostFactsQuery.read(in);
                 case ClockQuery.NAME:

@@ -1,7 +1,10 @@
 package dev.jrun.launcher;
 
+import dev.jrun.launcher.base.error.DirectOutput;
+import dev.jrun.launcher.cli.command.CommandNames;
 import dev.jrun.launcher.cli.command.DiffArguments;
 import dev.jrun.launcher.cli.command.DoctorArguments;
+import dev.jrun.launcher.cli.parse.Help;
 import dev.jrun.launcher.control.run.JobRunner;
 import dev.jrun.launcher.ring.admin.JobCommands;
 import dev.jrun.launcher.ring.admin.RingCommands;
@@ -17,11 +20,17 @@ final class Subcommands {
         return switch (name) {
             case "doctor" -> DoctorArguments.run(arguments, runner);
             case "diff" -> DiffArguments.run(arguments, runner);
-            case "ps" -> JobCommands.ps(arguments, runner);
-            case "stacks" -> JobCommands.stacks(arguments, runner);
-            case "kill" -> JobCommands.kill(arguments, runner);
+            case "ps", "top", "stacks", "debug", "kill" -> JobCommands.run(name, arguments, runner);
+            case "help" -> help(arguments, runner);
             case "ring" -> RingCommands.run(arguments, runner);
             default -> throw new IllegalArgumentException(name);
         };
+    }
+
+    private static int help(List<String> topics, JobRunner runner) throws Errno {
+        String topic = String.join(" ", topics);
+        return !topic.equals("help") && CommandNames.isSubcommand("jrun", topic)
+                ? run(topic, List.of("--help"), runner)
+                : DirectOutput.print(Help.on(topic));
     }
 }

@@ -32,6 +32,7 @@ final class UserCommand {
     }
 
     int run() throws Errno {
+        DirectOutput.speakTo(commandLine.environment());
         try {
             CallerContext caller = caller();
             String name = RawCommandLine.fromStartScript(RawCommandLine.startScriptVariables(), "JRUN_NAME");

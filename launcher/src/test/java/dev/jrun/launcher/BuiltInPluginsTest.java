@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.jrun.launcher.agent.plugin.AgentPlugins;
 import dev.jrun.launcher.agent.plugin.HostQuery;
-import dev.jrun.launcher.control.inspect.RankUsageQuery;
 import dev.jrun.launcher.control.inspect.StacksQuery;
+import dev.jrun.launcher.control.load.LoadQuery;
+import dev.jrun.launcher.control.load.RankUsageQuery;
+import dev.jrun.launcher.control.terminal.ResizeQuery;
 import dev.jrun.launcher.diag.doctor.ClockQuery;
 import dev.jrun.launcher.diag.doctor.HostFactsQuery;
 import dev.jrun.launcher.diag.explain.CheckResult;
@@ -36,7 +38,9 @@ class BuiltInPluginsTest {
         for (HostQuery<?> query : List.of(
                 new KnownErrorsQuery(FailureKind.TIMEOUT, "why", List.of("a", "b")),
                 new StacksQuery(),
-                new RankUsageQuery(),
+                new RankUsageQuery(200),
+                new LoadQuery(true),
+                new ResizeQuery(24, 80),
                 new HostFactsQuery(true, false, List.of("./a.out"), List.of("n1")),
                 new ClockQuery(),
                 new ManifestQuery(),

@@ -65,4 +65,8 @@ public final class MemoryCgroup implements AutoCloseable {
                         .as("removed %s", directory)
                         .isTrue());
     }
+
+    public Path directory() {
+        return directory;
+    }
 }

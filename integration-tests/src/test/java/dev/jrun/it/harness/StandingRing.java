@@ -26,7 +26,7 @@ public final class StandingRing {
         Path script = Tools.prefix().resolve("bin/.jrun-start");
         Path noting = notes.resolve("start");
         String note =
-                "[ \"${sourced_by-}\" != $$ ] || [ \"$1\" = ring ] || printf 'jrun %s (%s)\\0' \"$*\" \"$jrun_declined\" >>";
+                "[ \"${sourced_by-}\" != $$ ] || case $1 in ring | ps | top | stacks | debug | kill) ;; *) false ;; esac || printf 'jrun %s (%s)\\0' \"$*\" \"$jrun_declined\" >>";
         Disk.write(coldLaunches, "");
         Disk.setMode(coldLaunches, "rw-rw-rw-");
         Disk.write(noting, Disk.read(script).replace("\ntrap ''", "\n" + note + coldLaunches + "\ntrap ''"));

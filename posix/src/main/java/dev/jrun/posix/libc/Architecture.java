@@ -11,6 +11,11 @@ final class Architecture {
     static final int SYS_GETDENTS64 = X86 ? 217 : 61;
     static final int SYS_IOPRIO_GET = X86 ? 252 : 31;
     static final int SYS_FSTAT = X86 ? 5 : 80;
+    static final int SYS_PERF_EVENT_OPEN = X86 ? 298 : 241;
+
+    /** rcx and rip, or lr and pc. */
+    static final long SAMPLED_REGISTERS = X86 ? 1L << 2 | 1L << 8 : 1L << 30 | 1L << 32;
+
     static final int STAT_MODE_OFFSET = X86 ? 24 : 16;
 
     private Architecture() {}

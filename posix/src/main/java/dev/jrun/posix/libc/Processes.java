@@ -29,6 +29,7 @@ public final class Processes {
     private static final LibcFunction GETPAGESIZE = new LibcFunction("getpagesize");
     private static final LibcFunction ACTIONS_INIT = new LibcFunction("posix_spawn_file_actions_init");
     private static final LibcFunction ACTIONS_DUP2 = new LibcFunction("posix_spawn_file_actions_adddup2");
+    private static final LibcFunction ACTIONS_OPEN = new LibcFunction("posix_spawn_file_actions_addopen");
     private static final LibcFunction ACTIONS_DESTROY = new LibcFunction("posix_spawn_file_actions_destroy");
     private static final LibcFunction ATTRIBUTES_INIT = new LibcFunction("posix_spawnattr_init");
     private static final LibcFunction ATTRIBUTES_FLAGS = new LibcFunction("posix_spawnattr_setflags");
@@ -55,6 +56,7 @@ public final class Processes {
      * @param environment entries of the form {@code NAME=value}
      * @param descriptors what becomes the child's 0, 1, 2 and so on
      * @param ownSession also cuts the child off from the terminal
+     * @param terminal with a session of its own, the path of its stdin, to make that its controlling terminal; or empty
      * @param openFileLimit the child's soft limit
      * @param blocked the signals that the child starts with blocked
      */
@@ -64,6 +66,7 @@ public final class Processes {
             List<String> environment,
             List<Integer> descriptors,
             boolean ownSession,
+            String terminal,
             long openFileLimit,
             List<Signal> blocked) {}
 
@@ -98,6 +101,10 @@ public final class Processes {
         int error;
         synchronized (Rlimit.LOWERING) {
             actions = actions(scratch, command.descriptors());
+            if (!command.terminal().isEmpty()) {
+                // A session's leader takes the first terminal that it opens.
+                ACTIONS_OPEN.raw(actions, Descriptors.STDIN, scratch.text(command.terminal()), FileSystem.O_RDWR);
+            }
             long ownLimit = Rlimit.OPEN_FILES.setSoft(command.openFileLimit(), scratch);
             error = SPAWN.raw(pid, path, actions, attributes, arguments, environment);
             Rlimit.OPEN_FILES.setSoft(ownLimit, scratch);

@@ -24,6 +24,11 @@ public final class SignalMask {
         return (change(SIG_BLOCK, wanted) & wanted) == wanted;
     }
 
+    /** In the calling thread, before an {@link #exec}. */
+    public static void unblock() {
+        change(SIG_UNBLOCK, bits(BLOCKED));
+    }
+
     /** Waits until one of them is sent to this process. */
     @SuppressWarnings("EnumOrdinal")
     public static Signal await() {

@@ -5,6 +5,7 @@ import dev.jrun.launcher.plan.job.WorldSpec;
 import dev.jrun.posix.libc.Processes.Exit;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param programs those of the first world that have ranks here
  * @param ranks those that have been started, of every world
  * @param outputTails empty unless the query {@link HostQuery#needsOutputTails}
+ * @param finalRanks comes when the ranks are gone. The host stays until every query is answered.
  */
 public record HostSnapshot(
         WorldSpec spec,
@@ -22,7 +24,8 @@ public record HostSnapshot(
         List<Rank> ranks,
         HelperCommands commands,
         RankOutputTails outputTails,
-        StartupTimes startUp) {
+        StartupTimes startUp,
+        CompletableFuture<List<Rank>> finalRanks) {
 
     /**
      * The file that this host found for one of the job's programs, and what its ranks get as their environment.

@@ -24,6 +24,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -95,20 +96,25 @@ final class HostRanks {
         return queries;
     }
 
-    HostSnapshot snapshot(boolean withOutputTails) {
+    List<HostSnapshot.Rank> describeRanks() {
         var ranks = new ArrayList<HostSnapshot.Rank>();
         worlds.forEach((number, world) -> world.started()
                 .forEach(rank ->
                         ranks.add(new HostSnapshot.Rank(number, rank.number, rank.pid, rank.running, rank.exit))));
+        return ranks;
+    }
+
+    HostSnapshot snapshot(boolean withOutputTails, CompletableFuture<List<HostSnapshot.Rank>> finalRanks) {
         WorldRanks firstWorld = worlds.get(0);
         return new HostSnapshot(
                 first,
                 hostContext.host(),
                 firstWorld == null ? List.of() : firstWorld.programs(),
-                ranks,
+                describeRanks(),
                 new HelperCommands(hostContext.process()),
                 withOutputTails ? outputTails() : RankOutputTails.NONE,
-                firstWorld == null ? StartupTimes.NONE : firstWorld.startUp());
+                firstWorld == null ? StartupTimes.NONE : firstWorld.startUp(),
+                finalRanks);
     }
 
     private RankOutputTails outputTails() {

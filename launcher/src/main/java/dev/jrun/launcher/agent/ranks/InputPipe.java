@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
  * start would hide that the rank has closed its stdin. Owned by the loop's thread.
  */
 final class InputPipe {
+    private static final byte[] END_OF_FILE_KEY = {4};
+
     private final EventLoop loop;
+    private final boolean terminal;
     private final FdChannel writer;
     private @Nullable FdChannel reader;
     /** The end that is open, or -1. */
@@ -22,7 +25,8 @@ final class InputPipe {
     private int unreadBytes;
     private boolean ended;
 
-    InputPipe(EventLoop loop, int writeEnd, Runnable onSent) {
+    InputPipe(EventLoop loop, int writeEnd, boolean terminal, Runnable onSent) {
+        this.terminal = terminal;
         this.loop = loop;
         fd = writeEnd;
         writer = new FdChannel(loop, writeEnd);
@@ -34,6 +38,11 @@ final class InputPipe {
 
     /** No bytes means the end. */
     void write(byte[] bytes) {
+        if (terminal) {
+            writer.write(bytes.length == 0 ? END_OF_FILE_KEY : bytes);
+            ended |= bytes.length == 0;
+            return;
+        }
         ended |= bytes.length == 0;
         writer.write(bytes);
         stopIfAllSent();
@@ -47,7 +56,13 @@ final class InputPipe {
         return writer.unsentBytes();
     }
 
+    /** A terminal doesn't tell what is unread. */
     long consumedBytes() {
+        if (terminal) {
+            return Math.min(
+                    writer.sentBytes(),
+                    writer.sentBytes() + writer.unsentBytes() - (ended ? END_OF_FILE_KEY.length : 0));
+        }
         if (fd >= 0) {
             unreadBytes = Descriptors.unreadBytes(fd);
         }
@@ -62,7 +77,7 @@ final class InputPipe {
 
     /** The rank sees the end of its input after what is in the pipe. */
     void stopWriting() {
-        if (fd < 0 || reader != null) {
+        if (fd < 0 || reader != null || terminal) {
             return;
         }
         unreadBytes = Descriptors.unreadBytes(fd);

@@ -1,12 +1,13 @@
 package dev.jrun.launcher.agent.ranks;
 
+import dev.jrun.launcher.base.process.Cgroups;
 import dev.jrun.posix.libc.FileSystem;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Tells whether the kernel has killed for lack of memory in this cgroup, which the ranks share, since they started. */
 final class OomWatch {
-    private static final String ROOT = "/sys/fs/cgroup";
+
     private static final String COUNTER = "\noom_kill ";
 
     private final String counterFile = findCounterFile();
@@ -34,23 +35,11 @@ final class OomWatch {
         return "";
     }
 
-    /** Nearest first: a cgroup may lack the memory controller, and a container mounts its own as the root. */
+    /** Nearest first. */
     static List<String> counterFiles(String membership) {
         var files = new ArrayList<String>();
-        for (String line : membership.split("\n", -1)) {
-            String[] fields = line.split(":", 3);
-            boolean version1 =
-                    fields.length == 3 && List.of(fields[1].split(",", -1)).contains("memory");
-            if (version1 || (fields.length == 3 && fields[1].isEmpty())) {
-                String path = fields[2].equals("/") ? "/" : fields[2] + "/";
-                for (int end = path.length() - 1; end >= 0; end = path.lastIndexOf('/', end - 1)) {
-                    String group = path.substring(0, end);
-                    files.add(
-                            version1
-                                    ? ROOT + "/memory" + group + "/memory.oom_control"
-                                    : ROOT + group + "/memory.events");
-                }
-            }
+        for (Cgroups.Group group : Cgroups.of(membership, "memory")) {
+            files.add(group.file("memory.oom_control", "memory.events"));
         }
         return files;
     }

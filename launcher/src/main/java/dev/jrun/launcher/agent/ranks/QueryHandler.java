@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the plug-ins' queries, each on a side thread and within its time limit. Owned by the loop's thread. */
@@ -31,11 +32,14 @@ final class QueryHandler {
     /** The time limit of each query that is being answered. */
     private final Map<Integer, Timers.Timer> limitById = new HashMap<>();
 
+    private final CompletableFuture<List<HostSnapshot.Rank>> finalRanks = new CompletableFuture<>();
     private @Nullable Runnable whenAnswered;
 
     QueryHandler(HostRanks.HostContext host, HostRanks ranks) {
         this.host = host;
         this.ranks = ranks;
+        // A ring's member outlives a job whose link has broken.
+        host.process().loop().onClose(() -> finalRanks.complete(List.of()));
     }
 
     void take(Message.Query request) {
@@ -53,6 +57,7 @@ final class QueryHandler {
     /** The ranks are gone. Begins the deferred queries, and runs {@code then} when every query is answered. */
     void finish(Runnable then) {
         whenAnswered = then;
+        finalRanks.complete(ranks.describeRanks());
         for (Message.Query request : deferred) {
             begin(request);
         }
@@ -74,7 +79,7 @@ final class QueryHandler {
     }
 
     private <R> void start(int id, HostQuery<R> query) {
-        HostSnapshot snapshot = ranks.snapshot(query.needsOutputTails());
+        HostSnapshot snapshot = ranks.snapshot(query.needsOutputTails(), finalRanks);
         Runnable work = () -> {
             try {
                 var reply = new FrameWriter();

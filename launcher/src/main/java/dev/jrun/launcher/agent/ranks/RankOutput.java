@@ -83,15 +83,19 @@ final class RankOutput implements SharedOutput {
     private Descriptors.Pair open(WorldSpec spec, boolean neverFlushed) throws Errno {
         Terminals.Size terminal = byLine ? spec.attributes().terminal() : null;
         if ((terminal != null
+                        || spec.isInteractive(rank)
                         || neverFlushed
                         || spec.settings().output().terminals().forEveryStdout())
                 && stream == Chunk.Stream.STDOUT
-                && !spec.settings().charmrun()) {
+                && (!spec.settings().charmrun() || spec.isInteractive(rank))) {
             try {
                 Descriptors.Pair ends = Terminals.open(terminal == null ? new Terminals.Size(0, 0) : terminal);
                 terminalName = FileSystem.nameOf(ends.writer());
                 return ends;
             } catch (Errno noneLeft) {
+                if (spec.isInteractive(rank)) {
+                    throw noneLeft;
+                }
                 return Descriptors.pipe();
             }
         }
@@ -101,6 +105,11 @@ final class RankOutput implements SharedOutput {
     /** The rank's end, which the caller closes once the rank has it. */
     int writeEnd() {
         return writeEnd;
+    }
+
+    /** Only for a terminal: a new descriptor, to which what is written is typed there. */
+    int openKeyboard() throws Errno {
+        return Descriptors.duplicate(readEnd, 0);
     }
 
     /** The name by which /proc shows the rank's end, while this is open. A pipe's ends have the same. */

@@ -278,7 +278,7 @@ final class RankStarter {
             if (binding != null) {
                 binding.enter(localRank);
             }
-            return spawn(prepared, environment, descriptors, onExit);
+            return spawn(rank, environment, descriptors, onExit);
         } catch (Errno refusal) {
             throw prepared.file().explain(refusal);
         } finally {
@@ -325,8 +325,9 @@ final class RankStarter {
         return entries;
     }
 
-    private int spawn(Prepared prepared, List<String> environment, List<Integer> descriptors, Consumer<Exit> onExit)
+    private int spawn(int rank, List<String> environment, List<Integer> descriptors, Consumer<Exit> onExit)
             throws Errno {
+        Prepared prepared = preparedFor(rank);
         String path = prepared.file().path();
         List<String> command = prepared.program().command();
         ProcessAttributes inherited = world.attributes();
@@ -339,7 +340,9 @@ final class RankStarter {
                         Rlimit.CORE,
                         inherited.coreLimit(),
                         Rlimit.LOCKED_MEMORY,
-                        inherited.lockedMemoryLimit()));
+                        inherited.lockedMemoryLimit()),
+                world.settings().measured(),
+                world.isInteractive(rank));
         try {
             return context.spawner().startRank(path, command, environment, descriptors, attributes, onExit);
         } catch (Errno refusal) {

@@ -33,8 +33,13 @@ final class StdinWriter {
     /** Returns the rank's end, which the caller closes once the rank has it. */
     int open(int rank) throws Errno {
         Descriptors.Pair pipe = Descriptors.pipe();
-        pipes.put(rank, new InputPipe(loop, pipe.writer(), this::report));
+        pipes.put(rank, new InputPipe(loop, pipe.writer(), false, this::report));
         return pipe.reader();
+    }
+
+    /** Takes over the master of the rank's terminal. */
+    void openTerminal(int rank, int master) {
+        pipes.put(rank, new InputPipe(loop, master, true, this::report));
     }
 
     void add(byte[] bytes) {

@@ -175,10 +175,15 @@ final class WorldRanks implements WorldWireup.Listener {
         var ranksEnds = new ArrayList<Integer>();
         try {
             boolean readsInput = !spec.isSpawned() && spec.settings().feedsStdinTo(number);
-            ranksEnds.add(readsInput ? input.open(number) : FileSystem.openNull());
+            boolean interactive = spec.isInteractive(number);
+            ranksEnds.add(readsInput && !interactive ? input.open(number) : FileSystem.openNull());
             RankOutput stdout = openOutput(number, Chunk.Stream.STDOUT, ranksEnds);
             RankOutput stderr = openOutput(number, Chunk.Stream.STDERR, ranksEnds);
-            if (spec.settings().output().merged()) {
+            if (interactive) {
+                input.openTerminal(number, stdout.openKeyboard());
+                Descriptors.close(ranksEnds.set(0, Descriptors.duplicate(ranksEnds.get(1), 0)));
+            }
+            if (interactive || spec.settings().output().merged()) {
                 Descriptors.close(ranksEnds.set(2, Descriptors.duplicate(ranksEnds.get(1), 0)));
             }
             ranksEnds.add(wireup.connect(number));

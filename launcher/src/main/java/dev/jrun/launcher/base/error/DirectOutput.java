@@ -12,10 +12,19 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** What jrun writes while no job's output is in the way. */
 public final class DirectOutput {
+    /** Empty in an agent, whose stderr a program reads. */
+    private static volatile Map<String, String> usersEnvironment = Map.of();
+
     private DirectOutput() {}
+
+    /** Says that this process's stderr is the user's, who may want colour there. */
+    public static void speakTo(Map<String, String> environment) {
+        usersEnvironment = environment;
+    }
 
     /** To stdout, as it is. Returns the exit status. */
     public static int print(String text) {
@@ -44,13 +53,18 @@ public final class DirectOutput {
 
     /** To stderr, escaped and with "jrun:" before each line. */
     public static void say(List<String> lines) {
-        say(STDERR, lines);
+        say(STDERR, usersEnvironment, lines);
     }
 
     /** To the stderr of the process that asked for a job. */
-    public static void say(int stderr, List<String> lines) {
+    public static void say(int stderr, Map<String, String> environment, List<String> lines) {
         try {
-            Descriptors.writeFully(stderr, ReportLines.of(lines));
+            byte[] report = ReportLines.of(lines);
+            Descriptors.writeFully(
+                    stderr,
+                    !lines.isEmpty() && ReportLines.wantsColour(stderr, environment)
+                            ? ReportLines.inColour(report)
+                            : report);
         } catch (Errno unwritable) {
             // There is nowhere left to say so.
         }
@@ -60,13 +74,13 @@ public final class DirectOutput {
     public static void sayBug(int stderr, Throwable bug) {
         ResourceShortage shortage = ResourceShortage.of(bug);
         if (shortage != null) {
-            say(stderr, List.of(shortage.problem(), shortage.remedy()));
+            say(stderr, Map.of(), List.of(shortage.problem(), shortage.remedy()));
             return;
         }
         var trace = new StringWriter();
         bug.printStackTrace(new PrintWriter(trace));
         var lines = new ArrayList<>(List.of("internal error. Please report it, with these lines:"));
         trace.toString().lines().forEach(line -> lines.add(line.strip()));
-        say(stderr, lines);
+        say(stderr, Map.of(), lines);
     }
 }

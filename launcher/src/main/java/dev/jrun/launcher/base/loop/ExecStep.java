@@ -42,20 +42,29 @@ public final class ExecStep {
         this.checkWanted = checkWanted;
     }
 
+    /** Starts a child, and returns its id. */
+    interface Starter {
+        int start(Command command) throws Errno;
+    }
+
+    String path() {
+        return stepPath;
+    }
+
     /** Returns the child's id. */
-    int start(Command command, RankAttributes attributes, Reaper reaper, ProcessSpawner parent) throws Errno {
+    int start(Command command, RankAttributes attributes, Starter starter) throws Errno {
         if (!command.ownSession()) {
             checkWanted.run();
         }
         List<String> program = List.of(command.path(), attributes.directory());
         if (proven.contains(program)) {
-            return reaper.start(wrap(command, attributes, NO_REPORT), parent);
+            return starter.start(wrap(command, attributes, NO_REPORT));
         }
         Descriptors.Pair report = Descriptors.pipe();
         try {
             int pid;
             try {
-                pid = reaper.start(wrap(command, attributes, report.writer()), parent);
+                pid = starter.start(wrap(command, attributes, report.writer()));
             } finally {
                 Descriptors.close(report.writer());
             }
@@ -69,17 +78,24 @@ public final class ExecStep {
 
     private Command wrap(Command command, RankAttributes attributes, int report) {
         var settings = new StringJoiner(",");
-        var descriptors = new ArrayList<>(command.descriptors());
-        if (report != NO_REPORT) {
-            settings.add("report=" + descriptors.size());
-            descriptors.add(report);
-        }
+
         settings.add("umask=" + attributes.umask());
         limits.forEach((limit, values) -> settings.add(limit.resource() + ":"
                 + Long.toUnsignedString(attributes.softLimits().getOrDefault(limit, values.soft())) + ":"
                 + Long.toUnsignedString(values.hard())));
         settings.add(attributes.directory());
-        var arguments = new ArrayList<>(List.of("jrun-step", settings.toString(), command.path()));
+        return through(stepPath, command, report, settings.toString(), Rlimit.UNLIMITED);
+    }
+
+    /** The step's command line for running the command. */
+    static Command through(String stepPath, Command command, int report, String settings, long openFileLimit) {
+        var descriptors = new ArrayList<>(command.descriptors());
+        String reporting = "";
+        if (report != NO_REPORT) {
+            reporting = "report=" + descriptors.size() + ",";
+            descriptors.add(report);
+        }
+        var arguments = new ArrayList<>(List.of("jrun-step", reporting + settings, command.path()));
         arguments.addAll(command.arguments());
         return new Command(
                 stepPath,
@@ -87,7 +103,8 @@ public final class ExecStep {
                 command.environment(),
                 descriptors,
                 command.ownSession(),
-                Rlimit.UNLIMITED,
+                command.terminal(),
+                openFileLimit,
                 command.blocked());
     }
 
@@ -100,6 +117,10 @@ public final class ExecStep {
             Signal.KILL.sendTo(pid);
             throw unwanted;
         }
+        checkExec(report);
+    }
+
+    static void checkExec(int report) throws Errno {
         byte[] errno = Descriptors.readBlocking(report, 1);
         if (errno.length > 0) {
             throw new Errno(Byte.toUnsignedInt(errno[0]));

@@ -1,7 +1,9 @@
 package dev.jrun.launcher.base.loop;
 
+import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes.Command;
 import dev.jrun.posix.libc.Processes.Exit;
 import dev.jrun.posix.libc.Rlimit;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts one loop's children, and reports their exits on it. Owned by the loop's thread. Tests extend it with a fake. */
 public class ProcessSpawner {
-    private static final RankAttributes OF_HELPERS = new RankAttributes(077, "/", Map.of());
+    private static final RankAttributes OF_HELPERS = new RankAttributes(077, "/", Map.of(), false, false);
 
     private final EventLoop loop;
     private final Reaper reaper;
@@ -69,14 +71,25 @@ public class ProcessSpawner {
             RankAttributes attributes,
             Consumer<Exit> onExit)
             throws Errno {
-        var command = new Command(path, arguments, environment, fds, false, openFileLimit, List.of());
+        String terminal = attributes.ownsTerminal() ? FileSystem.nameOf(fds.getFirst()) : "";
+        var command = new Command(
+                path, arguments, environment, fds, attributes.ownsTerminal(), terminal, openFileLimit, List.of());
+        String stepPath = attributes.measured() && terminal.isEmpty() ? stepPath() : "";
+        ExecStep.Starter starter = given ->
+                stepPath.isEmpty() ? reaper.start(given, this) : SiblingStep.start(stepPath, given, reaper, this);
         RankAttributes marked = rankMark == null ? attributes : attributes.with(Rlimit.FILE_LOCKS, rankMark);
         int pid = step == null
-                ? marked.applyDuring(() -> reaper.start(command, this), inMember)
-                : step.start(command, marked, reaper, this);
+                ? marked.applyDuring(() -> starter.start(command), inMember)
+                : step.start(command, marked, starter);
         reaper.rankGroups.put(pid, this);
         exitHandlers.put(pid, onExit);
         return pid;
+    }
+
+    /** Empty if the installation has no jrun-step, or an upgrade has removed it. */
+    private String stepPath() {
+        String path = step == null ? System.getProperty("java.home") + "/bin/jrun-client" : step.path();
+        return FileSystem.exists(ByteText.fromUnicode(path)) ? ByteText.fromUnicode(path) : "";
     }
 
     /** Starts a program that works for jrun, out of reach of the terminal's signals and prompts. */
@@ -94,19 +107,39 @@ public class ProcessSpawner {
             Consumer<Exit> onExit)
             throws Errno {
         return startHelper(
-                new Command(command.getFirst(), command, environment, fds, true, openFileLimit, blocked), onExit);
+                new Command(command.getFirst(), command, environment, fds, true, "", openFileLimit, blocked), onExit);
     }
 
     /** For a program that must be suspended whenever a scheduler suspends this process's session. */
     public int startHelperInSession(
             List<String> command, List<String> environment, List<Integer> fds, Consumer<Exit> onExit) throws Errno {
         return startHelper(
-                new Command(command.getFirst(), command, environment, fds, false, openFileLimit, List.of()), onExit);
+                new Command(command.getFirst(), command, environment, fds, false, "", openFileLimit, List.of()),
+                onExit);
+    }
+
+    /** For a program that a user talks to. The terminal becomes its three streams, and its controlling terminal. */
+    public int startHelperOn(int terminal, List<String> command, List<String> environment, Consumer<Exit> onExit)
+            throws Errno {
+        List<Integer> fds = List.of(terminal, terminal, terminal);
+        return startHelper(
+                new Command(
+                        command.getFirst(),
+                        command,
+                        environment,
+                        fds,
+                        true,
+                        FileSystem.nameOf(terminal),
+                        openFileLimit,
+                        List.of()),
+                onExit);
     }
 
     private int startHelper(Command helper, Consumer<Exit> onExit) throws Errno {
         Descriptors.closeAllOnExec();
-        int pid = step == null ? reaper.start(helper, this) : step.start(helper, OF_HELPERS, reaper, this);
+        int pid = step == null
+                ? reaper.start(helper, this)
+                : step.start(helper, OF_HELPERS, given -> reaper.start(given, this));
         exitHandlers.put(pid, onExit);
         return pid;
     }

@@ -11,8 +11,11 @@ import java.util.Map;
  * What a rank must inherit, and posix_spawn can't set.
  *
  * @param softLimits each holds as far as the hard limit allows
+ * @param measured whether its peak memory must be its own
+ * @param ownsTerminal whether its stdin becomes its controlling terminal
  */
-public record RankAttributes(int umask, String directory, Map<Rlimit, Long> softLimits) {
+public record RankAttributes(
+        int umask, String directory, Map<Rlimit, Long> softLimits, boolean measured, boolean ownsTerminal) {
     interface Spawn {
         int run() throws Errno;
     }
@@ -20,7 +23,7 @@ public record RankAttributes(int umask, String directory, Map<Rlimit, Long> soft
     RankAttributes with(Rlimit limit, long soft) {
         var limits = new EnumMap<>(softLimits);
         limits.put(limit, soft);
-        return new RankAttributes(umask, directory, limits);
+        return new RankAttributes(umask, directory, limits, measured, ownsTerminal);
     }
 
     /**

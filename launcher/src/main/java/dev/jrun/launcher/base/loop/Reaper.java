@@ -35,8 +35,12 @@ final class Reaper {
     }
 
     int start(Command command, ProcessSpawner parent) throws Errno {
+        return start(() -> Processes.spawn(command), parent);
+    }
+
+    int start(RankAttributes.Spawn spawn, ProcessSpawner parent) throws Errno {
         synchronized (starting) {
-            int pid = Processes.spawn(command);
+            int pid = spawn.run();
 
             parents.put(pid, parent);
             started.release();

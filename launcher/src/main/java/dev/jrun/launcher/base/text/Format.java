@@ -1,7 +1,9 @@
 package dev.jrun.launcher.base.text;
 
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** Counts, lists and durations as reports show them. */
 public final class Format {
@@ -40,5 +42,33 @@ public final class Format {
 
     public static String seconds(long millis) {
         return BigDecimal.valueOf(millis, 3).stripTrailingZeros().toPlainString() + " s";
+    }
+
+    public static String percent(double share) {
+        return Math.round(100 * share) + "%";
+    }
+
+    /** Such as "1.5 GiB". */
+    public static String bytes(long count) {
+        int power = count < 1L << 30 ? 20 : count < 1L << 40 ? 30 : 40;
+        return String.format(Locale.ROOT, "%.1f %siB", count / (double) (1L << power), "MGT".charAt(power / 10 - 2));
+    }
+
+    /** Such as "1:30:00". */
+    public static String clock(long seconds) {
+        return String.format(Locale.ROOT, "%d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    }
+
+    /** Breaks a text at spaces, into lines of at most {@code width} unless a word is longer. */
+    public static List<String> wrapped(String text, int width) {
+        var lines = new ArrayList<String>();
+        for (String word : text.split(" ", -1)) {
+            if (!lines.isEmpty() && lines.getLast().length() + word.length() < width) {
+                lines.add(lines.removeLast() + " " + word);
+            } else {
+                lines.add(word);
+            }
+        }
+        return lines;
     }
 }

@@ -2,6 +2,7 @@ package dev.jrun.launcher.base.text;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 
 /** Ranks in a few characters at any job size: {@code 0-3,8-11,...,96-99}. */
 public final class RankRanges {
@@ -43,5 +44,17 @@ public final class RankRanges {
 
     public static String range(int first, int last) {
         return first == last ? Integer.toString(first) : first + "-" + last;
+    }
+
+    /** With none left out. The ranks are in ascending order. */
+    public static String exactly(List<Integer> ranks) {
+        var ranges = new StringJoiner(",");
+        for (int start = 0, end = 0; start < ranks.size(); start = ++end) {
+            while (end + 1 < ranks.size() && ranks.get(end + 1) == ranks.get(end) + 1) {
+                end++;
+            }
+            ranges.add(range(ranks.get(start), ranks.get(end)));
+        }
+        return ranges.toString();
     }
 }

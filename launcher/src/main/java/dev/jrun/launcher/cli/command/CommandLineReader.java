@@ -14,6 +14,7 @@ import dev.jrun.launcher.cli.options.JobReader;
 import dev.jrun.launcher.cli.options.JoinOptions;
 import dev.jrun.launcher.cli.options.RecordOptions;
 import dev.jrun.launcher.cli.options.RestartOptions;
+import dev.jrun.launcher.cli.options.SettingOptions;
 import dev.jrun.launcher.cli.options.WarningOption;
 import dev.jrun.launcher.cli.parse.DialectChoice;
 import dev.jrun.launcher.cli.parse.Help;
@@ -74,11 +75,15 @@ public final class CommandLineReader {
             throw new LaunchException(
                     "usage: " + Help.USAGE, "Try jrun -np 4 hostname. jrun --help lists the options.");
         }
+
+        if (arguments.getFirst().startsWith("--help=") || arguments.getFirst().startsWith("-help=")) {
+            return new Command.Print(Help.on(arguments.getFirst().split("=", 2)[1]), List.of());
+        }
         var warnings = new LinkedHashSet<String>();
         Parser.Parsed parsed = parsed(calledBy, arguments, caller, warnings);
         ParsedOptions options = parsed.options();
         if (options.has(Option.HELP)) {
-            return new Command.Print(Help.text(), List.of());
+            return new Command.Print(Help.on(""), List.of());
         }
         if (options.has(Option.VERSION)) {
             DialectChoice choice = Dialects.choose(calledBy, parsed, caller);
@@ -163,11 +168,8 @@ public final class CommandLineReader {
                         ? null
                         : RestartOptions.read(options, job.programs().getFirst().directory(), caller);
         if (!options.has(Option.DRY_RUN)) {
-            boolean recorded = options.has(Option.RECORD)
-                    || !caller.environment()
-                            .getOrDefault(RecordOptions.DIRECTORY_VARIABLE, "")
-                            .isEmpty();
-            RecordSettings recording = recorded ? RecordOptions.read(options, choice, caller) : null;
+            RecordSettings recording =
+                    SettingOptions.isRecorded(options, caller) ? RecordOptions.read(options, choice, caller) : null;
             if (job.settings().verbose() && !choice.reason().isEmpty()) {
                 warnings.add(choice.describe());
             }
@@ -182,6 +184,7 @@ public final class CommandLineReader {
                     warning,
                     options.has(Option.PREFLIGHT),
                     options.has(Option.TIMING),
+                    options.has(Option.SUMMARY),
                     withoutSecrets(warnings, job, caller));
         }
         Map<Integer, String> ownCpus = LocalTopology.cpusOfRanks(job, caller, warnings);

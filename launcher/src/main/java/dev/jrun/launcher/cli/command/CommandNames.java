@@ -1,5 +1,8 @@
 package dev.jrun.launcher.cli.command;
 
+import dev.jrun.launcher.base.process.PathSearch;
+import dev.jrun.launcher.cli.parse.Spelling;
+import dev.jrun.launcher.plan.job.CallerContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -10,12 +13,21 @@ public final class CommandNames {
     private static final Set<String> OTHER_LAUNCHERS =
             Set.of("mpirun", "mpiexec", "mpiexec.hydra", "oshrun", "mpirun_rsh", "charmrun");
 
-    private static final Set<String> SUBCOMMANDS = Set.of("doctor", "diff", "ps", "stacks", "kill", "ring");
+    private static final List<String> SUBCOMMANDS =
+            List.of("doctor", "diff", "ps", "top", "stacks", "debug", "kill", "ring", "help");
 
     private CommandNames() {}
 
     public static boolean isSubcommand(String calledBy, String firstArgument) {
         return SUBCOMMANDS.contains(firstArgument) && !OTHER_LAUNCHERS.contains(calledBy);
+    }
+
+    /** For a job whose program was not found: a line if its first argument seems a slip for a subcommand. */
+    static List<String> suggestionFor(String first, CallerContext caller) {
+        String meant = first.startsWith("-") || first.contains("/") ? null : Spelling.nearest(first, SUBCOMMANDS);
+        return meant == null || meant.equals(first) || PathSearch.find(first, caller.environment()) != null
+                ? List.of()
+                : List.of("Did you mean jrun " + meant + "?");
     }
 
     /** The arguments to parse. Under the name charmrun they gain a no-op option that marks the line as charmrun's. */

@@ -49,6 +49,7 @@ public final class DoctorArguments {
               -x NAME[=VALUE]             Set a variable, as for the ranks of a job.
               --fabric tcp|shm|ib|ib-ud   Check this network, and send the traffic over it.
               --json                      Print the report as JSON.
+              -v                          Show each host's speed and load too.
               --start-timeout SECONDS     Give up on hosts that get no further for this
                                           long. The default is 10.
               --lost-after SECONDS        Give up on a host that falls silent for this long.
@@ -56,8 +57,8 @@ public final class DoctorArguments {
               --timeout SECONDS           Stop after this long, and report what is known.
               -h, --help                  Print this.
 
-            It takes a job's other options too, which jrun --help lists. Those for output,
-            binding and endings change nothing.
+            It takes a job's other options too, which jrun help all lists. Those for
+            output, binding and endings change nothing.
 
             The status is 0 if there is no fault, 1 if there is one, 124 after --timeout,
             and 125 for a usage error.

@@ -11,10 +11,12 @@ import dev.jrun.launcher.control.batch.AllocationClock;
 import dev.jrun.launcher.control.console.Console;
 import dev.jrun.launcher.control.coordinator.JobPlugin;
 import dev.jrun.launcher.control.join.JoinServer;
+import dev.jrun.launcher.control.load.LoadPlugin;
 import dev.jrun.launcher.control.rendezvous.RendezvousPlugin;
 import dev.jrun.launcher.control.restart.HostCheckPlugin;
 import dev.jrun.launcher.control.run.JobRunner;
 import dev.jrun.launcher.control.run.RestartLoop;
+import dev.jrun.launcher.control.terminal.TerminalPlugin;
 import dev.jrun.launcher.diag.cause.FailureDetails;
 import dev.jrun.launcher.diag.cause.RealCauseFinder;
 import dev.jrun.launcher.diag.doctor.Preflight;
@@ -26,6 +28,7 @@ import dev.jrun.launcher.diag.watch.StacksAtSchedulersEnd;
 import dev.jrun.launcher.diag.watch.TimeWarningPlugin;
 import dev.jrun.launcher.diag.watch.Timing;
 import dev.jrun.launcher.plan.job.JobSpec;
+import dev.jrun.launcher.plan.job.OutputStyle;
 import dev.jrun.launcher.plan.job.RecordSettings;
 import dev.jrun.launcher.plan.job.RestartPolicy;
 import dev.jrun.launcher.plan.job.StackDumpPolicy;
@@ -51,10 +54,16 @@ public final class LaunchCommand {
 
     /** Returns the exit status. It may throw a LaunchException. */
     public int run(Command command) throws Errno {
-        DirectOutput.say(runner.client().stderr(), command.warnings());
+        runner.say(command.warnings());
         return switch (command) {
             case Command.Print print -> DirectOutput.print(runner.client().stdout(), print.text());
-            case Command.Launch launch -> launch(launch);
+            case Command.Launch launch -> {
+                int status = launch(launch);
+                if (status == ExitStatus.NOT_FOUND) {
+                    runner.say(CommandNames.suggestionFor(arguments.getFirst(), runner.caller()));
+                }
+                yield status;
+            }
             case Command.Join join ->
                 join.settings().index() == 0
                         ? coordinate(join)
@@ -113,7 +122,11 @@ public final class LaunchCommand {
         }
         Console console;
         try {
-            console = new Console(runner.process().loop(), job, runner.client());
+            console = new Console(
+                    runner.process().loop(),
+                    job,
+                    runner.client(),
+                    runner.caller().environment());
         } catch (LaunchException fault) {
             if (command.pending() == null) {
                 throw fault;
@@ -139,9 +152,18 @@ public final class LaunchCommand {
         if (recorder != null) {
             plugins.add(recorder);
         }
+        if (command.summary() || recorder != null) {
+            plugins.add(new LoadPlugin(
+                    command.summary(),
+                    runner.caller().environment(),
+                    recorder == null ? _ -> {} : recorder::takeLoads));
+        }
         if (command.job().settings().framework() != Framework.NONE) {
             rendezvous = rendezvous == null ? new RendezvousPlugin() : rendezvous;
             plugins.add(rendezvous);
+        }
+        if (command.job().settings().output().terminals().interactiveRank() != OutputStyle.RankTerminals.NO_RANK) {
+            plugins.add(new TerminalPlugin(runner.client()));
         }
         plugins.add(new RealCauseFinder());
         plugins.add(new FailureDetails());

@@ -34,6 +34,7 @@ public sealed interface Command {
             @Nullable TimeWarning warning,
             boolean preflight,
             boolean timing,
+            boolean summary,
             List<String> warnings)
             implements Command {}
 }

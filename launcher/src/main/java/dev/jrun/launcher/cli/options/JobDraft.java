@@ -83,7 +83,8 @@ record JobDraft(
                 fabric,
                 size,
                 widestFanout,
-                OutputOptions.read(request.options(), variables.launcherVariables(), dialect, size, request.caller()));
+                OutputOptions.read(request.options(), variables.launcherVariables(), dialect, size, request.caller()),
+                request.caller());
     }
 
     /** Hydra's "system" and "infinite" both leave the size to the launcher. */

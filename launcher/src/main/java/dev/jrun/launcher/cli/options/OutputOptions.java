@@ -1,5 +1,6 @@
 package dev.jrun.launcher.cli.options;
 
+import dev.jrun.launcher.base.error.LaunchException;
 import dev.jrun.launcher.cli.dialect.Dialect;
 import dev.jrun.launcher.cli.parse.LauncherVariables;
 import dev.jrun.launcher.cli.parse.Option;
@@ -43,16 +44,38 @@ final class OutputOptions {
                 style.add(given);
             }
         }
+        ParsedOption terminal = options.last(Option.TERMINAL);
+        ParsedOption shown = options.last(Option.SHOWN_RANKS);
+        var selection = new OutputStyle.Selection(
+                options.has(Option.FOLD),
+                shown == null ? List.of() : SettingOptions.rankRanges(shown, jobSize, "Give a rank"));
+        int interactiveRank =
+                terminal == null ? OutputStyle.RankTerminals.NO_RANK : terminal.wholeNumber(0, jobSize - 1);
+        style.check(selection, interactiveRank);
         return new OutputStyle(
-                style.label,
+                selection.folded() ? "" : style.label,
                 style.timestamps,
                 style.merged,
                 style.stdoutFile,
                 style.stderrFile,
                 style.shownToo,
                 style.directory,
-                new OutputStyle.RankTerminals(dialect.givesTerminals(), OutputStyle.RankTerminals.NO_RANK),
-                new OutputStyle.Selection(false, List.of()));
+                new OutputStyle.RankTerminals(dialect.givesTerminals(), interactiveRank),
+                selection);
+    }
+
+    private void check(OutputStyle.Selection selection, int interactiveRank) {
+        boolean interactive = interactiveRank != OutputStyle.RankTerminals.NO_RANK;
+        if (selection.folded() && !(stdoutFile + stderrFile).isEmpty()) {
+            throw new LaunchException(
+                    "--fold does not go with output files, which keep every rank's lines",
+                    "Leave out one, or redirect jrun's own output.");
+        }
+        if (interactive && (!selection.shows(interactiveRank) || (!stdoutFile.isEmpty() && !shownToo))) {
+            throw new LaunchException(
+                    "the output of rank " + interactiveRank + ", which has --pty, would not be shown",
+                    "Add it to --output-ranks, and leave out options that send it only to a file.");
+        }
     }
 
     private void add(ParsedOption given) {

@@ -5,6 +5,7 @@ import dev.jrun.launcher.cli.parse.LauncherVariables;
 import dev.jrun.launcher.cli.parse.Option;
 import dev.jrun.launcher.cli.parse.ParsedOption;
 import dev.jrun.launcher.cli.parse.ParsedOptions;
+import dev.jrun.launcher.plan.job.CallerContext;
 import dev.jrun.launcher.plan.job.JobSettings;
 import dev.jrun.launcher.plan.job.JobSettings.RankRange;
 import dev.jrun.launcher.plan.job.OutputStyle;
@@ -26,7 +27,8 @@ public final class SettingOptions {
             String fabric,
             int jobSize,
             int widestFanout,
-            OutputStyle output) {
+            OutputStyle output,
+            CallerContext caller) {
         ParsedOption fanout = options.last(Option.FANOUT);
         ParsedOption grace = options.last(Option.GRACE);
         ParsedOption timeout = variables.orOption(options, Option.TIMEOUT, "MPIEXEC_TIMEOUT", "I_MPI_JOB_TIMEOUT");
@@ -52,9 +54,13 @@ public final class SettingOptions {
                 options.hasCharmruns(),
                 options.hasCharmruns() && !options.has(Option.RANDOM_ADDRESSES),
                 options.has(Option.BACKTRACE),
+                options.has(Option.SUMMARY) || isRecorded(options, caller),
                 FrameworkOptions.read(options),
                 umask(options.last(Option.UMASK)),
-                stdinRanks(options.last(Option.STDIN, Option.STDIN_OR_PRELOAD), jobSize),
+                stdinRanks(
+                        options.last(Option.STDIN, Option.STDIN_OR_PRELOAD),
+                        output.terminals().interactiveRank(),
+                        jobSize),
                 grace == null ? JobSettings.UNSET : grace.millis(0),
                 // -1 means no limit, and is Hydra's default.
                 isMinusOne(timeout) && !options.has(Option.TIMEOUT)
@@ -64,6 +70,13 @@ public final class SettingOptions {
                 limitMillis(options.last(Option.START_TIMEOUT), ParsedOption.MAX_SECONDS * 1000L),
                 lostAfterMillis(options),
                 output);
+    }
+
+    public static boolean isRecorded(ParsedOptions options, CallerContext caller) {
+        return options.has(Option.RECORD)
+                || !caller.environment()
+                        .getOrDefault(RecordOptions.DIRECTORY_VARIABLE, "")
+                        .isEmpty();
     }
 
     static long lostAfterMillis(ParsedOptions options) {
@@ -94,7 +107,13 @@ public final class SettingOptions {
         return Integer.parseInt(umask.value(), 8);
     }
 
-    private static List<RankRange> stdinRanks(@Nullable ParsedOption stdin, int jobSize) {
+    private static List<RankRange> stdinRanks(@Nullable ParsedOption stdin, int interactiveRank, int jobSize) {
+        if (interactiveRank != OutputStyle.RankTerminals.NO_RANK) {
+            if (stdin != null && !stdin.values().equals(List.of(Integer.toString(interactiveRank)))) {
+                throw new LaunchException("the rank of --pty gets all input", "Leave out " + stdin.spelling() + ".");
+            }
+            return List.of(new RankRange(interactiveRank, interactiveRank));
+        }
         if (stdin == null) {
             return List.of(new RankRange(0, 0));
         }
@@ -109,12 +128,16 @@ public final class SettingOptions {
         if (stdin.value().equals("none")) {
             return List.of();
         }
-        String hint = "Give all, none, or a rank from 0 to " + (jobSize - 1) + ". Several are written as 0,2-4.";
+        return rankRanges(stdin, jobSize, "Give all, none, or a rank");
+    }
+
+    static List<RankRange> rankRanges(ParsedOption given, int jobSize, String hintStart) {
+        String hint = hintStart + " from 0 to " + (jobSize - 1) + ". Several are written as 0,2-4.";
         var ranges = new ArrayList<RankRange>();
-        for (String item : stdin.value().split(",", -1)) {
+        for (String item : given.value().split(",", -1)) {
             String[] ends = item.split("-", 2);
-            int first = stdin.with(ends[0]).wholeNumber(0, jobSize - 1, hint);
-            ranges.add(new RankRange(first, stdin.with(ends[ends.length - 1]).wholeNumber(first, jobSize - 1, hint)));
+            int first = given.with(ends[0]).wholeNumber(0, jobSize - 1, hint);
+            ranges.add(new RankRange(first, given.with(ends[ends.length - 1]).wholeNumber(first, jobSize - 1, hint)));
         }
         return ranges;
     }

@@ -10,11 +10,30 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The installer's tool that fills in the manual page and the shells' completions from the table of options. */
 public final class ManPageGenerator {
-    private static final String LAUNCH_METHODS = "auto ring ssh jsch rsh slurm lsf pbs sge flux local";
+    /** For the options whose label doesn't tell what their value is. */
+    private static final Map<Option, String> KINDS = Map.of(
+            Option.HOST_LIST,
+            "host",
+            Option.EXCLUDE,
+            "host",
+            Option.CPU_BIND,
+            "depth thread core numa socket none",
+            Option.LAUNCH_METHOD,
+            "auto ring ssh jsch rsh slurm lsf pbs sge flux local",
+            Option.BIND_TO,
+            "none hwthread core l1cache l2cache l3cache numa socket",
+            Option.MAP_BY,
+            "slot node seq hwthread core l1cache l2cache l3cache numa socket",
+            Option.RANK_BY,
+            "slot node fill span",
+            Option.DIALECT,
+            "jrun openmpi4 openmpi5 hydra intel");
+
     private static final String INDENT = "\n        ";
 
     private ManPageGenerator() {}
@@ -70,6 +89,7 @@ public final class ManPageGenerator {
                 .filter(option -> option.group().takesEffect())
                 .toList();
         return Files.readString(template)
+                .replace("@TOPICS@", String.join(" ", Help.topics()))
                 .replace(
                         "# @VALUES@",
                         Stream.of(Option.values())
@@ -98,14 +118,8 @@ public final class ManPageGenerator {
 
     /** A label's words in lower case are the choices themselves. */
     private static String kindOf(Option option, String label) {
-        if (option == Option.HOST_LIST) {
-            return "host";
-        }
-        if (option == Option.CPU_BIND) {
-            return "depth thread core numa socket none";
-        }
-        if (option == Option.LAUNCH_METHOD) {
-            return LAUNCH_METHODS;
+        if (KINDS.containsKey(option)) {
+            return KINDS.get(option);
         }
         String choices = Stream.of(label.split("\\|"))
                 .filter(word -> word.equals(word.toLowerCase(Locale.ROOT)))

@@ -189,6 +189,16 @@ public enum Option {
     OUTPUT_LIST(
             STREAMS, "--output LIST", "Any of tag, rank, timestamp, merge, dir=DIR and file=NAME, as in Open MPI 5."),
 
+    FOLD(STREAMS, "--fold", "Show a line that several ranks wrote alike once: [0-7] text."),
+    SHOWN_RANKS(
+            STREAMS,
+            "--output-ranks RANKS",
+            "Show only these ranks' output, such as 0,4-7. A failed rank's last words still show."),
+    TERMINAL(
+            STREAMS,
+            "--pty RANK",
+            "Give this rank your terminal, for gdb or Python's breakpoint(). Ctrl-] ends the job."),
+
     KEEP_GOING(
             ENDINGS,
             "--keep-going -disable-auto-cleanup",
@@ -306,14 +316,21 @@ public enum Option {
             INFORMATION,
             "--record FILE",
             "Write what the run used and how it ended to FILE, as JSON, for jrun diff. $JRUN_RECORD_DIR records every run."),
-    ALIAS(INFORMATION, "-a NAME", "Name the job, for jrun ps and mpd's commands."),
+    ALIAS(INFORMATION, "-a NAME", "Name the job, for jrun ps, top, stacks, debug and kill, and mpd's commands."),
     VERBOSE(INFORMATION, "-v --verbose", "Say on stderr what jrun is doing."),
     TIMING(
             INFORMATION,
             "--timing",
             "At the end, say on stderr how long each stage took, and which host was the slowest."),
+    SUMMARY(
+            INFORMATION,
+            "--summary",
+            "At the end, say on stderr what the ranks used, and which of them the others waited for."),
     QUIET(INFORMATION, "-q --quiet", "Leave out warnings about the command line and its files."),
-    HELP(INFORMATION, "-h --help", "List the options."),
+    HELP(
+            INFORMATION,
+            "-h --help",
+            "List the common options. --help=all lists every one, and --help=TOPIC those for a topic."),
     VERSION(INFORMATION, "-V --version -info", "Print jrun's version."),
 
     AS_EVER(
@@ -341,7 +358,7 @@ public enum Option {
     DEBUGGER(
             REFUSED,
             "-gdb -gdba -gdb-args -tv -tvsu --debug --debugger --xterm -enable-x --stop-on-exec --stop-in-init --stop-in-app",
-            "jrun has no debugger or X support. Start the debugger as the program: jrun -np 2 gdb -batch -ex run ./app."),
+            "Start gdb on one rank, as in jrun --pty 0 -np 1 gdb ./app : -np 3 ./app, or attach it with jrun debug."),
     PROFILER(
             REFUSED,
             "-gtool -gtoolfile -aps -mps -trace -trace-imbalance -check_mpi",
@@ -375,7 +392,7 @@ public enum Option {
             REFUSED,
             "++debug ++debug-no-pause ++debug-commands ++debugger ++in-xterm ++xterm ++display ++ssh-display ++no-xrdb"
                     + " ++charmdebug ++interactive",
-            "jrun has no debugger or X support. Start a debugger in batch mode with ++runscript."),
+            "Attach gdb with jrun debug, or start a debugger in batch mode with ++runscript."),
     CHARM_SERVER(
             REFUSED,
             "++server ++server-port ++server-auth ++shrinkexpand ++newp ++oldp ++hierarchical-start ++child-charmrun",

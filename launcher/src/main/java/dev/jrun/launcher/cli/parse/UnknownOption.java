@@ -54,7 +54,7 @@ final class UnknownOption {
         for (Option option : Option.values()) {
             for (String candidate : option.spellings()) {
                 String name = comparable(candidate);
-                int edits = edits(typed, name);
+                int edits = Spelling.edits(typed, name);
                 boolean abbreviates = typed.length() >= 3 && name.startsWith(typed);
                 int score = abbreviates ? Math.min(edits, 1) : edits;
                 if (score < fewestEdits && score < name.length()) {
@@ -70,27 +70,5 @@ final class UnknownOption {
 
     private static String comparable(String spelling) {
         return spelling.replace("-", "").replace("_", "").toLowerCase(Locale.ROOT);
-    }
-
-    /** How many letters must be added, dropped, changed or swapped with a neighbour. */
-    private static int edits(String from, String to) {
-        int[][] cost = new int[from.length() + 1][to.length() + 1];
-        for (int i = 0; i <= from.length(); i++) {
-            for (int j = 0; j <= to.length(); j++) {
-                if (i == 0 || j == 0) {
-                    cost[i][j] = i + j;
-                    continue;
-                }
-                int changed = cost[i - 1][j - 1] + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
-                cost[i][j] = Math.min(changed, Math.min(cost[i - 1][j], cost[i][j - 1]) + 1);
-                if (i > 1
-                        && j > 1
-                        && from.charAt(i - 1) == to.charAt(j - 2)
-                        && from.charAt(i - 2) == to.charAt(j - 1)) {
-                    cost[i][j] = Math.min(cost[i][j], cost[i - 2][j - 2] + 1);
-                }
-            }
-        }
-        return cost[from.length()][to.length()];
     }
 }

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.control.console;
 
+import dev.jrun.launcher.base.error.ReportLines;
 import dev.jrun.launcher.base.loop.EventLoop;
 import dev.jrun.launcher.base.process.ClientProcess;
 import dev.jrun.launcher.control.coordinator.JobStdio;
@@ -12,6 +13,8 @@ import dev.jrun.launcher.plan.job.WorldSpec;
 import dev.jrun.posix.libc.FileType;
 import dev.jrun.posix.libc.Terminals;
 import java.time.Instant;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +28,15 @@ public final class Console implements JobStdio {
     private final InputReader input;
     private final OutputWriter stdoutWriter;
     private final OutputWriter stderrWriter;
+    private final Map<Chunk.Stream, LineFolder> folders = new EnumMap<>(Chunk.Stream.class);
+    private final boolean coloured;
     private final AtomicBoolean moved = new AtomicBoolean();
     private @Nullable Listener listener;
     private boolean keepsFiles;
 
-    public Console(EventLoop loop, JobSpec job, ClientProcess client) {
+    public Console(EventLoop loop, JobSpec job, ClientProcess client, Map<String, String> environment) {
         this.client = client;
+        coloured = ReportLines.wantsColour(client.stderr(), environment);
         style = job.settings().output();
         rankDirectory = new RankDirectory(job);
         files = new OutputFiles(loop, this::listener);
@@ -38,6 +44,10 @@ public final class Console implements JobStdio {
         input = new InputReader(loop, client, this::listener);
         stdoutWriter = new OutputWriter(loop, client, newTarget(), this::listener);
         stderrWriter = new OutputWriter(loop, client, newTarget(), this::listener);
+        if (style.selection().folded()) {
+            folders.put(Chunk.Stream.STDOUT, new LineFolder(loop, stdoutWriter, style.selection()));
+            folders.put(Chunk.Stream.STDERR, new LineFolder(loop, stderrWriter, style.selection()));
+        }
     }
 
     /** Serves another attempt of the job, once all is written. Its output is added to the files. */
@@ -57,7 +67,8 @@ public final class Console implements JobStdio {
     private OutputTarget newTarget() {
         var labels = new LineLabels(style, rankDirectory, Instant::now);
         Runnable onProgress = () -> moved.set(true);
-        var standard = new StandardStreams(labels, client.stdout(), client.stderr(), onProgress);
+        var standard =
+                new StandardStreams(labels, style.selection(), coloured, client.stdout(), client.stderr(), onProgress);
         return style.hasFiles() ? new RankFiles(style, rankDirectory, labels, files, standard, onProgress) : standard;
     }
 
@@ -95,7 +106,18 @@ public final class Console implements JobStdio {
 
     @Override
     public Sink sink(Chunk.Stream channel) {
+        Sink folder = folders.get(channel);
+        if (folder != null) {
+            return folder;
+        }
         return channel == Chunk.Stream.STDOUT ? stdoutWriter : stderrWriter;
+    }
+
+    @Override
+    public void flush() {
+        for (LineFolder folder : folders.values()) {
+            folder.flush();
+        }
     }
 
     @Override

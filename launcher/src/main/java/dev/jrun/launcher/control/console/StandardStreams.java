@@ -1,6 +1,8 @@
 package dev.jrun.launcher.control.console;
 
+import dev.jrun.launcher.base.error.ReportLines;
 import dev.jrun.launcher.net.stream.Chunk;
+import dev.jrun.launcher.plan.job.OutputStyle;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 
@@ -12,6 +14,8 @@ final class StandardStreams implements OutputTarget {
     private static final long SLOW_WRITE_NANOS = 100_000_000;
 
     private final LineLabels labels;
+    private final OutputStyle.Selection selection;
+    private final boolean coloured;
     private final int stdout;
     private final int stderr;
     private final Runnable onProgress;
@@ -20,7 +24,15 @@ final class StandardStreams implements OutputTarget {
     private long lastWriter;
     private int lastFd;
 
-    StandardStreams(LineLabels labels, int stdout, int stderr, Runnable onProgress) {
+    StandardStreams(
+            LineLabels labels,
+            OutputStyle.Selection selection,
+            boolean coloured,
+            int stdout,
+            int stderr,
+            Runnable onProgress) {
+        this.selection = selection;
+        this.coloured = coloured;
         this.onProgress = onProgress;
         this.labels = labels;
         this.stdout = stdout;
@@ -33,12 +45,16 @@ final class StandardStreams implements OutputTarget {
     }
 
     void write(Chunk chunk, Chunk.Stream to) throws Errno {
+        boolean isOwn = chunk.rank() == Chunk.JRUN;
+        if (!isOwn && !selection.shows(chunk.rank())) {
+            return;
+        }
         int fd = to == Chunk.Stream.STDOUT ? stdout : stderr;
         if (lineOpen && chunk.writer() != lastWriter) {
             Descriptors.writeFully(lastFd, NEWLINE);
             lineOpen = false;
         }
-        writeInPieces(fd, labels.apply(chunk, !lineOpen));
+        writeInPieces(fd, isOwn && coloured ? ReportLines.inColour(chunk.bytes()) : labels.apply(chunk, !lineOpen));
         lineOpen = chunk.bytes()[chunk.bytes().length - 1] != '\n';
         lastWriter = chunk.writer();
         lastFd = fd;

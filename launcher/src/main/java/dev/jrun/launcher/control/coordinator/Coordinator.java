@@ -215,6 +215,7 @@ public final class Coordinator implements ChildLinks.Listener {
     private void drainOutput() {
         mergers.whenEmpty(() -> {
             mergers.flush();
+            stdio.flush();
             advanceIfWritten();
         });
     }

@@ -88,13 +88,22 @@ public final class HostQueries {
     /** Also gives {@code onReply} each host's index and reply, the moment that the reply arrives. */
     public <R> void ask(
             HostQuery<R> query, long limitMillis, @Nullable BiConsumer<Integer, R> onReply, Consumer<Answers<R>> then) {
-        int id = send(new PendingQuery<>(query, hostNames(), onReply, then), limitMillis, false);
-        timers.after(limitMillis + SLACK_MILLIS, () -> close(id));
+        sendWithin(new PendingQuery<>(query, Message.Query.EVERY_HOST, hostNames(), onReply, then), limitMillis);
+    }
+
+    /** As {@link #ask}, for one host alone. */
+    public <R> void askHost(int host, HostQuery<R> query, long limitMillis, Consumer<Answers<R>> then) {
+        sendWithin(new PendingQuery<>(query, host, hostNames(), null, then), limitMillis);
+    }
+
+    private void sendWithin(PendingQuery<?> request, long limitMillis) {
+        int id = send(request, limitMillis, false);
+        request.limit = timers.after(limitMillis + SLACK_MILLIS, () -> close(id));
     }
 
     /** Has each host answer once its ranks are gone. Call this no later than in {@link JobPlugin#ending}. */
     public <R> void askAfterRanks(HostQuery<R> query, long limitMillis, Consumer<Answers<R>> then) {
-        send(new PendingQuery<>(query, hostNames(), null, then), limitMillis, true);
+        send(new PendingQuery<>(query, Message.Query.EVERY_HOST, hostNames(), null, then), limitMillis, true);
     }
 
     private int send(PendingQuery<?> request, long limitMillis, boolean afterRanks) {
@@ -102,7 +111,8 @@ public final class HostQueries {
         if (!hostsAreEnding) {
             var fields = new FrameWriter();
             request.query.write(fields);
-            send.accept(new Message.Query(id, request.query.name(), fields.payload(), limitMillis, afterRanks));
+            send.accept(new Message.Query(
+                    request.host, id, request.query.name(), fields.payload(), limitMillis, afterRanks));
         }
         return id;
     }
@@ -136,18 +146,23 @@ public final class HostQueries {
     /** Decoding waits for the query's end, so that a large reply doesn't delay another query's timed replies. */
     private static final class PendingQuery<R> {
         private final HostQuery<R> query;
+        private final int host;
         private final Answers<R> answers;
         private final @Nullable BiConsumer<Integer, R> onReply;
         private final Consumer<Answers<R>> then;
         private final Map<Integer, Message.Answer> arrived = new HashMap<>();
         private final Map<ByteBuffer, R> replyByPayload = new HashMap<>();
 
+        private Timers.Timer limit = Timers.Timer.NONE;
+
         PendingQuery(
                 HostQuery<R> query,
+                int host,
                 List<String> hostNames,
                 @Nullable BiConsumer<Integer, R> onReply,
                 Consumer<Answers<R>> then) {
             this.query = query;
+            this.host = host;
             this.answers = new Answers<>(hostNames, new TreeMap<>(), new HashMap<>());
             this.onReply = onReply;
             this.then = then;
@@ -162,10 +177,12 @@ public final class HostQueries {
                     onReply.accept(answer.host(), reply);
                 }
             }
-            return arrived.size() == answers.hostNames().size();
+            return host != Message.Query.EVERY_HOST
+                    || arrived.size() == answers.hostNames().size();
         }
 
         void finish() {
+            limit.cancel();
             for (Message.Answer answer : arrived.values()) {
                 R reply = decode(answer);
                 if (reply != null) {

@@ -45,6 +45,9 @@ public interface JobStdio {
         return Medium.TERMINAL;
     }
 
+    /** The job has no more output, so the sinks must hold nothing back. */
+    default void flush() {}
+
     /** Whether all that the sinks accepted has been written. */
     boolean isWritten();
 

@@ -100,6 +100,7 @@ final class Reporter {
             lines.add("dropped the output that its reader had not taken");
         }
         mergers.flush();
+        stdio.flush();
         stdio.sink(mergers.channelOf(Chunk.Stream.STDERR)).accept(chunkOf(lines));
     }
 

@@ -5,15 +5,20 @@ import dev.jrun.launcher.agent.plugin.HelperCommands;
 import dev.jrun.launcher.agent.plugin.HostSnapshot;
 import dev.jrun.launcher.base.process.Descendants;
 import dev.jrun.launcher.base.process.PathSearch;
+import dev.jrun.posix.libc.Processes;
+import dev.jrun.posix.libc.Yama;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 
 /** The programs on a host that read stacks, cores and debugging information. */
-final class DebugTools {
+public final class DebugTools {
     static final String NO_UNWINDER = "neither eu-stack nor gdb is on the PATH there; install elfutils or gdb";
 
     /** With nothing of the user's, no tool finds an init file, a preloaded library or a debuginfod server. */
@@ -23,17 +28,22 @@ final class DebugTools {
     private final HostSnapshot snapshot;
     private final Map<String, String> paths = new ConcurrentHashMap<>();
 
-    DebugTools(HostSnapshot snapshot) {
+    public DebugTools(HostSnapshot snapshot) {
         this.snapshot = snapshot;
     }
 
     boolean has(String tool) {
-        return !paths.computeIfAbsent(tool, this::find).isEmpty();
+        return !pathOf(tool).isEmpty();
+    }
+
+    /** Empty if the host lacks it. */
+    public String pathOf(String tool) {
+        return paths.computeIfAbsent(tool, this::find);
     }
 
     /** Only for a tool that this host {@link #has}. */
     HelperCommands.Output run(String tool, List<String> arguments, long limitMillis) throws IOException {
-        var command = new ArrayList<>(List.of(paths.computeIfAbsent(tool, this::find)));
+        var command = new ArrayList<>(List.of(pathOf(tool)));
         command.addAll(arguments);
         return snapshot.commands().run(command, ENVIRONMENT, limitMillis);
     }
@@ -53,5 +63,20 @@ final class DebugTools {
         }
         return Objects.requireNonNullElse(
                 PathSearch.find(tool, snapshot.commands().environment()), "");
+    }
+
+    /** Lets the tools trace a process under Yama. A process's own seccomp filter might kill it for the call. */
+    public static boolean admitTo(int pid) {
+        for (String field : List.of("Seccomp", "Seccomp_filters")) {
+            if (!RankProcess.status(pid, field).equals(RankProcess.status(Processes.pid(), field))) {
+                return false;
+            }
+        }
+        try (ExecutorService thread = Executors.newSingleThreadExecutor()) {
+            return CompletableFuture.supplyAsync(() -> Yama.admitChildrenTo(pid), thread)
+                    .join();
+        } catch (OutOfMemoryError noThread) {
+            return false;
+        }
     }
 }

@@ -28,7 +28,7 @@ public record StackDump(List<StackGroup> groups, List<String> gaps) {
         queries.ask(new StacksQuery(), Stacks.LIMIT_MILLIS + WIND_UP_MILLIS, answers -> {
             var groups = new ArrayList<StackGroup>();
             answers.byHost().values().forEach(reply -> groups.addAll(reply.groups()));
-            then.accept(new StackDump(StackGroup.merge(groups), RankSnapshot.gapsOf(answers)));
+            then.accept(new StackDump(StackGroup.merge(groups), gapsOf(answers)));
         });
     }
 
@@ -95,5 +95,11 @@ public record StackDump(List<StackGroup> groups, List<String> gaps) {
 
     private static String describe(List<StackGroup.Member> members) {
         return StackReport.ranks(members) + " on " + StackReport.hosts(members);
+    }
+
+    public static List<String> gapsOf(HostQueries.Answers<?> answers) {
+        return answers.gaps().stream()
+                .map(gap -> "nothing is known of the ranks on " + gap)
+                .toList();
     }
 }

@@ -169,7 +169,7 @@ final class Stacks {
             throw new IOException("a debugger or tracer is attached already");
         }
         String output = runOn(tool, arguments, pid, state);
-        return isDenial(output) && Yama.scope().equals("1") && admitTools(pid)
+        return isDenial(output) && Yama.scope().equals("1") && DebugTools.admitTo(pid)
                 ? runOn(tool, arguments, pid, state)
                 : output;
     }
@@ -193,21 +193,6 @@ final class Stacks {
     private static boolean isDenial(String output) {
         return output.contains("Operation not permitted")
                 || output.toLowerCase(Locale.ROOT).contains("permission denied");
-    }
-
-    /** A process's own seccomp filter might kill it for the call. */
-    private static boolean admitTools(int pid) {
-        for (String field : List.of("Seccomp", "Seccomp_filters")) {
-            if (!RankProcess.status(pid, field).equals(RankProcess.status(Processes.pid(), field))) {
-                return false;
-            }
-        }
-        try (ExecutorService thread = Executors.newSingleThreadExecutor()) {
-            return CompletableFuture.supplyAsync(() -> Yama.admitChildrenTo(pid), thread)
-                    .join();
-        } catch (OutOfMemoryError noThread) {
-            return false;
-        }
     }
 
     static String denial(String yamaScope) {

@@ -2,6 +2,7 @@ package dev.jrun.launcher.control.run;
 
 import dev.jrun.env.EnvForwarding;
 import dev.jrun.launcher.agent.ranks.InProcessConnector;
+import dev.jrun.launcher.base.error.DirectOutput;
 import dev.jrun.launcher.base.error.ExitStatus;
 import dev.jrun.launcher.base.error.Failure;
 import dev.jrun.launcher.base.error.LaunchException;
@@ -91,6 +92,11 @@ public final class JobRunner {
 
     public ClientProcess client() {
         return client;
+    }
+
+    /** On the client's stderr, while no attempt runs. */
+    public void say(List<String> lines) {
+        DirectOutput.say(client.stderr(), caller.environment(), lines);
     }
 
     /** The last INT, TERM or HUP, even if it came when a job was ending for another reason. */

@@ -1,6 +1,5 @@
 package dev.jrun.launcher.control.run;
 
-import dev.jrun.launcher.base.error.DirectOutput;
 import dev.jrun.launcher.control.console.Console;
 import dev.jrun.launcher.control.coordinator.JobPlugin;
 import dev.jrun.launcher.control.restart.Restarter;
@@ -33,7 +32,7 @@ public final class RestartLoop {
             // The restarter comes last, so that its line closes the report.
             all.add(restarter);
             int status = runner.runAttempt(job, stdio, all, socket, restarter.mayRestart());
-            DirectOutput.say(runner.client().stderr(), restarter.reconsider());
+            runner.say(restarter.reconsider());
             job = restarter.next();
             if (job == null) {
                 runner.dismissAgents();

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.control.socket;
 
+import dev.jrun.launcher.control.terminal.DebugQuery;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,16 +12,25 @@ import org.jspecify.annotations.Nullable;
  * @param stoppedPid not 0 if nothing was done because this process, a warm job's jrun, is stopped
  */
 public record ControlReply(
-        String refusal, List<String> lines, @Nullable JobStatus status, List<String> programs, int stoppedPid) {
+        String refusal,
+        List<String> lines,
+        @Nullable JobStatus status,
+        List<String> programs,
+        int stoppedPid,
+        DebugQuery.@Nullable Output debug) {
     static ControlReply refusing(String why) {
-        return new ControlReply(why, List.of(), null, List.of(), 0);
+        return new ControlReply(why, List.of(), null, List.of(), 0, null);
     }
 
     static ControlReply saying(List<String> lines) {
-        return new ControlReply("", lines, null, List.of(), 0);
+        return new ControlReply("", lines, null, List.of(), 0, null);
     }
 
     static ControlReply stopped(int pid) {
-        return new ControlReply("it is stopped", List.of(), null, List.of(), pid);
+        return new ControlReply("it is stopped", List.of(), null, List.of(), pid, null);
+    }
+
+    static ControlReply of(DebugQuery.Output debug) {
+        return new ControlReply("", List.of(), null, List.of(), 0, debug);
     }
 }

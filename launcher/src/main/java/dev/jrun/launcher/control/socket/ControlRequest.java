@@ -1,5 +1,6 @@
 package dev.jrun.launcher.control.socket;
 
+import dev.jrun.launcher.control.terminal.DebugQuery;
 import dev.jrun.posix.libc.Signal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,12 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param job the whole id
  * @param signal for the verbs that send one
  * @param sender who asks, if a ring's member passes the request on
+ * @param debug for the verb DEBUG
  */
 public record ControlRequest(
         @Nullable Verb verb,
         String job,
         @Nullable Signal signal,
-        @Nullable String sender) {
+        @Nullable String sender,
+        @Nullable DebugQuery debug) {
     /** The signals that end the job, like a signal to jrun itself. */
     public static final List<Signal> ENDING =
             List.of(Signal.TERM, Signal.INT, Signal.HUP, Signal.QUIT, Signal.ABRT, Signal.KILL);
@@ -26,7 +29,12 @@ public record ControlRequest(
 
     /** The names are what travels. */
     public enum Verb {
+        /** The status alone, for which no host is asked. */
+        IDENTIFY,
         PS,
+        /** As PS, over a longer time. */
+        TOP,
+        DEBUG,
         STACKS,
         KILL,
         /** Any signal to each rank's process group, and the job goes on. */

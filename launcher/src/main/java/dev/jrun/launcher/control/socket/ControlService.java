@@ -5,9 +5,10 @@ import dev.jrun.launcher.base.process.ProcessInfo;
 import dev.jrun.launcher.base.text.Json;
 import dev.jrun.launcher.control.coordinator.Coordinator;
 import dev.jrun.launcher.control.coordinator.JobPlugin;
-import dev.jrun.launcher.control.inspect.RankSnapshot;
-import dev.jrun.launcher.control.inspect.RankUsage;
 import dev.jrun.launcher.control.inspect.StackDump;
+import dev.jrun.launcher.control.load.RankSnapshot;
+import dev.jrun.launcher.control.terminal.DebugQuery;
+import dev.jrun.launcher.control.terminal.DebugRelay;
 import dev.jrun.launcher.plan.job.AppSpec;
 import dev.jrun.launcher.plan.job.JobSecrets;
 import dev.jrun.launcher.plan.job.JobSpec;
@@ -28,12 +29,16 @@ public final class ControlService implements JobPlugin {
     private static final String RUNNING = "running";
     private static final String ENDING = "ending";
 
+    private static final long PS_MILLIS = 400;
+    private static final long TOP_MILLIS = 1_500;
+
     private final List<Consumer<ControlReply>> awaitingEnd = new ArrayList<>();
     private final int pid;
     private final Map<String, String> callersEnvironment;
     private final @Nullable String alias;
     private @Nullable JobContext context;
     private @Nullable Coordinator coordinator;
+    private @Nullable DebugRelay debuggers;
     private String state = STARTING;
     private long startMillis;
 
@@ -64,6 +69,10 @@ public final class ControlService implements JobPlugin {
     @Override
     public void ending(JobContext given, @Nullable Failure cause) {
         state = ENDING;
+        if (debuggers != null) {
+            debuggers.hangUp();
+            debuggers = null;
+        }
     }
 
     /** The caller has made sure that {@code sender} is the job's owner. {@code reply} gets the reply as JSON, now or later. */
@@ -101,7 +110,10 @@ public final class ControlService implements JobPlugin {
         }
         switch (request.verb()) {
             case null -> then.accept(ControlReply.refusing("its jrun doesn't know that request"));
-            case PS -> describe(then);
+            case IDENTIFY -> then.accept(status(RankSnapshot.NONE));
+            case PS -> describe(PS_MILLIS, then);
+            case TOP -> describe(TOP_MILLIS, then);
+            case DEBUG -> debug(request.debug(), then);
             case STACKS -> showStacks(then);
             case KILL -> kill(request.signal(), Objects.requireNonNullElse(request.sender(), sender), then);
             case SIGNAL_GROUPS -> forward(request.signal(), true, then);
@@ -109,19 +121,32 @@ public final class ControlService implements JobPlugin {
         }
     }
 
-    private void describe(Consumer<ControlReply> then) {
+    private void describe(long millis, Consumer<ControlReply> then) {
         if (state.equals(RUNNING)) {
-            RankSnapshot.usage(context().queries(), usage -> then.accept(status(usage.found(), usage.gaps())));
+            RankSnapshot.take(context().queries(), millis, usage -> then.accept(status(usage)));
         } else {
-            then.accept(status(List.of(), List.of()));
+            then.accept(status(RankSnapshot.NONE));
         }
     }
 
-    private ControlReply status(List<RankUsage> ranks, List<String> events) {
+    private void debug(@Nullable DebugQuery request, Consumer<ControlReply> then) {
+        if (request == null || !state.equals(RUNNING)) {
+            then.accept(ControlReply.refusing("it is " + state));
+            return;
+        }
+        debuggers = debuggers == null ? new DebugRelay(context()) : debuggers;
+        debuggers.pass(
+                request,
+                output -> then.accept(ControlReply.of(output)),
+                why -> then.accept(ControlReply.refusing(why)));
+    }
+
+    private ControlReply status(RankSnapshot usage) {
         JobSpec job = context().spec().job();
         var status = new JobStatus(
                 context().spec().jobId(),
                 alias,
+                callersEnvironment.get("SLURM_JOB_ID"),
                 state,
                 Processes.hostName(),
                 pid,
@@ -130,14 +155,15 @@ public final class ControlService implements JobPlugin {
                 context().queries().hostNames(),
                 JobSecrets.of(job, callersEnvironment)
                         .hide(job.programs().getFirst().command()),
-                ranks,
-                events);
+                usage.found(),
+                usage.verdicts(),
+                usage.gaps());
         var programs = new ArrayList<String>();
         for (AppSpec program : job.programs()) {
             programs.addAll(
                     Collections.nCopies(program.rankCount(), program.command().getFirst()));
         }
-        return new ControlReply("", List.of(), status, programs, 0);
+        return new ControlReply("", List.of(), status, programs, 0, null);
     }
 
     private void showStacks(Consumer<ControlReply> then) {

@@ -20,7 +20,7 @@ public final class ControlSocket implements JobPlugin {
     private static final long OPEN_BY_MILLIS = 100;
 
     private static final int MAX_CALLS = 32;
-    private static final int MAX_REQUEST_BYTES = 4096;
+    private static final int MAX_REQUEST_BYTES = 16 << 10;
     private static final long SILENCE_LIMIT_MILLIS = 10_000;
 
     private final EventLoop loop;

@@ -1,6 +1,6 @@
 package dev.jrun.launcher.control.socket;
 
-import dev.jrun.launcher.control.inspect.RankUsage;
+import dev.jrun.launcher.control.load.RankUsage;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,15 +8,18 @@ import org.jspecify.annotations.Nullable;
  * A job as {@code jrun ps} shows it. Of a job that can't answer, only the id, state, pid and host are known.
  *
  * @param alias the job's name from -a, if anything
+ * @param slurmJob the id of the Slurm job that it runs in, if any
  * @param startedOn the host of its jrun
  * @param pid the pid of its jrun
  * @param size how many ranks it started with
  * @param ranks empty unless it is running
- * @param notes which hosts didn't answer
+ * @param verdicts what holds it back just now
+ * @param notes what is unknown, and why
  */
 public record JobStatus(
         String id,
         @Nullable String alias,
+        @Nullable String slurmJob,
         String state,
         @Nullable String startedOn,
         int pid,
@@ -25,9 +28,12 @@ public record JobStatus(
         List<String> hosts,
         List<String> command,
         List<RankUsage> ranks,
+        List<String> verdicts,
         List<String> notes) {
 
     public static JobStatus unanswered(String id, String state, String startedOn, int pid) {
-        return new JobStatus(id, null, state, startedOn, pid, null, null, List.of(), List.of(), List.of(), List.of());
+        return new JobStatus(
+                id, null, null, state, startedOn, pid, null, null, List.of(), List.of(), List.of(), List.of(),
+                List.of());
     }
 }

@@ -9,6 +9,7 @@ import dev.jrun.launcher.control.coordinator.JobPlugin;
 import dev.jrun.launcher.control.run.JobRunner;
 import dev.jrun.launcher.diag.doctor.rules.Finding;
 import dev.jrun.launcher.diag.doctor.rules.HostReport;
+import dev.jrun.launcher.diag.probe.SpeedTest;
 import dev.jrun.launcher.plan.container.ApptainerCommand;
 import dev.jrun.launcher.plan.job.AppSpec;
 import dev.jrun.launcher.plan.job.Binding;
@@ -21,6 +22,7 @@ import dev.jrun.scheduler.Host;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -151,6 +153,18 @@ public final class Doctor {
         });
     }
 
+    private Map<String, SpeedTest> speedsIfAsked() {
+        var speeds = new LinkedHashMap<String, SpeedTest>();
+        for (HostReport report : reports) {
+            if (settings.job().settings().verbose()
+                    && report.facts() != null
+                    && report.facts().speed() != null) {
+                speeds.put(report.host(), report.facts().speed());
+            }
+        }
+        return speeds;
+    }
+
     private List<String> checked() {
         var checked = new ArrayList<>(List.of("logins", "names", "limits", "/dev/shm", "clocks", "speed", "fabric"));
         if (settings.namesProgram()) {
@@ -206,6 +220,7 @@ public final class Doctor {
                 checkedHosts,
                 checkedHosts.isEmpty() ? List.of("logins") : checked(),
                 ProgramSummary.of(reports),
+                speedsIfAsked(),
                 traffic);
         int status = DirectOutput.print(settings.json() ? JsonReport.of(doctorReport) : TextReport.of(doctorReport));
         if (status != ExitStatus.SUCCESS) {

@@ -1,12 +1,15 @@
 package dev.jrun.launcher.diag.doctor;
 
+import dev.jrun.launcher.base.text.Columns;
 import dev.jrun.launcher.base.text.Format;
 import dev.jrun.launcher.diag.doctor.rules.Finding;
 import dev.jrun.launcher.diag.doctor.rules.Finding.Severity;
+import dev.jrun.launcher.diag.probe.SpeedTest;
 import dev.jrun.posix.ByteText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,7 @@ final class TextReport {
         }
         doctorReport.program().stream().limit(MAX_EVIDENCE).forEach(program -> lines.add(program.line()));
         lines.addAll(traffic(doctorReport.traffic()));
+        lines.addAll(speeds(doctorReport.speeds()));
         doctorReport.findings().stream().limit(MAX_FINDINGS).forEach(finding -> lines.addAll(paragraph(finding)));
         lines.add("");
         int unshown = doctorReport.findings().size() - MAX_FINDINGS;
@@ -59,6 +63,29 @@ final class TextReport {
                 + ", both ways, with checked messages of 8 bytes and 1 MiB.");
         lines.add("");
         lines.addAll(TrafficMatrix.draw(hosts, used));
+        return lines;
+    }
+
+    private static List<String> speeds(Map<String, SpeedTest> speeds) {
+        if (speeds.isEmpty()) {
+            return List.of();
+        }
+        double fastest = speeds.values().stream()
+                .mapToDouble(SpeedTest::stepsPerSecond)
+                .max()
+                .orElseThrow();
+        var rows = new ArrayList<>(List.of(List.of("HOST", "SPEED", "MEMORY", "LOAD", "CPUS", "WAITED", "BUSY WITH")));
+        speeds.forEach((host, test) -> rows.add(List.of(
+                host,
+                Format.percent(test.stepsPerSecond() / fastest),
+                String.format(Locale.ROOT, "%.1f GB/s", test.bytesPerSecond() / 1e9),
+                String.format(Locale.ROOT, "%.2f", test.load()),
+                Integer.toString(test.cpuCount()),
+                Format.percent(test.waitedShare() + test.stoppedShare()),
+                String.join(", ", test.busy()))));
+        var lines = new ArrayList<>(List.of(
+                "", "One core's speed against the fastest host's, the load, and how long the test waited for a CPU:"));
+        lines.addAll(Columns.of(rows, "lrrrrrl"));
         return lines;
     }
 

@@ -1,12 +1,11 @@
 package dev.jrun.launcher.diag.probe;
 
+import dev.jrun.launcher.base.process.Cgroups;
 import dev.jrun.posix.libc.FileSystem;
-import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** The share of one CPU that a process's cgroups allow it, in version 1 or 2. */
 final class CpuQuota {
-    private static final String ROOT = "/sys/fs/cgroup";
 
     private CpuQuota() {}
 
@@ -17,20 +16,9 @@ final class CpuQuota {
     /** At most 1. {@code read} gives a file's text, or empty. */
     static double of(UnaryOperator<String> read) {
         double least = 1;
-        for (String line : read.apply("/proc/self/cgroup").split("\n", -1)) {
-            String[] fields = line.split(":", 3);
-            if (fields.length == 3
-                    && (fields[1].isEmpty() || List.of(fields[1].split(",", -1)).contains("cpu"))) {
-                String path = fields[2] + "/";
-                for (int end = path.length() - 1; end >= 0; end = path.lastIndexOf('/', end - 1)) {
-                    String group = path.substring(0, end);
-                    String limit = fields[1].isEmpty()
-                            ? read.apply(ROOT + group + "/cpu.max")
-                            : read.apply(ROOT + "/cpu" + group + "/cpu.cfs_quota_us")
-                                    + read.apply(ROOT + "/cpu" + group + "/cpu.cfs_period_us");
-                    least = Math.min(least, share(limit));
-                }
-            }
+        for (Cgroups.Group group : Cgroups.of(read.apply("/proc/self/cgroup"), "cpu")) {
+            String period = group.version1() ? read.apply(group.directory() + "/cpu.cfs_period_us") : "";
+            least = Math.min(least, share(read.apply(group.file("cpu.cfs_quota_us", "cpu.max")) + period));
         }
         return least;
     }

@@ -1,8 +1,10 @@
 package dev.jrun.launcher.diag.probe;
 
 import dev.jrun.launcher.base.process.ProcessInfo;
+import dev.jrun.launcher.base.process.SchedulerTimes;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.Processes;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.Map;
  * @param waitedShare of the time, in which the test waited for a CPU
  * @param stoppedShare of the time, in which it neither ran nor waited, as when a hypervisor takes the CPU away
  * @param quota the CPUs that its cgroup may use, and at most 1
+ * @param load the host's load average over the last minute
  * @param busy the other processes that used most of the CPU time that it waited for, such as "namd (pid 12)"
  */
 public record SpeedTest(
@@ -25,6 +28,8 @@ public record SpeedTest(
         double waitedShare,
         double stoppedShare,
         double quota,
+        double load,
+        int cpuCount,
         List<String> busy) {
 
     private static final long LEAST_NANOS = 700_000_000;
@@ -39,21 +44,11 @@ public record SpeedTest(
 
     private static volatile long sink;
 
-    /** The kernel's account of this thread. */
-    private record SchedulerTimes(long ranNanos, long waitedNanos) {
-        static SchedulerTimes now() {
-            String[] fields =
-                    FileSystem.readOrEmpty("/proc/thread-self/schedstat").split(" ", -1);
-            return fields.length < 3
-                    ? new SchedulerTimes(0, 0)
-                    : new SchedulerTimes(Long.parseLong(fields[0]), Long.parseLong(fields[1]));
-        }
-    }
-
     static SpeedTest run() {
+        String load = FileSystem.readOrEmpty("/proc/loadavg").split(" ", 2)[0];
         var memory = new byte[MEMORY_BYTES];
         Map<Integer, ProcessInfo> before = processes();
-        SchedulerTimes first = SchedulerTimes.now();
+        SchedulerTimes first = SchedulerTimes.of("thread-self");
         SchedulerTimes last = first;
         long start = System.nanoTime();
         long elapsed = 0;
@@ -70,7 +65,7 @@ public record SpeedTest(
                 bestSteps = Math.min(bestSteps, Math.max(1, between - began));
             }
             elapsed = System.nanoTime() - start;
-            last = SchedulerTimes.now();
+            last = SchedulerTimes.of("thread-self");
         }
         double ran = last.ranNanos() - first.ranNanos();
         long waited = last.waitedNanos() - first.waitedNanos();
@@ -81,6 +76,8 @@ public record SpeedTest(
                 waited / whole,
                 ran == 0 ? 0 : Math.max(0, 1 - (ran + waited) / whole),
                 CpuQuota.ofThisProcess(),
+                load.isEmpty() ? 0 : Double.parseDouble(load),
+                Processes.cpuCount(),
                 busySince(before, waited));
     }
 

@@ -7,6 +7,7 @@ import dev.jrun.launcher.base.text.Format;
 import dev.jrun.launcher.plan.job.CallerContext;
 import dev.jrun.posix.ByteText;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 
@@ -22,7 +23,14 @@ public final class DiffCommand {
         RunRecord second = read(secondName, caller);
         mentionGap(firstName, first);
         mentionGap(secondName, second);
-        List<String> differences = RecordDiff.between(first, second);
+        var differences = new ArrayList<>(RecordDiff.between(first, second));
+        // A busy machine changes what ranks use, so that is shown and leaves the status alone.
+        int outcome = differences.isEmpty() ? ExitStatus.SUCCESS : DIFFERENT;
+        List<String> ofRanks = RecordedRanks.differences(first.ranks(), second.ranks());
+        if (!ofRanks.isEmpty()) {
+            differences.addAll(List.of("", "What the ranks used"));
+            differences.addAll(ofRanks);
+        }
         if (differences.isEmpty()) {
             DirectOutput.say(List.of("no differences"));
             return ExitStatus.SUCCESS;
@@ -33,7 +41,7 @@ public final class DiffCommand {
         differences.forEach(line ->
                 text.append(ByteText.printable(ByteText.fromUnicode(line))).append('\n'));
         int status = DirectOutput.print(text.toString());
-        return status == ExitStatus.SUCCESS ? DIFFERENT : status;
+        return status == ExitStatus.SUCCESS ? outcome : status;
     }
 
     private static RunRecord read(String name, CallerContext caller) {

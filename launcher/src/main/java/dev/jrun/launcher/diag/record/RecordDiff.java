@@ -49,6 +49,7 @@ final class RecordDiff {
         if (sections.containsKey(Section.OUTCOME)) {
             compareCauses();
         }
+
         var lines = new ArrayList<String>();
         sections.forEach((section, itsLines) -> {
             lines.add("");

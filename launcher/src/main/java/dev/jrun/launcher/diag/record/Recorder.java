@@ -1,12 +1,11 @@
 package dev.jrun.launcher.diag.record;
 
 import dev.jrun.env.SecretRedactor;
-import dev.jrun.launcher.base.error.DirectOutput;
 import dev.jrun.launcher.base.error.Failure;
 import dev.jrun.launcher.base.error.LaunchException;
-import dev.jrun.launcher.base.process.ClientProcess;
 import dev.jrun.launcher.base.text.Json;
 import dev.jrun.launcher.control.coordinator.JobPlugin;
+import dev.jrun.launcher.control.load.HostLoad;
 import dev.jrun.launcher.control.run.JobRunner;
 import dev.jrun.launcher.diag.record.RunRecord.Outcome;
 import dev.jrun.launcher.diag.record.RunRecord.Resources;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Recorder implements JobPlugin {
     private final RecordSettings recording;
     private JobSpec job;
-    private final ClientProcess client;
+    private final JobRunner runner;
     private final String launcherHost;
     private final String launcher;
     private final SecretRedactor secrets;
@@ -35,6 +34,7 @@ public final class Recorder implements JobPlugin {
     private final List<RecordFile> files = new ArrayList<>();
     private final Stopwatch stopwatch = new Stopwatch();
     private final List<RunRecord.Attempt> earlier = new ArrayList<>();
+    private List<RunRecord.Rank> ranks = List.of();
     private @Nullable AttemptLog attempt;
     private @Nullable Failure surveyFailure;
 
@@ -45,7 +45,7 @@ public final class Recorder implements JobPlugin {
 
     public Recorder(RecordSettings recording, JobSpec job, List<String> arguments, JobRunner runner) throws Errno {
         CallerContext caller = runner.caller();
-        client = runner.client();
+        this.runner = runner;
         this.recording = recording;
         this.job = job;
         launcherHost = caller.hostName();
@@ -55,7 +55,7 @@ public final class Recorder implements JobPlugin {
         commandLine.addAll(secrets.hide(arguments));
         command = List.copyOf(commandLine);
         if (!recording.file().isEmpty()) {
-            files.add(RecordFile.at(recording.file(), client));
+            files.add(RecordFile.at(recording.file(), runner.client()));
         }
         if (!recording.directory().isEmpty()) {
             files.add(RecordFile.in(recording.directory(), Instant.now(), launcherHost));
@@ -79,8 +79,7 @@ public final class Recorder implements JobPlugin {
         stopwatch.stop();
         for (LaunchException fault :
                 write(AttemptLog.outcome(attempt == null ? surveyFailure : attempt.causeOf(status), secrets))) {
-            DirectOutput.say(
-                    client.stderr(),
+            runner.say(
                     List.of(fault.message(), "It lacks the job's end. The status, " + status + ", is the job's own."));
         }
         return status;
@@ -100,6 +99,11 @@ public final class Recorder implements JobPlugin {
     /** Replaces the provisional job with the one that a survey has planned. */
     public void planned(JobSpec plannedJob) {
         job = plannedJob;
+    }
+
+    /** Takes what the ranks of an attempt used. The last attempt's is kept. */
+    public void takeLoads(List<HostLoad> hosts) {
+        ranks = RecordedRanks.of(hosts);
     }
 
     @Override
@@ -186,6 +190,7 @@ public final class Recorder implements JobPlugin {
                 hostRecords.facts(HostManifest::variables),
                 hostRecords.facts(HostManifest::system),
                 hostRecords.software(),
-                hostRecords.loaded());
+                hostRecords.loaded(),
+                ranks);
     }
 }

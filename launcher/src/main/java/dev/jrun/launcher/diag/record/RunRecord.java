@@ -2,6 +2,7 @@ package dev.jrun.launcher.diag.record;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +28,25 @@ record RunRecord(
         List<Facts> hostEnvironment,
         List<Facts> systems,
         List<Software> software,
-        List<Loaded> loaded) {
+        List<Loaded> loaded,
+        List<Rank> ranks) {
 
     static final String FORMAT = "jrun-record";
     static final int VERSION = 1;
+
+    RunRecord {
+        // The first release recorded no ranks.
+        ranks = Objects.requireNonNullElse(ranks, List.of());
+    }
+
+    /** {@code world} is missing unless the rank was spawned, and {@code mpiShare} unless it was sampled. */
+    record Rank(
+            int rank,
+            @Nullable Integer world,
+            String host,
+            double cpuSeconds,
+            long peakResidentBytes,
+            @Nullable Double mpiShare) {}
 
     /** {@code status} is missing while the job runs. */
     record Outcome(String state, @Nullable Integer status, String cause, List<String> lastLines) {

@@ -121,7 +121,8 @@ final class LaunchCodec {
                 .flag(settings.faultTolerant())
                 .flag(settings.charmrun())
                 .flag(settings.fixedAddresses())
-                .flag(settings.backtrace());
+                .flag(settings.backtrace())
+                .flag(settings.measured());
         out.constant(settings.framework()).number(settings.umask());
         write(out, settings.stdinRanks());
         out.wide(settings.graceMillis()).wide(settings.timeoutMillis());
@@ -143,6 +144,7 @@ final class LaunchCodec {
                 new JobSettings.Ports(in.text(), in.number(), in.number()),
                 in.text(),
                 in.number(),
+                in.flag(),
                 in.flag(),
                 in.flag(),
                 in.flag(),

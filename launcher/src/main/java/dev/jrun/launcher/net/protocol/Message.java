@@ -67,7 +67,10 @@ public sealed interface Message {
     record Notification(int fromHost, byte[] event) implements Down {}
 
     /** A plug-in's request, which the core passes on unread. The host answers now, or once its ranks are gone. */
-    record Query(int requestId, String name, byte[] payload, long limitMillis, boolean afterRanks) implements Down {}
+    record Query(int host, int requestId, String name, byte[] payload, long limitMillis, boolean afterRanks)
+            implements Down {
+        public static final int EVERY_HOST = -1;
+    }
 
     /** Signal the ranks, or their whole process groups, and go on. */
     record SendSignal(Signal signal, boolean toGroups) implements Down {}

@@ -130,6 +130,7 @@ public final class MessageCodec {
                 new FrameWriter(REPLY).number(m.host()).number(m.requestId()).optionalText(m.text());
             case Query m ->
                 new FrameWriter(QUERY)
+                        .number(m.host())
                         .number(m.requestId())
                         .text(m.name())
                         .bytes(m.payload())
@@ -241,7 +242,7 @@ public final class MessageCodec {
                     case START -> readStart(in);
                     case DROP_WORLD -> new DropWorld(in.number());
                     case REPLY -> new Reply(in.number(), in.number(), in.optionalText());
-                    case QUERY -> new Query(in.number(), in.text(), in.bytes(), in.wide(), in.flag());
+                    case QUERY -> new Query(in.number(), in.number(), in.text(), in.bytes(), in.wide(), in.flag());
                     case ANSWER -> new Answer(in.number(), in.number(), in.bytes(), in.text());
                     case SEND_SIGNAL -> new SendSignal(in.constant(Signal.values()), in.flag());
                     case SUSPEND -> new Suspend(in.flag());

@@ -226,8 +226,9 @@ public final class ChildLinks {
                 broadcast(message);
             }
             case Message.Reply reply -> deliver(reply.host(), reply);
-            case Message.SendSignal _, Message.ReportMissingRank _, Message.Query _, Message.Notification _ ->
-                broadcast(message);
+            case Message.SendSignal _, Message.ReportMissingRank _, Message.Notification _ -> broadcast(message);
+            case Message.Query query when query.host() == Message.Query.EVERY_HOST -> broadcast(message);
+            case Message.Query query -> deliver(query.host(), query);
             case Message.Suspend suspend -> {
                 suspended = suspend.suspended();
                 idle.forEach(child -> child.link().send(message));

@@ -17,6 +17,7 @@ import java.util.List;
  * @param charmrun whether the command line is charmrun's, so that every rank is expected to check in
  * @param fixedAddresses whether charmrun's ranks start without address randomization, so that threads can migrate
  * @param backtrace whether the ranks get a library that prints a backtrace when they crash
+ * @param measured whether each rank's use of CPU and memory will be reported
  * @param framework the library whose variables the ranks get
  * @param umask the ranks', or {@link #UNSET} for the caller's
  * @param stdinRanks the ranks that get jrun's standard input
@@ -39,6 +40,7 @@ public record JobSettings(
         boolean charmrun,
         boolean fixedAddresses,
         boolean backtrace,
+        boolean measured,
         Framework framework,
         int umask,
         List<RankRange> stdinRanks,

@@ -41,4 +41,9 @@ public record WorldSpec(String id, JobSpec job, ProcessAttributes attributes, Sp
                         + job.hostName(job.placement().hostOf(rank))
                 : job.describeRank(rank);
     }
+
+    /** Whether this is the rank of --pty. */
+    public boolean isInteractive(int rank) {
+        return !isSpawned() && settings().output().terminals().interactiveRank() == rank;
+    }
 }

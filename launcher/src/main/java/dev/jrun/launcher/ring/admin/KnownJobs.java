@@ -13,6 +13,7 @@ import dev.jrun.launcher.control.socket.ControlRequest;
 import dev.jrun.launcher.control.socket.ControlRequest.Verb;
 import dev.jrun.launcher.control.socket.ControlSocket;
 import dev.jrun.launcher.control.socket.JobStatus;
+import dev.jrun.launcher.control.terminal.DebugQuery;
 import dev.jrun.launcher.ring.member.RingConfig;
 import dev.jrun.launcher.ring.member.RpcClient;
 import dev.jrun.launcher.ring.member.RpcMethod;
@@ -174,7 +175,7 @@ public final class KnownJobs {
         return RingClient.await(loop, done -> {
             for (int i = 0; i < jobs.size(); i++) {
                 int place = i;
-                give(verb, jobs.get(place), signal, result -> {
+                give(verb, jobs.get(place), signal, null, result -> {
                     answers.put(place, new Answer(jobs.get(place), result));
                     if (answers.size() == jobs.size()) {
                         done.accept(List.copyOf(answers.values()));
@@ -184,10 +185,20 @@ public final class KnownJobs {
         });
     }
 
-    private void give(Verb verb, Job job, @Nullable Signal signal, Consumer<ControlClient.Result> then) {
+    /** As {@link #call}, for a caller that runs the loop itself. */
+    void ask(Verb verb, Job job, @Nullable DebugQuery debug, Consumer<Answer> then) {
+        give(verb, job, null, debug, result -> then.accept(new Answer(job, result)));
+    }
+
+    private void give(
+            Verb verb,
+            Job job,
+            @Nullable Signal signal,
+            @Nullable DebugQuery debug,
+            Consumer<ControlClient.Result> then) {
         Relay relay = job.relay();
         if (relay == null) {
-            ControlClient.call(loop, new ControlRequest(verb, job.id(), signal, null), then);
+            ControlClient.call(loop, new ControlRequest(verb, job.id(), signal, null, debug), then);
             return;
         }
         String sender =
@@ -197,8 +208,8 @@ public final class KnownJobs {
                 relay.ring().network(),
                 List.of(relay.member()),
                 RpcMethod.CONTROL,
-                new ControlRequest(verb, job.id(), signal, sender),
-                verb == Verb.PS ? DESCRIPTION_MILLIS : REQUEST_MILLIS,
+                new ControlRequest(verb, job.id(), signal, sender, debug),
+                verb == Verb.PS || verb == Verb.TOP || verb == Verb.IDENTIFY ? DESCRIPTION_MILLIS : REQUEST_MILLIS,
                 answers -> then.accept(answers.byMember().getOrDefault(relay.member(), silence)));
     }
 }

@@ -127,7 +127,8 @@ public final class RingAdmin {
                         newMembers.stream()
                                 .map(member -> inOldRole(member, lostMembers))
                                 .toList()));
-        var console = new Console(runner.process().loop(), job, runner.client());
+        var console = new Console(
+                runner.process().loop(), job, runner.client(), runner.caller().environment());
         int status = runner.run(job, console, List.of(boot));
         var ring = new RingClient(runner.process().loop(), new RingInfo(ringConfig, "", boot.memberList()));
         if (status != ExitStatus.SUCCESS) {

@@ -109,6 +109,13 @@ final class MpdBoot {
     }
 
     private int run(JobSpec job) throws Errno {
-        return runner.run(job, new Console(runner.process().loop(), job, runner.client()), List.of());
+        return runner.run(
+                job,
+                new Console(
+                        runner.process().loop(),
+                        job,
+                        runner.client(),
+                        runner.caller().environment()),
+                List.of());
     }
 }

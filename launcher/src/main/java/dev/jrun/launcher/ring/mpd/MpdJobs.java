@@ -4,7 +4,7 @@ import dev.jrun.launcher.base.error.DirectOutput;
 import dev.jrun.launcher.base.error.ExitStatus;
 import dev.jrun.launcher.base.error.LaunchException;
 import dev.jrun.launcher.cli.command.MpdArguments.JobChoice;
-import dev.jrun.launcher.control.inspect.RankUsage;
+import dev.jrun.launcher.control.load.RankUsage;
 import dev.jrun.launcher.control.socket.ControlRequest.Verb;
 import dev.jrun.launcher.control.socket.ControlSocket;
 import dev.jrun.launcher.ring.admin.KnownJobs;

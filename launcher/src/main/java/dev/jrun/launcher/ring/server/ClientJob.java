@@ -82,6 +82,7 @@ final class ClientJob {
         } catch (LaunchException fault) {
             DirectOutput.say(
                     client.stderr(),
+                    client.commandLine().environment(),
                     ReportLines.lines(Failure.of(JobSecrets.hideIn(
                             fault, arguments, client.commandLine().environment()))));
             status = fault.status();

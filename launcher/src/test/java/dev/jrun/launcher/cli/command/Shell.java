@@ -71,6 +71,7 @@ public final class Shell {
                 launch.warning(),
                 launch.preflight(),
                 launch.timing(),
+                launch.summary(),
                 Stream.concat(launch.warnings().stream(), plan.warnings().stream())
                         .toList());
     }

@@ -50,7 +50,7 @@ class HangOptionsTest {
     void signalIsNamedAsForKill() {
         assertThat(kill("ab").signal()).isEqualTo(Signal.TERM);
         for (String line : List.of("-9 ab", "-KILL ab", "-s kill ab", "ab --signal=SIGKILL", "--signal 9 ab")) {
-            assertThat(kill(line)).isEqualTo(new JobCommandLine(false, false, "ab", Signal.KILL));
+            assertThat(kill(line)).isEqualTo(new JobCommandLine(false, false, "ab", Signal.KILL, "", List.of()));
         }
     }
 

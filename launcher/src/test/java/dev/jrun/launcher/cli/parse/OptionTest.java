@@ -26,7 +26,7 @@ class OptionTest {
 
     @Test
     void helpListsEveryOptionInEightyColumns() {
-        String help = shell.printed("-np four -h");
+        String help = shell.printed("--help=all");
 
         assertThat(help.lines()).allMatch(line -> line.length() <= 80);
         for (Option option : Option.values()) {
@@ -40,6 +40,22 @@ class OptionTest {
                         .containsAll(option.spellings());
             }
         }
+    }
+
+    @Test
+    void shortHelpFitsOneScreenAndLeadsToEveryTopic() {
+        String help = shell.printed("-np four -h");
+
+        assertThat(help.lines()).hasSizeLessThanOrEqualTo(50).allMatch(line -> line.length() <= 80);
+        assertThat(help)
+                .contains("-np N", "--restart N", "--summary", "--help=all")
+                .contains(Help.topics());
+        for (HelpTopic topic : HelpTopic.values()) {
+            assertThat(shell.printed("--help=" + topic.word()).lines()).allMatch(line -> line.length() <= 80);
+            assertThat(Help.on(topic.word()))
+                    .containsIgnoringWhitespaces(topic.options().getLast().description());
+        }
+        assertThat(shell.refusal("--help=bindng").hint()).startsWith("Did you mean binding?");
     }
 
     @Test

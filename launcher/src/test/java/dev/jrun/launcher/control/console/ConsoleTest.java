@@ -25,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -228,7 +229,7 @@ class ConsoleTest implements JobStdio.Listener {
 
     private void open(String options) {
         job = Launches.of((options + " -np 2 app").strip()).job();
-        console = new Console(loop, job, new FakeClient(stdin, stdout, stderr, 1, 022, 0));
+        console = new Console(loop, job, new FakeClient(stdin, stdout, stderr, 1, 022, 0), Map.of());
         console.setListener(this);
     }
 

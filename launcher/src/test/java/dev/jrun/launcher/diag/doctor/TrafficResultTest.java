@@ -8,6 +8,7 @@ import dev.jrun.transport.survey.ProbeEvent;
 import dev.jrun.transport.survey.Schedule;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -73,8 +74,8 @@ class TrafficResultTest {
     }
 
     private String report() {
-        return TextReport.of(
-                new DoctorReport(hosts, findings(), List.of(), List.of(), List.of(), new TrafficResult(hosts, events)));
+        return TextReport.of(new DoctorReport(
+                hosts, findings(), List.of(), List.of(), List.of(), Map.of(), new TrafficResult(hosts, events)));
     }
 
     @ParameterizedTest

@@ -83,7 +83,7 @@ class FramesTest {
             new Message.Idle(),
             new Message.CleanUp(),
             new Message.ReportMissingRank(5, 6, true),
-            new Message.Query(1, "a", BYTES, 2, true),
+            new Message.Query(3, 1, "a", BYTES, 2, true),
             new Message.Answer(1, 2, BYTES, "b"),
             new Message.Input(BYTES),
             new Message.Credit(Chunk.Stream.STDERR, 9),

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.diag.doctor.rules;
 
+import dev.jrun.launcher.base.text.Format;
 import dev.jrun.launcher.diag.probe.SpeedTest;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -37,7 +38,7 @@ public final class SpeedRules {
             if (test.stepsPerSecond() < LEAST_COMPUTE * steps) {
                 slow(
                         host,
-                        "it computes at " + percent(test.stepsPerSecond() / steps) + " of the others' speed",
+                        "it computes at " + Format.percent(test.stepsPerSecond() / steps) + " of the others' speed",
                         aggregator);
             }
             if (test.bytesPerSecond() < LEAST_MEMORY * bytes) {
@@ -51,13 +52,16 @@ public final class SpeedRules {
                         aggregator);
             }
             if (test.quota() < LEAST_COMPUTE * quota) {
-                slow(host, "its cgroup allows it " + percent(test.quota()) + " of a CPU", aggregator);
+                slow(host, "its cgroup allows it " + Format.percent(test.quota()) + " of a CPU", aggregator);
             } else if (unstopped(test) < LEAST_TIME * unstopped) {
-                slow(host, "the test stood still for " + percent(test.stoppedShare()) + " of the time", aggregator);
+                slow(
+                        host,
+                        "the test stood still for " + Format.percent(test.stoppedShare()) + " of the time",
+                        aggregator);
             } else if (!test.busy().isEmpty() && 1 - test.waitedShare() < LEAST_TIME * unhindered) {
                 slow(
                         host,
-                        "the test waited for a CPU " + percent(test.waitedShare()) + " of the time, beside "
+                        "the test waited for a CPU " + Format.percent(test.waitedShare()) + " of the time, beside "
                                 + String.join(", ", test.busy()),
                         aggregator);
             }
@@ -81,9 +85,5 @@ public final class SpeedRules {
     /** Of two in the middle, the better. */
     private static double median(Collection<SpeedTest> tests, ToDoubleFunction<SpeedTest> figure) {
         return tests.stream().mapToDouble(figure).sorted().toArray()[tests.size() / 2];
-    }
-
-    private static String percent(double share) {
-        return Math.round(100 * share) + "%";
     }
 }

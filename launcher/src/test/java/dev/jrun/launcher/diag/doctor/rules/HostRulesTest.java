@@ -164,11 +164,11 @@ class HostRulesTest {
     @Test
     void eachKindOfSlownessIsAWarning() {
         for (SpeedTest slow : List.of(
-                new SpeedTest(2e8, 1e10, 0, 0, 1, List.of()),
-                new SpeedTest(5e8, 2e9, 0, 0, 1, List.of()),
-                new SpeedTest(5e8, 1e10, 0, 0.7, 1, List.of()),
-                new SpeedTest(5e8, 1e10, 0.7, 0, 0.2, List.of()),
-                new SpeedTest(5e8, 1e10, 0.7, 0, 1, List.of("namd (pid 7)")))) {
+                new SpeedTest(2e8, 1e10, 0, 0, 1, 0, 2, List.of()),
+                new SpeedTest(5e8, 2e9, 0, 0, 1, 0, 2, List.of()),
+                new SpeedTest(5e8, 1e10, 0, 0.7, 1, 0, 2, List.of()),
+                new SpeedTest(5e8, 1e10, 0.7, 0, 0.2, 0, 2, List.of()),
+                new SpeedTest(5e8, 1e10, 0.7, 0, 1, 0, 2, List.of("namd (pid 7)")))) {
             odd.speed = slow;
             assertThat(verdicts(hosts)).as("%s", slow).containsExactly("warning slow n1");
             assertThat(verdicts(hosts.subList(0, 2))).containsExactly("warning slow n1");
@@ -177,7 +177,7 @@ class HostRulesTest {
 
     @Test
     void waitingForACpuThatOtherMachinesHoldIsNotSlowness() {
-        odd.speed = new SpeedTest(4.5e8, 6e9, 0.9, 0.05, 1, List.of());
+        odd.speed = new SpeedTest(4.5e8, 6e9, 0.9, 0.05, 1, 0, 2, List.of());
 
         assertThat(verdicts(hosts)).isEmpty();
     }

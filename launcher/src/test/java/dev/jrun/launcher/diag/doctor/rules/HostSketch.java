@@ -35,7 +35,7 @@ final class HostSketch {
     SharedMemory sharedMemory = new SharedMemory(true, true, 64 << 20);
     ClockProbe clock = new ClockProbe("tsc", 0);
     DatConf datConf = DatConf.NONE;
-    SpeedTest speed = new SpeedTest(5e8, 1e10, 0, 0, 1, List.of());
+    SpeedTest speed = new SpeedTest(5e8, 1e10, 0, 0, 1, 0, 2, List.of());
 
     private HostSketch(int number) {
         name = "n" + number;

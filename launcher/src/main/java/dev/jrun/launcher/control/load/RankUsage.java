@@ -1,11 +1,8 @@
-package dev.jrun.launcher.control.inspect;
+package dev.jrun.launcher.control.load;
 
-import dev.jrun.launcher.agent.plugin.HostSnapshot;
 import dev.jrun.launcher.base.process.ProcessInfo;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import dev.jrun.launcher.control.inspect.RankProcess;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A rank as {@code jrun ps} shows it. The pid, program and state are those of the process that does its work, and the
@@ -14,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
  * @param session that of its first process, or 0 if it has exited
  * @param cpuPercent of one CPU, just now
  * @param memoryBytes resident
+ * @param mpiShare of its time, just now, if that is known
  */
 public record RankUsage(
         int world,
@@ -25,11 +23,11 @@ public record RankUsage(
         String state,
         int cpuPercent,
         double cpuSeconds,
-        long memoryBytes) {
-    private static final long SAMPLE_MILLIS = 200;
+        long memoryBytes,
+        @Nullable Double mpiShare) {
     private static final double TICKS_PER_SECOND = 100;
 
-    private record Sample(long ticks, long atNanos) {
+    record Sample(long ticks, long atNanos) {
         static Sample of(RankProcess process) {
             long ticks = 0;
             for (ProcessInfo member : process.family()) {
@@ -40,18 +38,7 @@ public record RankUsage(
         }
     }
 
-    static List<RankUsage> all(HostSnapshot snapshot) {
-        List<RankProcess> processes = RankProcess.all(snapshot);
-        List<Sample> before = processes.stream().map(Sample::of).toList();
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(SAMPLE_MILLIS));
-        var usage = new ArrayList<RankUsage>();
-        for (int i = 0; i < processes.size(); i++) {
-            usage.add(of(processes.get(i), snapshot.hostName(), before.get(i)));
-        }
-        return usage;
-    }
-
-    private static RankUsage of(RankProcess process, String host, Sample before) {
+    static RankUsage of(RankProcess process, String host, Sample before, @Nullable Double mpiShare) {
         Sample now = Sample.of(process);
         double usedSeconds = Math.max(0, now.ticks() - before.ticks()) / TICKS_PER_SECOND;
         long kibibytes = 0;
@@ -69,6 +56,7 @@ public record RankUsage(
                 process.state(),
                 (int) Math.round(100 * usedSeconds * 1e9 / (now.atNanos() - before.atNanos())),
                 now.ticks() / TICKS_PER_SECOND,
-                kibibytes << 10);
+                kibibytes << 10,
+                mpiShare);
     }
 }
