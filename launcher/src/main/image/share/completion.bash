@@ -40,8 +40,8 @@ _jrun_job_words() {
 _jrun() {
     local current=$2 words word name pending=() part=options kind ring=
     _jrun_words
-    # The doctor takes a job's command line.
-    if ((${#words[@]} > 2)) && [[ ${words[1]} == doctor ]]; then words[1]=--json; fi
+    # The doctor and a sweep take a job's command line.
+    if ((${#words[@]} > 2)) && [[ ${words[1]} =~ ^(doctor|sweep)$ ]]; then words[1]=--json; fi
     # So do "ring start" and, after their hosts, "ring add" and "ring remove".
     if ((${#words[@]} > 3)) && [[ ${words[1]} == ring ]]; then
         case ${words[2]} in
@@ -92,7 +92,7 @@ _jrun() {
             compopt -o filenames
             mapfile -t COMPREPLY < <(
                 compgen -A "$kind" -- "$current"
-                if ((${#words[@]} == 2)); then compgen -W "doctor diff ps top stacks debug kill ring help" -- "$current"; fi
+                if ((${#words[@]} == 2)); then compgen -W "doctor diff ps top stacks debug kill ring sweep help" -- "$current"; fi
             )
             ;;
         host)

@@ -31,8 +31,8 @@ local -a pending described=(
 )
 local word name part=options kind expl
 
-# The doctor takes a job's command line.
-if ((CURRENT > 2)) && [[ $words[2] == doctor ]]; then words[2]=--json; fi
+# The doctor and a sweep take a job's command line.
+if ((CURRENT > 2)) && [[ $words[2] == (doctor|sweep) ]]; then words[2]=--json; fi
 # So do "ring start" and, after their hosts, "ring add" and "ring remove".
 if ((CURRENT > 3)) && [[ $words[2] == ring && $words[3] == (start|add|remove) ]]; then
     words[2]=--json
@@ -79,7 +79,7 @@ case $kind in
     file) _files ;;
     directory) _files -/ ;;
     command)
-        if ((CURRENT == 2)); then _wanted subcommands expl subcommand compadd doctor diff ps top stacks debug kill ring help; fi
+        if ((CURRENT == 2)); then _wanted subcommands expl subcommand compadd doctor diff ps top stacks debug kill ring sweep help; fi
         _command_names -e
         ;;
     host) _sequence _hosts ;;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.jrun.it.harness.Await;
 import dev.jrun.it.harness.CPrograms;
+import dev.jrun.it.harness.ColdOnly;
 import dev.jrun.it.harness.Mpi;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Running;
@@ -19,6 +20,7 @@ class InteractiveIT extends ProductTest {
 
     @Test
     void topShowsWhomTheOthersWaitForAndSortsByAKey() {
+        Tools.requireSampling(false);
         Running job = start("SLEEP=1 jrun -a night --timeout 100 -np 3 -host n1,n2,n3 "
                         + Mpi.OPEN_MPI_4.program("uneven") + " 100 1")
                 .awaitOutput(3, "is up");
@@ -74,9 +76,9 @@ class InteractiveIT extends ProductTest {
                     .keys("Up Up")
                     .shows("^\\(gdb\\) shell hostname\n*\\z");
             run("jrun debug j 1").isRefused(125, "attached to rank 1 already");
-            terminal.keys("C-u").enter("quit").shows("^status 0");
+            terminal.keys("C-u").enter("quit").shows("Quit anyway").enter("y").shows("^status 0");
         }
-        run("echo bt | jrun debug j 0").hasStatus(0).mentions(" main ");
+        run("printf bt | jrun debug j 0").hasStatus(0).mentions(" main ");
         run("jrun debug j 2").isRefused(125, "its ranks are 0 to 1");
         release();
         job.await().succeedsQuietly().printsLines("up", "up", "done", "done");
@@ -100,6 +102,7 @@ class InteractiveIT extends ProductTest {
     }
 
     @Test
+    @ColdOnly("--pty")
     void rankWithPtyHasKeysCtrlCAndTheTerminalsSize() {
         Tools.require("python3");
         work.write("app.py", """
@@ -131,7 +134,7 @@ class InteractiveIT extends ProductTest {
                     .keys("C-]")
                     .shows("status 130\n icanon");
         }
-        run("echo typed | jrun --timeout 100 --pty 0 -np 1 -host n1 sh -c 'test -t 0 && tr a-z A-Z'")
+        run("printf typed | jrun --timeout 100 --pty 0 -np 1 -host n1 sh -c 'test -t 0 && tr a-z A-Z && cat'")
                 .succeedsQuietly()
                 .mentions("TYPED");
     }

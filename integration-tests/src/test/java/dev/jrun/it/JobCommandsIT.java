@@ -54,7 +54,8 @@ class JobCommandsIT extends ProductTest {
     void stoppedJobAndSilentCallerHoldNobodyUp() {
         Tools.require("python3");
         // A shell stays between, because the testbed's nsenter stops for good when its own child stops.
-        Running job = start("jrun -np 1 --timeout 100" + RANK + "; exit").awaitOutput("up");
+        Running job =
+                start("jrun -a night -np 1 --timeout 100" + RANK + "; exit").awaitOutput("up");
         String id = idOf(job);
         LiveProcess jrun = host("head").jvm();
         run("jrun ps").mentions("sleeping");
@@ -65,9 +66,9 @@ class JobCommandsIT extends ProductTest {
         run("jrun ps").mentions("sleeping");
 
         jrun.signal("STOP");
-        run("jrun ps").succeedsQuietly().mentions("job " + id + "  stopped");
+        run("jrun ps").succeedsQuietly().mentions("job " + id + " (night)  stopped");
         run("jrun stacks").isRefused(125, "is stopped", "fg");
-        run("jrun kill -s KILL " + id).succeedsQuietly().mentions("status 137");
+        run("jrun kill -s KILL night").succeedsQuietly().mentions("status 137");
 
         job.await().hasStatus(137);
         silent.await();

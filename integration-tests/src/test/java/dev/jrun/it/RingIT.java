@@ -2,6 +2,7 @@ package dev.jrun.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.jrun.it.harness.Await;
 import dev.jrun.it.harness.ProductTest;
@@ -11,6 +12,7 @@ import dev.jrun.it.harness.Running;
 import dev.jrun.it.harness.TestHost;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -118,5 +120,69 @@ class RingIT extends ProductTest {
         }
         runLocally("jrun ring strat").isRefused(125, "no command 'strat'");
         runLocally("jrun ring --help").succeedsQuietly().mentions("jrun ring add HOST");
+    }
+
+    @Test
+    void jobsThatStartTogetherOnDifferentHostsGetDifferentSlotsAndTheRestQueue() {
+        work.script("hold", "echo on $(hostname) >>ranks\n" + HOLD);
+        run("touch ranks; jrun ring start -host n1:2,n2:2,n3:2").succeedsQuietly();
+        String gate = "until [ -e gate ]; do sleep 0.01; done; ";
+        List<Running> jobs = Stream.of("n1", "n2", "n3")
+                .map(name -> work.start(host(name), gate + "jrun -np 2 ./hold"))
+                .toList();
+        work.write("gate", "");
+        Await.within(
+                Await.PATIENCE,
+                () -> assertThat(work.read("ranks").lines())
+                        .containsExactlyInAnyOrder("on n1", "on n1", "on n2", "on n2", "on n3", "on n3"));
+
+        runOn(host("n2"), "jrun --nooversubscribe -np 1 true").isRefused(125, "too few slots are free");
+        run("jrun --wait -np 7 true").isRefused(125, "can never fit");
+        run("jrun -np 1 true").succeedsQuietly();
+        Running killed =
+                start("echo $$ >pid; exec jrun --wait -np 6 touch never").awaitMessage("waiting for free slots");
+        // Only a cold launch can read a pipe.
+        Running cold = start("jrun --wait --app <(echo -np 6 hostname)").awaitMessage("behind 1 job");
+        run("kill -KILL $(cat pid)").hasStatus(0);
+        killed.await();
+        release();
+
+        cold.await().hasStatus(0).printsLines("n1", "n1", "n2", "n2", "n3", "n3");
+        jobs.forEach(job -> job.await().succeedsQuietly());
+        assertThat(work.has("never")).isFalse();
+        run("jrun ring stop").succeedsQuietly();
+    }
+
+    @Test
+    void claimsOutliveTheMemberThatKeptTheLedger() {
+        run("jrun ring start -host n1,n2").succeedsQuietly();
+        Running first = work.start(host("n2"), "jrun -np 1 ./hold").awaitOutput("on n1");
+
+        host("head").jvm().signal("KILL");
+
+        Await.within(
+                Await.PATIENCE, () -> runOn(host("n1"), "jrun -np 1 hostname").printsLines("n2"));
+        release();
+        first.await().succeedsQuietly();
+        runOn(host("n1"), "jrun ring stop").hasStatus(0);
+    }
+
+    @Test
+    void boundJobsSideBySideGetDifferentCoresAndGpus() {
+        assumeTrue(Runtime.getRuntime().availableProcessors() > 1, "there is only one CPU");
+        work.script("hold", "echo on $(grep Cpus_allowed_list /proc/self/status) $CUDA_VISIBLE_DEVICES\n" + HOLD);
+        run("jrun ring start -host n1:4").succeedsQuietly();
+        String job = "jrun -np 1 --bind-to hwthread -x CUDA_VISIBLE_DEVICES=4,5 --gpus-per-rank 1 ";
+        Running first = start(job + "./hold").awaitOutput("\n");
+        Running second = start(job + "./hold").awaitOutput("\n");
+
+        assertThat(first.stdout()).endsWith(" 4\n");
+        assertThat(second.stdout())
+                .endsWith(" 5\n")
+                .doesNotStartWith(first.stdout().replace(" 4\n", " "));
+        run(job + "--nooversubscribe true").isRefused(125, "1 GPU on n1, which has 2, with 2 in use");
+        release();
+        List.of(first, second).forEach(each -> each.await().succeedsQuietly());
+        run(job + "./hold; jrun ring stop").printsExactly(first.stdout());
     }
 }

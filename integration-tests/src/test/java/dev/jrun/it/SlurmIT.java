@@ -451,4 +451,28 @@ until [ $(wc -l <ran) = $((2 * JRUN_ATTEMPT)) ]; do sleep 0.05; done
 
         submitted().hasStatus(143).reports("ended the job with jrun kill");
     }
+
+    @Test
+    void jobsSideBySideInOneScriptShareOutTheAllocation() {
+        work.script("hold", "echo $1 on $(hostname) | tee -a ranks\n" + HOLD);
+
+        Result result =
+                allocate("-w n1,n3 --ntasks-per-node=2", """
+        touch ranks
+        jrun -np 2 ./hold first & first=$!
+        jrun -np 2 ./hold second &
+        until [ $(wc -l <ranks) = 4 ]; do sleep 0.05; done
+        jrun --nooversubscribe -np 1 true || echo refused
+        jrun --wait -np 2 sh -c 'echo third on $(hostname)' & third=$!
+        kill -KILL $first
+        wait $third
+        touch go; wait
+        printf '%s\\n' '-np 3 true' '-np 1 true' >list; jrun sweep list
+        """).hasStatus(0).mentions("refused", "2 succeeded");
+
+        String first = result.stdout().contains("first on n1") ? "n1" : "n3";
+        assertThat(result.lines())
+                .filteredOn(line -> line.endsWith(" on " + first))
+                .containsExactly("first on " + first, "first on " + first, "third on " + first, "third on " + first);
+    }
 }

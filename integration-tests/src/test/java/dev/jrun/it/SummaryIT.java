@@ -39,6 +39,7 @@ class SummaryIT extends ProductTest {
     @ParameterizedTest
     @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5", "MPICH_5", "INTEL_MPI"})
     void rankThatTheOthersWaitForIsNamedBehindItsWrapper(Mpi library) {
+        Tools.requireSampling(false);
         work.script("wrapper", "sleep 0.2; \"$@\"; exit");
 
         Result result = run("SLEEP=1 " + JRUN + "--record run.json -np 3 -host n1,n2,n3 ./wrapper" + uneven(library)
@@ -53,6 +54,7 @@ class SummaryIT extends ProductTest {
 
     @Test
     void ordinaryUserGetsTheShareThatTheRanksMeasureThoughMpiSpinsInTheKernel() {
+        Tools.requireSampling(true);
         runLocally("cp -r '" + Tools.prefix() + "' copy && cp " + Mpi.OPEN_MPI_4.program("uneven")
                         + " . && chmod -R a+rwX .")
                 .succeedsQuietly();
@@ -76,6 +78,7 @@ class SummaryIT extends ProductTest {
 
     @Test
     void hostWhoseRanksAreAllLateIsNamedAndABalancedJobGetsNoVerdict() {
+        Tools.requireSampling(false);
         String job = "SLEEP=1 " + JRUN + "-np 4 -host n1,n2" + uneven(Mpi.OPEN_MPI_4);
 
         run(job + "23").hasStatus(0).reports("n2 is slower than the other hosts", "its ranks 2-3");

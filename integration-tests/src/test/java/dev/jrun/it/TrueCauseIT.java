@@ -31,6 +31,7 @@ class TrueCauseIT extends ProductTest {
                 "./wrapper",
                 "sh -c 'exec ./crash give-up'",
                 "sh inner.sh",
+                "sh -c 'cd /; cd $OLDPWD; env PATH=$PWD:$PATH ./wrapper'",
                 "env APP=./crash sh -c '$APP give-up'",
                 "--dialect openmpi4 sh -c 'exec ./cra?h give-up'"
             })

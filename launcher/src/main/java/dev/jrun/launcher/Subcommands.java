@@ -8,6 +8,7 @@ import dev.jrun.launcher.cli.parse.Help;
 import dev.jrun.launcher.control.run.JobRunner;
 import dev.jrun.launcher.ring.admin.JobCommands;
 import dev.jrun.launcher.ring.admin.RingCommands;
+import dev.jrun.launcher.ring.sweep.SweepCommand;
 import dev.jrun.posix.libc.Errno;
 import java.util.List;
 
@@ -22,6 +23,7 @@ final class Subcommands {
             case "diff" -> DiffArguments.run(arguments, runner);
             case "ps", "top", "stacks", "debug", "kill" -> JobCommands.run(name, arguments, runner);
             case "help" -> help(arguments, runner);
+            case "sweep" -> SweepCommand.run(arguments, runner);
             case "ring" -> RingCommands.run(arguments, runner);
             default -> throw new IllegalArgumentException(name);
         };

@@ -9,16 +9,21 @@ import dev.jrun.launcher.base.process.RawCommandLine;
 import dev.jrun.launcher.cli.command.CommandLineReader;
 import dev.jrun.launcher.cli.command.CommandNames;
 import dev.jrun.launcher.cli.command.LaunchCommand;
+import dev.jrun.launcher.cli.options.Command;
+import dev.jrun.launcher.control.batch.HostLedger;
 import dev.jrun.launcher.control.run.JobRunner;
 import dev.jrun.launcher.plan.job.CallerContext;
 import dev.jrun.launcher.plan.job.JobSecrets;
 import dev.jrun.launcher.plan.job.RingAvailability;
+import dev.jrun.launcher.plan.slots.SlotDemand;
+import dev.jrun.launcher.plan.slots.SlotLedger;
 import dev.jrun.launcher.ring.admin.RingClient;
 import dev.jrun.launcher.ring.mpd.MpdCleanup;
 import dev.jrun.launcher.ring.mpd.MpdCommands;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
+import dev.jrun.scheduler.Schedulers;
 import java.util.List;
 
 /** jrun as the user's command: runs a subcommand or a job, with this process's environment, directory and host. */
@@ -50,13 +55,21 @@ final class UserCommand {
             var ring = new RingAvailability.Cold(
                     RawCommandLine.startScriptVariables().getOrDefault("JRUN_DECLINED", ""),
                     ringName -> RingClient.hostsOf(context, ringName));
+            CallerContext reading = caller.withRing(ring).readingOnce();
             return new LaunchCommand(new JobRunner(context, caller), arguments)
-                    .run(CommandLineReader.parse(name, arguments, caller.withRing(ring)));
+                    .run(CommandLineReader.parse(name, arguments, reading), this::ledgerOf, offered ->
+                            (Command.Launch) CommandLineReader.parse(name, arguments, reading.offering(offered)));
         } catch (LaunchException fault) {
             DirectOutput.say(ReportLines.lines(
                     Failure.of(JobSecrets.hideIn(fault, commandLine.arguments(), commandLine.environment()))));
             return fault.status();
         }
+    }
+
+    private SlotLedger ledgerOf(SlotDemand demand) {
+        return demand.ring().isEmpty()
+                ? new HostLedger(Schedulers.jobOf(commandLine.environment()))
+                : RingClient.ledgerOf(context, demand.ring());
     }
 
     private CallerContext caller() {

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The user's running Slurm jobs, as seen from outside them, and the way to run a command in one. */
 public final class SlurmJobs {
@@ -39,19 +40,19 @@ public final class SlurmJobs {
         return environment;
     }
 
-    /** Blocks. None if Slurm doesn't answer. */
-    public List<Job> running() {
+    /** Blocks. Null if Slurm doesn't answer, which its heading tells from an empty list. */
+    public @Nullable List<Job> running() {
         try {
-            List<String> command = HelperCommand.beside(
-                    srun, "squeue", "--noheader", "--states=RUNNING", "--me", "--sort=-S", "--format=%A %i %B");
+            List<String> command =
+                    HelperCommand.beside(srun, "squeue", "--states=RUNNING", "--me", "--sort=-S", "--format=%A %i %B");
             return HelperCommand.outputOf(command, environment, QUEUE_LIMIT)
                     .lines()
                     .map(line -> line.strip().split(" ", -1))
                     .filter(fields -> fields.length == 3 && fields[0].matches("[0-9]+"))
                     .map(fields -> new Job(fields[0], fields[1], fields[2]))
                     .toList();
-        } catch (IOException none) {
-            return List.of();
+        } catch (IOException unanswered) {
+            return null;
         }
     }
 

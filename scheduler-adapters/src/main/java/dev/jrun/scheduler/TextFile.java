@@ -33,8 +33,12 @@ public final class TextFile {
 
     /** Completes a sentence that begins with the file, or is null if the file can be read. */
     public static @Nullable String faultIn(byte[] content) {
-        if (content.length > MAX_BYTES) {
-            return "is larger than " + (MAX_BYTES >> 20) + " MiB";
+        return faultIn(content, MAX_BYTES);
+    }
+
+    public static @Nullable String faultIn(byte[] content, int maxBytes) {
+        if (content.length > maxBytes) {
+            return "is larger than " + (maxBytes >> 20) + " MiB";
         }
         for (byte each : content) {
             if (each == 0) {

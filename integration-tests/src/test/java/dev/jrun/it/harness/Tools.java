@@ -49,4 +49,14 @@ public final class Tools {
                 .hasStatus(0)
                 .stdout();
     }
+
+    /** Skips a test that needs time in MPI where the kernel lets this user take no samples. */
+    public static void requireSampling(boolean asOrdinaryUser) {
+        Path level = Path.of("/proc/sys/kernel/perf_event_paranoid");
+        assumeTrue(
+                Files.exists(level)
+                        && Disk.read(Path.of("/proc/self/status")).contains("Seccomp:\t0")
+                        && (!asOrdinaryUser || Integer.parseInt(Disk.read(level).strip()) <= 2),
+                "the kernel forbids sampling");
+    }
 }

@@ -10,6 +10,7 @@ final class Architecture {
     static final int SYS_TGKILL = X86 ? 234 : 131;
     static final int SYS_GETDENTS64 = X86 ? 217 : 61;
     static final int SYS_IOPRIO_GET = X86 ? 252 : 31;
+    static final int SYS_MEMFD_CREATE = X86 ? 319 : 279;
     static final int SYS_FSTAT = X86 ? 5 : 80;
     static final int SYS_PERF_EVENT_OPEN = X86 ? 298 : 241;
 

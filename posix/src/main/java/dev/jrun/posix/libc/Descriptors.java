@@ -23,6 +23,7 @@ public final class Descriptors {
     private static final int F_SETPIPE_SZ = 1031;
     private static final int SYS_CLOSE_RANGE = 436;
     private static final int CLOSE_RANGE_CLOEXEC = 4;
+    private static final int MFD_CLOEXEC = 1;
     private static final int POLLIN = 1;
     private static final int POLLOUT = 4;
     private static final int FIONREAD = 0x541b;
@@ -35,6 +36,7 @@ public final class Descriptors {
 
     private static final LibcFunction READ = new LibcFunction("read");
     private static final LibcFunction PREAD = new LibcFunction("pread");
+    private static final LibcFunction PWRITE = new LibcFunction("pwrite");
     private static final LibcFunction LSEEK = new LibcFunction("lseek");
     private static final LibcFunction IOCTL = new LibcFunction("ioctl");
     private static final LibcFunction WRITE = new LibcFunction("write");
@@ -84,6 +86,14 @@ public final class Descriptors {
         var scratch = NativeBuffer.fresh(maxBytes);
         long buffer = scratch.reserve(maxBytes);
         return scratch.bytesAt(buffer, PREAD.checked(fd, buffer, maxBytes, offset));
+    }
+
+    /** Leaves the file's offset as it is. A full disk may take a part before it fails. */
+    public static void writeAt(int fd, long offset, byte[] bytes) throws Errno {
+        for (int done = 0; done < bytes.length; ) {
+            int length = bytes.length - done;
+            done += PWRITE.checked(fd, NativeBuffer.fresh(length).copy(bytes, done, length), length, offset + done);
+        }
     }
 
     /** Where the next read begins, or -1 if the file can't seek. */
@@ -306,5 +316,11 @@ public final class Descriptors {
 
     public static void cancelSignalOnHangUp(int fd) {
         FCNTL.raw(fd, F_SETFL, 0);
+    }
+
+    /** A file in memory with no path, which /proc shows as "/memfd:NAME (deleted)". */
+    public static int memoryFile(String name) throws Errno {
+        return SYSCALL.checked(
+                Architecture.SYS_MEMFD_CREATE, NativeBuffer.fresh().text(name), MFD_CLOEXEC);
     }
 }

@@ -46,4 +46,9 @@ public final class Directories {
     public static boolean removeIfEmpty(String path) {
         return RMDIR.attempt(NativeBuffer.fresh(path.length()).text(path)) == 0;
     }
+
+    /** Takes the lock unless another process has it. A file system that has no locks counts as giving it. */
+    public static boolean isLockedByAnother(int fd) {
+        return FLOCK.attempt(fd, LOCK_EX | LOCK_NB) == -Errno.EAGAIN;
+    }
 }

@@ -189,4 +189,27 @@ public final class FileSystem {
     private static long argument(String path) {
         return NativeBuffer.fresh(path.length()).text(path);
     }
+
+    /** For reading and writing. It is made if it is missing. */
+    public static int openToUpdate(String path) throws Errno {
+        return open(path, O_RDWR | O_CREAT);
+    }
+
+    /** Makes a directory, and any that are missing above it. */
+    public static void makeDirectories(String path) throws Errno {
+        if (isDirectory(path)) {
+            return;
+        }
+        int slash = path.lastIndexOf('/');
+        if (slash > 0) {
+            makeDirectories(path.substring(0, slash));
+        }
+        try {
+            makeDirectory(path, 0777);
+        } catch (Errno refused) {
+            if (!isDirectory(path)) {
+                throw refused;
+            }
+        }
+    }
 }

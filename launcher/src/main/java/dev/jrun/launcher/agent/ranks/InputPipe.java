@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class InputPipe {
     private static final byte[] END_OF_FILE_KEY = {4};
+    private static final long END_OF_FILE_MILLIS = 200;
 
     private final EventLoop loop;
     private final boolean terminal;
@@ -22,6 +23,7 @@ final class InputPipe {
     /** The end that is open, or -1. */
     private int fd;
 
+    private long typedBytes;
     private int unreadBytes;
     private boolean ended;
 
@@ -39,13 +41,25 @@ final class InputPipe {
     /** No bytes means the end. */
     void write(byte[] bytes) {
         if (terminal) {
-            writer.write(bytes.length == 0 ? END_OF_FILE_KEY : bytes);
             ended |= bytes.length == 0;
+            typedBytes += bytes.length;
+            writer.write(bytes);
+            typeEndOfFile();
             return;
         }
         ended |= bytes.length == 0;
         writer.write(bytes);
         stopIfAllSent();
+    }
+
+    /** On a terminal the key ends one read only, so it is typed again for each further reader. */
+    private void typeEndOfFile() {
+        if (ended && writer.acceptsWrites()) {
+            if (writer.unsentBytes() == 0) {
+                writer.write(END_OF_FILE_KEY);
+            }
+            loop.after(END_OF_FILE_MILLIS, this::typeEndOfFile);
+        }
     }
 
     boolean takesMore() {
@@ -59,9 +73,7 @@ final class InputPipe {
     /** A terminal doesn't tell what is unread. */
     long consumedBytes() {
         if (terminal) {
-            return Math.min(
-                    writer.sentBytes(),
-                    writer.sentBytes() + writer.unsentBytes() - (ended ? END_OF_FILE_KEY.length : 0));
+            return Math.min(writer.sentBytes(), typedBytes);
         }
         if (fd >= 0) {
             unreadBytes = Descriptors.unreadBytes(fd);

@@ -24,9 +24,9 @@ import dev.jrun.launcher.plan.job.AppSpec;
 import dev.jrun.launcher.plan.job.JobSettings;
 import dev.jrun.launcher.plan.job.JobSpec;
 import dev.jrun.launcher.plan.job.ProgramFile;
-import dev.jrun.launcher.plan.job.ProgramLook;
 import dev.jrun.launcher.plan.job.WorldSpec;
 import dev.jrun.launcher.plan.placement.HostNames;
+import dev.jrun.launcher.plan.program.ProgramLook;
 import dev.jrun.pmi.libpmix.PmixWorld;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
@@ -42,6 +42,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,7 @@ final class RankStarter {
     private final @Nullable SlurmStep slurmStep;
 
     private final Uplink uplink;
+    private @Nullable SharedCores sharedCores;
 
     /** A program with ranks on this host. */
     private record Prepared(
@@ -114,7 +116,7 @@ final class RankStarter {
                     BacktraceLibrary.addTo(environment, hostName);
                 }
                 var file = new ProgramFile(program, environment.shared(), hostName);
-                ProgramLook look = ProgramLook.at(program, file.path(), environment.shared());
+                ProgramLook look = ProgramLook.at(program, file.path(), environment.shared(), !hasTerminalsAnyway());
                 binds |= job.binding().mayFitThreads(environment.shared());
                 programs.put(
                         index,
@@ -126,18 +128,39 @@ final class RankStarter {
                                 look.runsOpenMpi()));
             }
         }
-        binding = binds && !ranks.isEmpty()
-                ? new HostBinding(
-                        job,
-                        host,
-                        rank -> preparedFor(rank).environment().shared(),
-                        world.isSpawned() ? occupied : null,
-                        this::notice)
-                : null;
+        binding = binds && !ranks.isEmpty() ? bind(host, occupied) : null;
         if (binding != null) {
             binding.report(size, this::portsOf, this::notice);
         }
         slurmStep = setting(SlurmStep.JOB_ID).isEmpty() ? null : describeStep(host);
+    }
+
+    private boolean hasTerminalsAnyway() {
+        return world.settings().output().terminals().forEveryStdout()
+                || world.settings().charmrun();
+    }
+
+    private HostBinding bind(int host, Occupied ofOtherWorlds) {
+        Function<Occupied, HostBinding> plan = occupied -> new HostBinding(
+                world.job(),
+                host,
+                rank -> preparedFor(rank).environment().shared(),
+                occupied,
+                world.isSpawned(),
+                this::notice);
+        if (world.isSpawned() || !world.settings().sharesHosts()) {
+            return plan.apply(ofOtherWorlds);
+        }
+        sharedCores = new SharedCores(context.environment());
+        context.loop().onClose(sharedCores::close);
+        return sharedCores.bind(ranks.size(), plan);
+    }
+
+    /** The ranks are gone, so other jobs may have their CPUs and GPUs. */
+    void release() {
+        if (sharedCores != null) {
+            sharedCores.close();
+        }
     }
 
     /** Neither localhost nor a pod's bare name leads there from another host. */

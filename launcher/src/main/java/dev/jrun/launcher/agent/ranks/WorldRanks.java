@@ -384,6 +384,7 @@ final class WorldRanks implements WorldWireup.Listener {
     /** Lets whatever the ranks left running outlive the agent. */
     void release() {
         wrappers.watch.close();
+        starter.release();
         for (Rank rank : ranks.values()) {
             rank.killPipe.release();
         }

@@ -33,17 +33,19 @@ public final class LinkedLibraries {
         return isMpi(last.substring(last.lastIndexOf('/') + 1)) ? FileSystem.resolve(last) : "";
     }
 
-    /** The name by which the file, or a library of its, asks for an MPI library. Empty if none does. */
-    public static String mpiNamedBy(String file, String directory, Map<String, String> environment) {
+    /** The name by which the file, or with {@code throughOthers} a library of its, asks for an MPI library. Empty if none does. */
+    public static String mpiNamedBy(
+            String file, boolean throughOthers, String directory, Map<String, String> environment) {
         List<String> needed = dynamicOf(file).needed();
         for (String name : needed) {
             if (name.startsWith("libmpi") && isMpi(name)) {
                 return name;
             }
         }
-        // The system's small programs need only glibc.
-        List<String> loaded =
-                needed.size() < 2 ? List.of() : upTo(LinkedLibraries::isMpi, file, directory, environment);
+
+        List<String> loaded = !throughOthers || needed.size() < 2
+                ? List.of()
+                : upTo(LinkedLibraries::isMpi, file, directory, environment);
         String last = loaded.isEmpty()
                 ? ""
                 : loaded.getLast().substring(loaded.getLast().lastIndexOf('/') + 1);

@@ -32,8 +32,16 @@ public final class Json {
 
     /** For users: indented, safe on a terminal, and valid UTF-8, so bytes that are not UTF-8 are lost. */
     public static String document(Object value) {
-        String text = ByteText.toUnicode(
-                GSON.newBuilder().setPrettyPrinting().create().toJson(value) + "\n");
+        return forUsers(GSON.newBuilder().setPrettyPrinting().create().toJson(value) + "\n");
+    }
+
+    /** As {@link #document}, on one line and without its end. */
+    public static String line(Object value) {
+        return forUsers(write(value));
+    }
+
+    private static String forUsers(String json) {
+        String text = ByteText.toUnicode(json);
         var safe = new StringBuilder();
         for (int i = 0; i < text.length(); i++) {
             char unit = text.charAt(i);

@@ -177,6 +177,7 @@ public final class CommandLineReader {
             return new Command.Launch(
                     job,
                     read.pending(),
+                    read.demand(),
                     alias == null ? null : alias.value(),
                     restarts,
                     recording,

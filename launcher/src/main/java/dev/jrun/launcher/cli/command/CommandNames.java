@@ -14,7 +14,7 @@ public final class CommandNames {
             Set.of("mpirun", "mpiexec", "mpiexec.hydra", "oshrun", "mpirun_rsh", "charmrun");
 
     private static final List<String> SUBCOMMANDS =
-            List.of("doctor", "diff", "ps", "top", "stacks", "debug", "kill", "ring", "help");
+            List.of("doctor", "diff", "ps", "top", "stacks", "debug", "kill", "ring", "sweep", "help");
 
     private CommandNames() {}
 

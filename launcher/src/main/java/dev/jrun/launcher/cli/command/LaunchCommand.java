@@ -32,9 +32,12 @@ import dev.jrun.launcher.plan.job.OutputStyle;
 import dev.jrun.launcher.plan.job.RecordSettings;
 import dev.jrun.launcher.plan.job.RestartPolicy;
 import dev.jrun.launcher.plan.job.StackDumpPolicy;
+import dev.jrun.launcher.plan.slots.SlotDemand;
+import dev.jrun.launcher.plan.slots.SlotLedger;
 import dev.jrun.posix.libc.Errno;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out a command line that has been read: it prints, or runs a job with the plug-ins that it asks for. */
@@ -47,13 +50,26 @@ public final class LaunchCommand {
 
     private @Nullable RendezvousPlugin rendezvous;
 
+    private @Nullable Admission admission;
+
     public LaunchCommand(JobRunner runner, List<String> arguments) {
         this.runner = runner;
         this.arguments = arguments;
     }
 
+    /** As {@link #run(Command)}, once the job has its slots in the ledger that {@code ledgerOf} opens. */
+    public int run(Command command, Function<SlotDemand, SlotLedger> ledgerOf, Admission.Planner planner) throws Errno {
+        if (!(command instanceof Command.Launch launch) || launch.demand() == null) {
+            return run(command);
+        }
+        try (var entry = new Admission(runner, ledgerOf.apply(launch.demand()), launch, planner)) {
+            admission = entry;
+            return run(entry.admit());
+        }
+    }
+
     /** Returns the exit status. It may throw a LaunchException. */
-    public int run(Command command) throws Errno {
+    private int run(Command command) throws Errno {
         runner.say(command.warnings());
         return switch (command) {
             case Command.Print print -> DirectOutput.print(runner.client().stdout(), print.text());
@@ -141,6 +157,9 @@ public final class LaunchCommand {
     /** The plug-ins of one attempt: only those that the command line asks for, and those that explain a failure. */
     private List<JobPlugin> plugins(Command.Launch command, @Nullable Recorder recorder) {
         var plugins = new ArrayList<JobPlugin>();
+        if (admission != null) {
+            plugins.add(admission);
+        }
         RestartPolicy restarts = command.restarts();
         if (restarts != null && !restarts.hostCheck().isEmpty()) {
             plugins.add(new HostCheckPlugin(restarts.hostCheck()));

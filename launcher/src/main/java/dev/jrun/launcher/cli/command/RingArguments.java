@@ -227,6 +227,7 @@ public record RingArguments(
                 ? verb == Verb.START
                 : (option.group() == OptionGroup.HOSTS
                                 && option != Option.NO_RING
+                                && option != Option.WAIT
                                 && !JoinOptions.isRequested(new ParsedOptions(List.of(given))))
                         || List.of(Option.VERBOSE, Option.QUIET, Option.START_TIMEOUT)
                                 .contains(option);

@@ -7,6 +7,7 @@ import dev.jrun.launcher.plan.job.RestartPolicy;
 import dev.jrun.launcher.plan.job.StackDumpPolicy;
 import dev.jrun.launcher.plan.job.TimeWarning;
 import dev.jrun.launcher.plan.placement.PendingPlan;
+import dev.jrun.launcher.plan.slots.SlotDemand;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ public sealed interface Command {
     record Launch(
             JobSpec job,
             @Nullable PendingPlan pending,
+            @Nullable SlotDemand demand,
             @Nullable String alias,
             @Nullable RestartPolicy restarts,
             @Nullable RecordSettings recording,

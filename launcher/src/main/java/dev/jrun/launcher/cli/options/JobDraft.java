@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param request its hardware is the launcher's own
  * @param programs each with the rank count that was asked for
  * @param widestFanout what the preloaded files allow
+ * @param sharesHosts as {@link JobSettings#sharesHosts}
  */
 record JobDraft(
         Dialect dialect,
@@ -33,7 +34,8 @@ record JobDraft(
         VariableOptions variables,
         List<AppSpec> programs,
         Map<String, String> forwarded,
-        int widestFanout) {
+        int widestFanout,
+        boolean sharesHosts) {
 
     PlacementOptions.Plan place(HostHardware hardware) {
         return scheduler.place(dialect, request.withHardware(hardware));
@@ -83,6 +85,7 @@ record JobDraft(
                 fabric,
                 size,
                 widestFanout,
+                sharesHosts,
                 OutputOptions.read(request.options(), variables.launcherVariables(), dialect, size, request.caller()),
                 request.caller());
     }

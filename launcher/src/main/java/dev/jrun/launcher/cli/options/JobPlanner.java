@@ -62,10 +62,10 @@ final class JobPlanner implements PendingPlan {
             job = draft.toSurvey(first.unheard());
         }
         if (first.unheard().isEmpty()) {
-            return new JobReader.Result(job, null);
+            return new JobReader.Result(job, null, null);
         } else if (dryRun) {
             request.warnings().add(assumption());
-            return new JobReader.Result(job, null);
+            return new JobReader.Result(job, null, null);
         }
         request.warnings().retainAll(earlier);
         // One tree then serves the whole job.
@@ -74,7 +74,7 @@ final class JobPlanner implements PendingPlan {
             // A second round would take a second step, so all hosts that the plan could come to are asked at once.
             wantNamedHosts();
         }
-        return new JobReader.Result(job, this);
+        return new JobReader.Result(job, this, null);
     }
 
     private boolean isSchedulersJob() {

@@ -18,6 +18,7 @@ import dev.jrun.launcher.plan.job.JobSpec;
 import dev.jrun.launcher.plan.placement.PendingPlan;
 import dev.jrun.launcher.plan.placement.PlacementResult;
 import dev.jrun.launcher.plan.placement.SlotRequest;
+import dev.jrun.launcher.plan.slots.SlotDemand;
 import dev.jrun.scheduler.HostSlots;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +31,10 @@ public final class JobReader {
     private JobReader() {}
 
     /** Unless {@code pending} is null, the job is provisional: its plan needs the reports of other hosts. */
-    public record Result(JobSpec job, @Nullable PendingPlan pending) {}
+    public record Result(
+            JobSpec job,
+            @Nullable PendingPlan pending,
+            @Nullable SlotDemand demand) {}
 
     /** {@code joined} names the hosts of a job with --join, and is empty for any other. */
     public static Result read(
@@ -67,8 +71,10 @@ public final class JobReader {
                 ? HostOptions.file(options, launcherVariables, hostsKnown, caller, warnings)
                 : JoinOptions.hosts(
                         joined, options, requests.getFirst().rankCount() != SlotRequest.ONE_PER_SLOT, caller);
+        SharingOptions sharing = SharingOptions.read(
+                dialect, options, ring, scheduler, !hostFile.isEmpty() || namesHosts(requests, options));
         if (hostFile.isEmpty()) {
-            hostFile = ring.asHostFile(options, requests, caller);
+            hostFile = caller.offered().isEmpty() ? ring.asHostFile(options, requests, caller) : caller.offered();
         }
         if (options.has(Option.EXCLUDE) && joined.isEmpty()) {
             var excluded = new ExcludedHosts(options, caller);
@@ -85,9 +91,27 @@ public final class JobReader {
                 options, variables, requests, hostFile, scheduler.allocated(), own, caller.readingOnce(), warnings);
         // Hosts that join were each given an environment of their own.
         Map<String, String> forwarded = joined.isEmpty() ? environment.forwarded() : Map.of();
-        var draft =
-                new JobDraft(dialect, request, scheduler, login, variableOptions, programs, forwarded, widestFanout);
-        return new JobPlanner(draft).begin(ring);
+        var draft = new JobDraft(
+                dialect,
+                request,
+                scheduler,
+                login,
+                variableOptions,
+                programs,
+                forwarded,
+                widestFanout,
+                sharing.shares());
+        Result planned = new JobPlanner(draft).begin(ring);
+        return new Result(planned.job(), planned.pending(), sharing.demandOf(planned.job(), request));
+    }
+
+    private static boolean namesHosts(List<SlotRequest> requests, ParsedOptions options) {
+        for (SlotRequest request : requests) {
+            if (!request.hosts().isEmpty()) {
+                return true;
+            }
+        }
+        return options.last(Option.RANK_FILE, Option.LOCAL) != null;
     }
 
     private static List<AppSpec> programsOf(

@@ -66,6 +66,10 @@ final class OutputOptions {
 
     private void check(OutputStyle.Selection selection, int interactiveRank) {
         boolean interactive = interactiveRank != OutputStyle.RankTerminals.NO_RANK;
+        if (selection.folded() && interactive) {
+            throw new LaunchException(
+                    "--fold would hold back the lines of the --pty rank", "Leave out one of the two.");
+        }
         if (selection.folded() && !(stdoutFile + stderrFile).isEmpty()) {
             throw new LaunchException(
                     "--fold does not go with output files, which keep every rank's lines",

@@ -21,6 +21,7 @@ public final class RecordOptions {
     /** The options that a record doesn't list: it shows their effect, or they have no bearing on the ranks. */
     private static final Set<Option> SHOWN_OTHERWISE = EnumSet.of(
             Option.APP_FILE,
+            Option.WAIT,
             Option.DIALECT,
             Option.JOB_VARIABLE,
             Option.JOB_DIRECTORY,

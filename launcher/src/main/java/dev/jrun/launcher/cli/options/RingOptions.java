@@ -3,7 +3,6 @@ package dev.jrun.launcher.cli.options;
 import dev.jrun.launcher.base.error.LaunchException;
 import dev.jrun.launcher.base.text.Format;
 import dev.jrun.launcher.cli.parse.Option;
-import dev.jrun.launcher.cli.parse.OptionGroup;
 import dev.jrun.launcher.cli.parse.ParsedOption;
 import dev.jrun.launcher.cli.parse.ParsedOptions;
 import dev.jrun.launcher.plan.job.CallerContext;
@@ -12,12 +11,12 @@ import dev.jrun.launcher.plan.job.RingAvailability;
 import dev.jrun.launcher.plan.job.RingHosts;
 import dev.jrun.launcher.plan.job.RingRefusal;
 import dev.jrun.launcher.plan.job.RingRefusal.ColdFallbackException;
-import dev.jrun.launcher.plan.placement.FreeSlots;
 import dev.jrun.launcher.plan.placement.HostNames;
 import dev.jrun.launcher.plan.placement.PlacementResult;
 import dev.jrun.launcher.plan.placement.SlotRequest;
 import dev.jrun.scheduler.Host;
 import dev.jrun.scheduler.HostSlots;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -31,7 +30,10 @@ import org.jspecify.annotations.Nullable;
  *     host calls it.
  */
 record RingOptions(
-        RingAvailability.@Nullable Warm warm, Supplier<@Nullable RingHosts> ringHosts, Set<String> warnings) {
+        String name,
+        RingAvailability.@Nullable Warm warm,
+        Supplier<@Nullable RingHosts> ringHosts,
+        Set<String> warnings) {
     static boolean isMeantFor(ParsedOption method) {
         return method.value().equalsIgnoreCase("ring");
     }
@@ -49,11 +51,11 @@ record RingOptions(
                 throw new ColdFallbackException("");
             }
             explain(options, warnings, "launcher: ring, a warm launch" + (isDefault(name) ? "" : " on " + name));
-            return new RingOptions(warm, warm::hosts, warnings);
+            return new RingOptions(name, warm, warm::hosts, warnings);
         }
         return caller.ring() instanceof RingAvailability.Cold cold
                 ? ofColdLaunch(cold, objection, required, options, caller, warnings)
-                : new RingOptions(null, () -> null, warnings);
+                : new RingOptions(name, null, () -> null, warnings);
     }
 
     private static RingOptions ofColdLaunch(
@@ -75,7 +77,17 @@ record RingOptions(
             warnings.add("a cold launch, since " + refusal.reason());
         }
         boolean mayHaveRing = objection == null && !cold.refusals().isEmpty();
-        return new RingOptions(null, () -> mayHaveRing ? cold.hostsOf().apply(name) : null, warnings);
+        var asked = new ArrayList<@Nullable RingHosts>();
+        return new RingOptions(
+                name,
+                null,
+                () -> {
+                    if (asked.isEmpty()) {
+                        asked.add(mayHaveRing ? cold.hostsOf().apply(name) : null);
+                    }
+                    return asked.getFirst();
+                },
+                warnings);
     }
 
     private static LaunchException contradiction(@Nullable String objection) {
@@ -140,31 +152,11 @@ record RingOptions(
             return List.of();
         }
         RingHosts ring = ringHosts.get();
-        if (ring == null || isOwnHostOnly(ring, caller)) {
+        if (ring == null || ring.isOnly(new HostNames(caller.hostName())::isLauncherHost)) {
             return List.of();
         }
         checkLosses(ring, requests, caller);
-        List<HostSlots> hosts = ring.living();
-
-        if (warm == null || warm.busy().isEmpty() || requests.getFirst().rankCount() == SlotRequest.ONE_PER_SLOT) {
-            return hosts;
-        }
-        var slots = new FreeSlots(hosts, warm.busy());
-        // Such options count on whole hosts.
-        boolean shaped =
-                options.inOrder().stream().anyMatch(given -> given.option().group() == OptionGroup.PLACEMENT);
-        return shaped
-                ? slots.leastBusyFirst()
-                : slots.forRanks(
-                        requests.stream().mapToLong(SlotRequest::rankCount).sum());
-    }
-
-    private static boolean isOwnHostOnly(RingHosts ring, CallerContext caller) {
-        return ring.lost().isEmpty()
-                && ring.living().size() == 1
-                && ring.living().getFirst().slots() == HostSlots.UNSTATED
-                && new HostNames(caller.hostName())
-                        .isLauncherHost(ring.living().getFirst().host());
+        return ring.living();
     }
 
     /** A job that lost hosts would shrink or crowd is told so. If this host may be the one that is lost, it is refused. */

@@ -27,6 +27,7 @@ public final class SettingOptions {
             String fabric,
             int jobSize,
             int widestFanout,
+            boolean sharesHosts,
             OutputStyle output,
             CallerContext caller) {
         ParsedOption fanout = options.last(Option.FANOUT);
@@ -55,6 +56,7 @@ public final class SettingOptions {
                 options.hasCharmruns() && !options.has(Option.RANDOM_ADDRESSES),
                 options.has(Option.BACKTRACE),
                 options.has(Option.SUMMARY) || isRecorded(options, caller),
+                sharesHosts,
                 FrameworkOptions.read(options),
                 umask(options.last(Option.UMASK)),
                 stdinRanks(

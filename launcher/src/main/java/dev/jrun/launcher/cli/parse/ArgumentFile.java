@@ -6,6 +6,7 @@ import dev.jrun.scheduler.TextFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Splits a file of options into lines of words. Nothing expands. */
 public final class ArgumentFile {
@@ -56,17 +57,22 @@ public final class ArgumentFile {
 
     /** Leaves out the lines that have no words. */
     public static List<Line> lines(String kind, String name, byte[] content, Quoting quoting) {
-        var file = new ArgumentFile(
-                name, TextFile.decode("the " + kind + " " + name, content, LaunchException::new), quoting);
         var lines = new ArrayList<Line>();
+        forEachLine(
+                name, TextFile.decode("the " + kind + " " + name, content, LaunchException::new), quoting, lines::add);
+        return lines;
+    }
+
+    /** For a file too long to be held as words. The text is {@link TextFile#plain}. */
+    public static void forEachLine(String name, String text, Quoting quoting, Consumer<Line> action) {
+        var file = new ArgumentFile(name, text, quoting);
         while (file.position < file.text.length()) {
             String place = file.place();
             List<String> words = file.restOfLine();
             if (!words.isEmpty()) {
-                lines.add(new Line(place, words));
+                action.accept(new Line(place, words));
             }
         }
-        return lines;
     }
 
     private List<String> restOfLine() {

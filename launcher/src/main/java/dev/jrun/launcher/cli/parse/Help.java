@@ -45,6 +45,7 @@ public final class Help {
           jrun debug JOB RANK       Attach gdb to a rank.
           jrun kill JOB             End a job, and wait until it has ended.
           jrun diff RECORD RECORD   Show what differs between two recorded runs.
+          jrun sweep FILE           Run many jobs, as many at once as fit.
           jrun ring COMMAND         Keep jrun running on hosts, so jobs start at once.
         """;
 

@@ -91,7 +91,7 @@ enum HelpTopic {
     SLURM(
             """
             In a batch script or after salloc, jrun takes the allocation's hosts and its
-            number of tasks. The same holds under LSF, Option.PBS, Grid Engine and Flux.
+            number of tasks. The same holds under LSF, PBS, Grid Engine and Flux.
 
               #SBATCH --nodes=4 --ntasks-per-node=32
               jrun ./app
@@ -107,6 +107,7 @@ enum HelpTopic {
             Option.WARN_BEFORE,
             Option.STACKS,
             Option.LAUNCH_METHOD,
+            Option.WAIT,
             Option.PORT_RANGE),
     FABRIC("""
             Each MPI library picks its own network, unless you name one.

@@ -103,6 +103,10 @@ public enum Option {
                     + " your ring, and fail if it can't serve. The default, auto, takes the ring, or else the scheduler whose job this is,"
                     + " or else ssh, or jsch if there is none. With local or fork, run every host's ranks on this machine."),
     RING(HOSTS, "--ring NAME", "Use the ring of this name. The default is $JRUN_RING, or else default."),
+    WAIT(
+            HOSTS,
+            "--wait",
+            "Start only when enough slots and GPUs are free, beside your other jobs on the ring or in the allocation."),
     NO_RING(HOSTS, "--no-ring", "Launch cold, even if a ring runs."),
     PORT_RANGE(
             HOSTS,
@@ -145,7 +149,8 @@ public enum Option {
             PLACEMENT,
             "--oversubscribe",
             "Allow more ranks than slots, as by default, and more bound ranks than cores."),
-    NO_OVERSUBSCRIBE(PLACEMENT, "--nooversubscribe", "Refuse more ranks than slots."),
+    NO_OVERSUBSCRIBE(
+            PLACEMENT, "--nooversubscribe", "Refuse more ranks than slots, or than your other jobs have left free."),
     NO_LOCAL(PLACEMENT, "--nolocal -skip-launch-node", "Put no ranks on the host that jrun runs on."),
     BIND_TO(
             PLACEMENT,

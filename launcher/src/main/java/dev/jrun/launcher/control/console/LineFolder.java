@@ -68,6 +68,11 @@ final class LineFolder implements Sink {
     private final Map<Text, Alike> byText = new HashMap<>();
     private final Map<Integer, ArrayDeque<Line>> byRank = new HashMap<>();
     private @Nullable Long writerInLine;
+
+    /** The first chunk of the text in {@link #openLine}. */
+    private @Nullable Chunk opened;
+
+    private final StringBuilder openLine = new StringBuilder();
     private boolean timerRuns;
     private long cost;
 
@@ -90,27 +95,48 @@ final class LineFolder implements Sink {
             sink.accept(chunk);
         } else if (selection.shows(chunk.rank())) {
             String bytes = ByteText.of(chunk.bytes());
+            if (bytes.isEmpty() && opened != null && opened.writer() == chunk.writer()) {
+                take(chunk, "");
+            }
             for (int start = 0, end; start < bytes.length(); start = end) {
                 end = bytes.indexOf('\n', start) + 1;
                 end = end == 0 ? bytes.length() : end;
-                take(chunk, new Text(chunk.stream(), bytes.substring(start, end)));
+                take(chunk, bytes.substring(start, end));
             }
         }
     }
 
-    /** A prompt, or a piece of a very long line, is not held. */
-    private void take(Chunk chunk, Text text) {
-        boolean ends = text.bytes().endsWith("\n");
+    /** A finished line may come in pieces, all in one turn of the loop. Only what is still open after that is a prompt. */
+    private void take(Chunk chunk, String piece) {
+        boolean ends = piece.endsWith("\n") || !chunk.open();
         if (Objects.equals(writerInLine, chunk.writer())) {
-            pass(chunk.rank(), "", text);
-        } else if (ends || !chunk.open()) {
-            hold(chunk.rank(), ends ? text : new Text(text.stream(), text.bytes() + "\n"));
+            pass(chunk.rank(), "", new Text(chunk.stream(), piece));
+            writerInLine = ends ? null : chunk.writer();
             return;
-        } else {
-            flush();
-            pass(chunk.rank(), "[" + chunk.rank() + "] ", text);
         }
-        writerInLine = ends ? null : chunk.writer();
+        if (opened != null && opened.writer() != chunk.writer()) {
+            showOpenLine();
+        }
+        openLine.append(piece);
+        if (ends) {
+            hold(chunk.rank(), new Text(chunk.stream(), piece.endsWith("\n") ? openLine.toString() : openLine + "\n"));
+            openLine.setLength(0);
+            opened = null;
+        } else if (opened == null) {
+            opened = chunk;
+            timers.execute(this::showOpenLine);
+        }
+    }
+
+    private void showOpenLine() {
+        Chunk start = opened;
+        if (start != null) {
+            writeAll();
+            pass(start.rank(), "[" + start.rank() + "] ", new Text(start.stream(), openLine.toString()));
+            writerInLine = start.writer();
+            openLine.setLength(0);
+            opened = null;
+        }
     }
 
     private void hold(int rank, Text text) {
@@ -152,6 +178,11 @@ final class LineFolder implements Sink {
     }
 
     void flush() {
+        showOpenLine();
+        writeAll();
+    }
+
+    private void writeAll() {
         while (!waiting.isEmpty()) {
             writeOldest();
         }

@@ -69,8 +69,8 @@ record HostCounters(UnaryOperator<String> read, Function<String, List<String>> l
         return fullest;
     }
 
-    /** Since boot, at {@code seconds}. A bond's or bridge's bytes are its ports' too, so only the busiest interface counts. */
-    Map<String, HostLoad.Traffic> trafficByInterface(double seconds) {
+    /** Since boot. A bond's or bridge's bytes are its ports' too, so only the busiest interface counts. */
+    Map<String, HostLoad.Traffic> trafficByInterface() {
         var found = new HashMap<String, HostLoad.Traffic>();
         long infiniband = infinibandBytes();
         for (String line : read.apply("/proc/net/dev").split("\n", -1)) {
@@ -79,9 +79,7 @@ record HostCounters(UnaryOperator<String> read, Function<String, List<String>> l
                     ? ""
                     : read.apply(NETWORKS + fields[0] + "/type").strip();
             if (type.equals("1")) {
-                found.put(
-                        fields[0],
-                        new HostLoad.Traffic(seconds, number(fields[9], ""), number(fields[1], ""), infiniband));
+                found.put(fields[0], new HostLoad.Traffic(number(fields[9], ""), number(fields[1], ""), infiniband));
             }
         }
         return found;

@@ -11,6 +11,7 @@ import java.util.List;
  */
 public record HostLoad(
         String name,
+        double seconds,
         List<RankLoad> ranks,
         int cpuCount,
         String crowding,
@@ -27,7 +28,7 @@ public record HostLoad(
     }
 
     /** {@code infinibandBytes} is -1 for a host with no active port, or whose ranks use no MPI. */
-    public record Traffic(double seconds, long ethernetSent, long ethernetReceived, long infinibandBytes) {
-        static final Traffic UNKNOWN = new Traffic(0, 0, 0, -1);
+    public record Traffic(long ethernetSent, long ethernetReceived, long infinibandBytes) {
+        static final Traffic UNKNOWN = new Traffic(0, 0, -1);
     }
 }

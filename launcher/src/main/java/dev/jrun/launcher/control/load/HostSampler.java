@@ -28,7 +28,7 @@ final class HostSampler implements AutoCloseable {
     private final List<RankSampler> samplers;
     private final BitSet allowedCpus = Affinity.of(Processes.pid());
     private final List<Cgroups.Group> memoryGroups = counters.memoryGroups();
-    private final Map<String, HostLoad.Traffic> trafficBefore = counters.trafficByInterface(0);
+    private final Map<String, HostLoad.Traffic> trafficBefore = counters.trafficByInterface();
     private final double idleSecondsBefore = counters.idleSeconds(allowedCpus);
     private final long startNanos = System.nanoTime();
     private HostLoad.Memory fullest = HostLoad.Memory.UNKNOWN;
@@ -80,6 +80,7 @@ final class HostSampler implements AutoCloseable {
         }
         return new HostLoad(
                 snapshot.hostName(),
+                elapsedNanos() / 1e9,
                 ranks.stream()
                         .map(rank -> loadOf(
                                 rank, times.getOrDefault(List.of(rank.world(), rank.number()), RankLoad.Times.UNKNOWN)))
@@ -133,11 +134,10 @@ final class HostSampler implements AutoCloseable {
 
     private HostLoad.Traffic traffic() {
         HostLoad.Traffic busiest = HostLoad.Traffic.UNKNOWN;
-        for (var entry : counters.trafficByInterface(elapsedNanos() / 1e9).entrySet()) {
+        for (var entry : counters.trafficByInterface().entrySet()) {
             HostLoad.Traffic now = entry.getValue();
             HostLoad.Traffic before = trafficBefore.getOrDefault(entry.getKey(), now);
             var change = new HostLoad.Traffic(
-                    now.seconds(),
                     now.ethernetSent() - before.ethernetSent(),
                     now.ethernetReceived() - before.ethernetReceived(),
                     before.infinibandBytes() < 0 ? -1 : now.infinibandBytes() - before.infinibandBytes());

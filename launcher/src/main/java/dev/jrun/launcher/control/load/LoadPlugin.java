@@ -4,7 +4,6 @@ import dev.jrun.launcher.base.error.Failure;
 import dev.jrun.launcher.control.coordinator.HostQueries;
 import dev.jrun.launcher.control.coordinator.JobPlugin;
 import dev.jrun.launcher.control.inspect.StackDump;
-import dev.jrun.launcher.net.protocol.HostState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +23,7 @@ public final class LoadPlugin implements JobPlugin {
     private final Consumer<List<HostLoad>> recorder;
     private List<HostLoad> hosts = List.of();
     private List<String> gaps = List.of();
-    private long startMillis = -1;
-    private long endMillis;
+    private boolean ranksStarted;
 
     public LoadPlugin(boolean summarizes, Map<String, String> callersEnvironment, Consumer<List<HostLoad>> recorder) {
         this.summarizes = summarizes;
@@ -35,7 +33,7 @@ public final class LoadPlugin implements JobPlugin {
 
     @Override
     public void running(JobContext context) {
-        startMillis = context.timers().nowMillis();
+        ranksStarted = true;
         if (summarizes) {
             context.queries().ask(new LoadQuery(true), WHOLE_JOB_MILLIS, this::take);
         }
@@ -43,15 +41,9 @@ public final class LoadPlugin implements JobPlugin {
 
     @Override
     public void ending(JobContext context, @Nullable Failure cause) {
-        if (!summarizes && startMillis >= 0) {
+        if (!summarizes && ranksStarted) {
             context.queries().askAfterRanks(new LoadQuery(false), USAGE_MILLIS, this::take);
         }
-    }
-
-    /** Ranks use time until they are gone, which after a signal can take long. */
-    @Override
-    public void reached(JobContext context, int host, HostState stage) {
-        endMillis = context.timers().nowMillis();
     }
 
     private void take(HostQueries.Answers<HostLoad> answers) {
@@ -62,12 +54,11 @@ public final class LoadPlugin implements JobPlugin {
 
     @Override
     public List<String> ended(JobContext context, @Nullable Failure cause) {
-        if (!summarizes || startMillis < 0) {
+        if (!summarizes || !ranksStarted) {
             return List.of();
         }
         var lines = new ArrayList<>(gaps);
-        lines.addAll(new Summary(hosts, Math.max(1, endMillis - startMillis) / 1e3)
-                .lines(Bars.forLocale(callersEnvironment)));
+        lines.addAll(new Summary(hosts).lines(Bars.forLocale(callersEnvironment)));
         return lines;
     }
 }

@@ -35,7 +35,8 @@ public record LoadQuery(boolean samples) implements HostQuery<HostLoad> {
             List<RankLoad> ranks = host.finalRanks().join().stream()
                     .map(rank -> HostSampler.loadOf(rank, RankLoad.Times.UNKNOWN))
                     .toList();
-            return new HostLoad(host.hostName(), ranks, 0, "", "", HostLoad.Memory.UNKNOWN, HostLoad.Traffic.UNKNOWN);
+            return new HostLoad(
+                    host.hostName(), 0, ranks, 0, "", "", HostLoad.Memory.UNKNOWN, HostLoad.Traffic.UNKNOWN);
         }
         Thread sampling = Thread.currentThread();
         var _ = host.finalRanks().thenRun(() -> LockSupport.unpark(sampling));
@@ -54,7 +55,9 @@ public record LoadQuery(boolean samples) implements HostQuery<HostLoad> {
     /** Not as JSON, which for a million ranks would be five times the size. */
     @Override
     public void writeReply(HostLoad host, FrameWriter out) {
-        out.text(host.name()).number(host.ranks().size());
+        out.text(host.name())
+                .number(Float.floatToIntBits((float) host.seconds()))
+                .number(host.ranks().size());
         for (RankLoad rank : host.ranks()) {
             out.number(rank.world())
                     .number(rank.rank())
@@ -69,13 +72,14 @@ public record LoadQuery(boolean samples) implements HostQuery<HostLoad> {
                 .wide(host.memory().limitBytes())
                 .flag(host.memory().ofCgroup());
         HostLoad.Traffic traffic = host.traffic();
-        out.number(Float.floatToIntBits((float) traffic.seconds()));
+
         out.wide(traffic.ethernetSent()).wide(traffic.ethernetReceived()).wide(traffic.infinibandBytes());
     }
 
     @Override
     public HostLoad readReply(FrameReader in) throws FrameException {
         String name = in.text();
+        double seconds = real(in);
         var ranks = new ArrayList<RankLoad>();
         for (int left = in.count(); left > 0; left--) {
             ranks.add(new RankLoad(
@@ -87,12 +91,13 @@ public record LoadQuery(boolean samples) implements HostQuery<HostLoad> {
         }
         return new HostLoad(
                 name,
+                seconds,
                 ranks,
                 in.number(),
                 in.text(),
                 in.text(),
                 new HostLoad.Memory(in.wide(), in.wide(), in.flag()),
-                new HostLoad.Traffic(real(in), in.wide(), in.wide(), in.wide()));
+                new HostLoad.Traffic(in.wide(), in.wide(), in.wide()));
     }
 
     private static double real(FrameReader in) throws FrameException {

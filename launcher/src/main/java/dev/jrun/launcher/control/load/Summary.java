@@ -23,9 +23,9 @@ final class Summary {
     private final double[] mpiShares;
     private final double mostCpuSeconds;
 
-    Summary(List<HostLoad> hosts, double seconds) {
+    Summary(List<HostLoad> hosts) {
         this.hosts = hosts.stream().filter(host -> !host.ranks().isEmpty()).toList();
-        this.seconds = seconds;
+        seconds = hosts.stream().mapToDouble(HostLoad::seconds).max().orElse(0);
         verdicts = new Verdicts(this.hosts);
         mpiShares = ranks().filter(RankLoad::isSampled)
                 .mapToDouble(rank -> rank.times().mpiShare())

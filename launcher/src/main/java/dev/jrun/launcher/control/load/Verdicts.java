@@ -171,7 +171,8 @@ public final class Verdicts {
                 && bytes
                         >= Math.max(
                                 LEAST_ETHERNET_BYTES,
-                                LEAST_ETHERNET_BYTES_PER_SECOND * all.getFirst().seconds())
+                                LEAST_ETHERNET_BYTES_PER_SECOND
+                                        * hosts.getFirst().seconds())
                 && bytes >= MOST_OF_A_HOST * Math.max(sent, received)
                 && bytes
                         >= ETHERNET_PER_INFINIBAND

@@ -43,8 +43,8 @@ public final class ControlClient implements FramedConnection.Listener {
     public record Result(
             String job, End end, int pid, @Nullable ControlReply reply) {}
 
-    /** The ids of a host's jobs, as they travel. */
-    public record Ids(List<String> ids) {}
+    /** A host's jobs, as they travel. */
+    public record Jobs(List<JobNames> jobs) {}
 
     private final EventLoop loop;
     private final ControlRequest request;
@@ -74,10 +74,10 @@ public final class ControlClient implements FramedConnection.Listener {
     }
 
     /** This user's jobs that were started on this host. */
-    public static List<String> ids() {
-        return PrivateSocket.namesAfter(ControlSocket.namePrefix()).stream()
+    public static Jobs jobs() {
+        return new Jobs(JobNames.of(PrivateSocket.namesAfter(ControlSocket.namePrefix()).stream()
                 .filter(id -> id.matches("\\p{XDigit}+") && isOwn(id))
-                .toList();
+                .toList()));
     }
 
     /** Whether a job of this user's is behind the name, as far as can be told without its help. */

@@ -29,8 +29,6 @@ public record ControlRequest(
 
     /** The names are what travels. */
     public enum Verb {
-        /** The status alone, for which no host is asked. */
-        IDENTIFY,
         PS,
         /** As PS, over a longer time. */
         TOP,

@@ -49,6 +49,15 @@ public final class ControlService implements JobPlugin {
         this.pid = pid;
     }
 
+    /** Null for a job that has only its id. */
+    @Nullable
+    JobNames names() {
+        String slurmJob = callersEnvironment.get("SLURM_JOB_ID");
+        return alias == null && slurmJob == null
+                ? null
+                : new JobNames(context().spec().jobId(), alias, slurmJob);
+    }
+
     /** Call this before any request is served, with a coordinator that has this service among its plug-ins. */
     public void attach(Coordinator job) {
         coordinator = job;
@@ -110,7 +119,7 @@ public final class ControlService implements JobPlugin {
         }
         switch (request.verb()) {
             case null -> then.accept(ControlReply.refusing("its jrun doesn't know that request"));
-            case IDENTIFY -> then.accept(status(RankSnapshot.NONE));
+
             case PS -> describe(PS_MILLIS, then);
             case TOP -> describe(TOP_MILLIS, then);
             case DEBUG -> debug(request.debug(), then);

@@ -3,6 +3,7 @@ package dev.jrun.launcher.control.socket;
 import dev.jrun.launcher.base.loop.EventLoop;
 import dev.jrun.launcher.base.loop.FdChannel;
 import dev.jrun.launcher.base.loop.PrivateSocket;
+import dev.jrun.launcher.base.process.HostNotes;
 import dev.jrun.launcher.control.coordinator.JobPlugin;
 import dev.jrun.launcher.net.link.FramedConnection;
 import dev.jrun.launcher.net.rpc.RpcConnection;
@@ -27,6 +28,7 @@ public final class ControlSocket implements JobPlugin {
     private final ControlService service;
     private final List<RpcConnection> calls = new ArrayList<>();
     private @Nullable FdChannel listener;
+    private @Nullable HostNotes notes;
     private boolean mayOpen = true;
 
     public ControlSocket(EventLoop loop, ControlService service) {
@@ -64,6 +66,9 @@ public final class ControlSocket implements JobPlugin {
         if (listener != null) {
             listener.close();
         }
+        if (notes != null) {
+            notes.close();
+        }
         service.exited(status);
     }
 
@@ -78,6 +83,11 @@ public final class ControlSocket implements JobPlugin {
 
     private void open(JobContext context) {
         try {
+            JobNames names = service.names();
+            if (names != null) {
+                notes = names.publish();
+                loop.onClose(notes::close);
+            }
             listener = PrivateSocket.listen(loop, namePrefix() + context.spec().jobId(), this::take);
         } catch (Errno refused) {
             // The job itself has no need of the socket.

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job as {@code jrun ps} shows it. Of a job that can't answer, only the id, state, pid and host are known.
+ * A job as {@code jrun ps} shows it. Of a job that can't answer, only the names, state, pid and host are known.
  *
  * @param alias the job's name from -a, if anything
  * @param slurmJob the id of the Slurm job that it runs in, if any
@@ -31,9 +31,24 @@ public record JobStatus(
         List<String> verdicts,
         List<String> notes) {
 
-    public static JobStatus unanswered(String id, String state, String startedOn, int pid) {
+    public JobNames names() {
+        return new JobNames(id, alias, slurmJob);
+    }
+
+    public static JobStatus unanswered(JobNames names, String state, String startedOn, int pid) {
         return new JobStatus(
-                id, null, null, state, startedOn, pid, null, null, List.of(), List.of(), List.of(), List.of(),
+                names.id(),
+                names.alias(),
+                names.slurmJob(),
+                state,
+                startedOn,
+                pid,
+                null,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
                 List.of());
     }
 }

@@ -96,10 +96,9 @@ final class DebugSession {
             // If this fails, gdb says that it may not attach.
             var _ = DebugTools.admitTo(rank.pid());
         }
-        var command =
-                new ArrayList<>(List.of(gdb, "-q", "-iex", "set confirm off", "-p", Integer.toString(rank.pid())));
+        var command = new ArrayList<>(List.of(gdb, "-q", "-p", Integer.toString(rank.pid())));
         if (request.rows() == 0) {
-            command.addAll(List.of("-iex", "set pagination off"));
+            command.addAll(List.of("-iex", "set pagination off", "-iex", "set confirm off"));
         }
         command.add("--cd=/proc/" + rank.pid() + "/cwd");
         command.addAll(request.arguments().subList(1, request.arguments().size()));

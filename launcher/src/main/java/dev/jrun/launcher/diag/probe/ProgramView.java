@@ -10,7 +10,7 @@ import dev.jrun.launcher.base.process.ProcessInfo;
 import dev.jrun.launcher.base.process.ProcessRoot;
 import dev.jrun.launcher.plan.container.ApptainerCommand;
 import dev.jrun.launcher.plan.container.ApptainerIsolation;
-import dev.jrun.launcher.plan.job.ProgramLook;
+import dev.jrun.launcher.plan.program.ProgramLook;
 import dev.jrun.posix.libc.FileSystem;
 import java.io.IOException;
 import java.nio.file.Path;

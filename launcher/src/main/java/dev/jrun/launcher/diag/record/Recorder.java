@@ -111,6 +111,7 @@ public final class Recorder implements JobPlugin {
         if (attempt != null) {
             earlier.add(attempt.entry(earlier.size() + 1, secrets));
         }
+        ranks = List.of();
         attempt = new AttemptLog(context, context.attempt());
     }
 

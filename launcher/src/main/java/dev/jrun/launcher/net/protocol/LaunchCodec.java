@@ -122,7 +122,8 @@ final class LaunchCodec {
                 .flag(settings.charmrun())
                 .flag(settings.fixedAddresses())
                 .flag(settings.backtrace())
-                .flag(settings.measured());
+                .flag(settings.measured())
+                .flag(settings.sharesHosts());
         out.constant(settings.framework()).number(settings.umask());
         write(out, settings.stdinRanks());
         out.wide(settings.graceMillis()).wide(settings.timeoutMillis());
@@ -144,6 +145,7 @@ final class LaunchCodec {
                 new JobSettings.Ports(in.text(), in.number(), in.number()),
                 in.text(),
                 in.number(),
+                in.flag(),
                 in.flag(),
                 in.flag(),
                 in.flag(),

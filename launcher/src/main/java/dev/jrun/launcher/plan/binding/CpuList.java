@@ -73,7 +73,7 @@ public final class CpuList {
         return text(cpus);
     }
 
-    static BitSet set(String text) {
+    public static BitSet set(String text) {
         var set = new BitSet();
         for (int number : parse(text.strip())) {
             set.set(number);

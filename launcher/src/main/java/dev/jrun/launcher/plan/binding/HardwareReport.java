@@ -22,11 +22,16 @@ public record HardwareReport(List<String> topology, int gpuCount) {
                 countGpus(hostOwn, job.forwarded(), job.programs()));
     }
 
+    /** The GPUs that a process with this environment sees on this host. */
+    public static int countGpus(Map<String, String> environment) {
+        return GpuFinder.find("", environment).visibleCount(environment);
+    }
+
     /** Counts this host's GPUs, within any list such as CUDA_VISIBLE_DEVICES. Of several programs, the poorest counts. */
     public static int countGpus(Map<String, String> hostOwn, Map<String, String> forwarded, List<AppSpec> programs) {
         return programs.stream()
                 .map(program -> RankEnvironment.common(hostOwn, forwarded, program.variables(), program.directory()))
-                .mapToInt(environment -> GpuFinder.find("", environment).visibleCount(environment))
+                .mapToInt(HardwareReport::countGpus)
                 .min()
                 .orElse(0);
     }
@@ -37,5 +42,12 @@ public record HardwareReport(List<String> topology, int gpuCount) {
         return Format.count(parsed.usable(Level.SOCKET).size(), "socket") + ", "
                 + Format.count(parsed.usable(Level.CORE).size(), "core") + ", "
                 + HostBinding.describe(parsed.allowed()) + ", " + Format.count(gpuCount, "GPU");
+    }
+
+    /** Whether a variable such as CUDA_VISIBLE_DEVICES is among these. */
+    public static boolean listsGpus(Map<String, String> variables) {
+        return variables.containsKey(Gpus.NVIDIA)
+                || variables.containsKey(Gpus.AMD)
+                || variables.containsKey(Gpus.INTEL);
     }
 }

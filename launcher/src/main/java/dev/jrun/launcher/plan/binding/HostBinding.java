@@ -45,14 +45,15 @@ public final class HostBinding {
      * Makes the plan.
      *
      * @param environmentOf what each rank of the job would get, by its number
-     * @param occupied null for the job's first world
+     * @param occupied what a spawned world's job holds already, or for a first world what other jobs do
      * @throws LaunchException if the host lacks what was asked for
      */
     public HostBinding(
             JobSpec job,
             int host,
             IntFunction<Map<String, String>> environmentOf,
-            @Nullable Occupied occupied,
+            Occupied occupied,
+            boolean spawned,
             Consumer<String> notices) {
         binding = job.binding();
         hostName = job.hostName(host);
@@ -71,8 +72,12 @@ public final class HostBinding {
                     binding.gpusPerRank(),
                     binding.ranksPerGpu(),
                     environments,
-                    occupied == null ? null : occupied.gpus(),
+                    spawned ? occupied.gpus() : null,
                     hostName);
+            if (!spawned && !occupied.gpus().isEmpty()) {
+                own = found.shareOut(
+                        binding.gpusPerRank(), binding.ranksPerGpu(), environments, occupied.gpus(), hostName);
+            }
             // A PyTorch script takes the device whose number is its LOCAL_RANK.
             gpus = job.settings().framework() == Framework.TORCH ? Gpus.showingAll(own) : own;
             places = gpus.stream()
@@ -80,11 +85,41 @@ public final class HostBinding {
                     .toList();
             ports = places.stream().map(new NearestPorts("")::take).toList();
         }
-        shares = plan(job, host, topology, environmentOf, occupied, places, notices);
+        shares = spawned
+                ? plan(job, host, topology, environmentOf, occupied, places, notices)
+                : planBeside(job, host, occupied.cpus(), places, notices);
         cpus = shares.stream().map(ThreadCpus.Share::cpus).toList();
-        confines =
-                (binding.confinesRanks() && occupied == null) || !cpus.stream().allMatch(topology.allowed()::equals);
+        confines = (binding.confinesRanks() && !spawned) || !cpus.stream().allMatch(topology.allowed()::equals);
         crowded = cpus.stream().distinct().anyMatch(set -> Collections.frequency(cpus, set) > set.cardinality());
+    }
+
+    /** A first world keeps off other jobs' CPUs if the rest are enough for it, and it names no CPU by its number. */
+    private List<ThreadCpus.Share> planBeside(
+            JobSpec job, int host, BitSet taken, List<List<PciDevice>> gpus, Consumer<String> notices) {
+        var free = (BitSet) topology.allowed().clone();
+        free.andNot(taken);
+        List<ThreadCpus.Share> alone = plan(job, host, topology, environmentOf, null, gpus, notices);
+        BitSet wanted = CpuSets.union(alone.stream().map(ThreadCpus.Share::cpus).toList());
+        boolean confined = alone.stream().anyMatch(share -> !share.cpus().equals(topology.allowed()));
+        if (!confined || !wanted.intersects(taken) || free.cardinality() < ranks.size() || binding.namesCpus()) {
+            return alone;
+        }
+        try {
+            return plan(
+                    job.withBinding(binding.refusingOverload()),
+                    host,
+                    topology.within(free),
+                    environmentOf,
+                    null,
+                    gpus,
+                    _ -> {});
+        } catch (LaunchException tooFew) {
+            return alone;
+        }
+    }
+
+    public boolean confines() {
+        return confines;
     }
 
     /** Shows each rank's share, if the job asks. {@code portsOf} gives the RDMA ports that a rank is kept to. */

@@ -199,6 +199,34 @@ public record Binding(
                 ranksPerGpu);
     }
 
+    public Binding refusingOverload() {
+        return new Binding(
+                rule,
+                origin,
+                processorSet,
+                excludedCpus,
+                countHwthreads,
+                Overload.REFUSE,
+                report,
+                gpusPerRank,
+                ranksPerGpu);
+    }
+
+    /** Whether the user or the scheduler has chosen CPUs by their numbers. */
+    public boolean namesCpus() {
+        return !processorSet.isEmpty()
+                || isByRank()
+                || (rule instanceof IntelDomains domains && !domains.cpus().isEmpty());
+    }
+
+    private boolean isByRank() {
+        return rule instanceof Slots
+                || rule instanceof Granted
+                || rule instanceof CpuLists
+                || rule instanceof HydraLists
+                || rule instanceof PerHost;
+    }
+
     public Level processor() {
         return countHwthreads ? Level.HWTHREAD : Level.CORE;
     }
@@ -227,11 +255,7 @@ public record Binding(
      * ranks that find no free CPUs stay unbound.
      */
     public Binding forSpawned() {
-        boolean byRank = rule instanceof Slots
-                || rule instanceof Granted
-                || rule instanceof CpuLists
-                || rule instanceof HydraLists
-                || rule instanceof PerHost;
+        boolean byRank = isByRank();
         return new Binding(
                 byRank ? null : rule,
                 byRank ? Origin.IMPLIED : origin,

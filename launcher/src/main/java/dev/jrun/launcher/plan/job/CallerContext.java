@@ -1,14 +1,17 @@
 package dev.jrun.launcher.plan.job;
 
 import dev.jrun.launcher.base.error.LaunchException;
+import dev.jrun.scheduler.HostSlots;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
  * All that a command line's meaning depends on, besides its arguments.
  *
  * @param directory the current directory as an absolute path, or empty if it no longer exists
+ * @param offered the hosts that a ledger offers a job which names none, or empty
  */
 public record CallerContext(
         Map<String, String> environment,
@@ -16,7 +19,21 @@ public record CallerContext(
         String hostName,
         int cpuCount,
         FileSource files,
-        RingAvailability ring) {
+        RingAvailability ring,
+        List<HostSlots> offered) {
+    public CallerContext(
+            Map<String, String> environment,
+            String directory,
+            String hostName,
+            int cpuCount,
+            FileSource files,
+            RingAvailability ring) {
+        this(environment, directory, hostName, cpuCount, files, ring, List.of());
+    }
+
+    public CallerContext offering(List<HostSlots> hosts) {
+        return new CallerContext(environment, directory, hostName, cpuCount, files, ring, hosts);
+    }
 
     /** For a command that no ring could serve. */
     public CallerContext(
@@ -30,7 +47,7 @@ public record CallerContext(
 
     /** This context, in which a file that is read again gives what it gave at first. A pipe can be read only once. */
     public CallerContext readingOnce() {
-        return new CallerContext(environment, directory, hostName, cpuCount, new RememberedFiles(files), ring);
+        return new CallerContext(environment, directory, hostName, cpuCount, new RememberedFiles(files), ring, offered);
     }
 
     private static final class RememberedFiles implements FileSource {

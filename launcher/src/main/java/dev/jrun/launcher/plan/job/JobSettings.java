@@ -18,6 +18,7 @@ import java.util.List;
  * @param fixedAddresses whether charmrun's ranks start without address randomization, so that threads can migrate
  * @param backtrace whether the ranks get a library that prints a backtrace when they crash
  * @param measured whether each rank's use of CPU and memory will be reported
+ * @param sharesHosts whether its bound ranks keep off the cores and GPUs of the user's other such jobs
  * @param framework the library whose variables the ranks get
  * @param umask the ranks', or {@link #UNSET} for the caller's
  * @param stdinRanks the ranks that get jrun's standard input
@@ -41,6 +42,7 @@ public record JobSettings(
         boolean fixedAddresses,
         boolean backtrace,
         boolean measured,
+        boolean sharesHosts,
         Framework framework,
         int umask,
         List<RankRange> stdinRanks,

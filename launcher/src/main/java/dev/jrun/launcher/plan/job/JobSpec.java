@@ -41,6 +41,25 @@ public record JobSpec(
                 hosts, spareHosts, slots, universeSize, launcherHost, placement, binding, programs, others, settings);
     }
 
+    public JobSpec withBinding(Binding other) {
+        return new JobSpec(
+                hosts, spareHosts, slots, universeSize, launcherHost, placement, other, programs, forwarded, settings);
+    }
+
+    public JobSpec withSlots(List<Integer> others) {
+        return new JobSpec(
+                hosts,
+                spareHosts,
+                others,
+                universeSize,
+                launcherHost,
+                placement,
+                binding,
+                programs,
+                forwarded,
+                settings);
+    }
+
     public JobSpec toSurvey(List<Host> asked) {
         return ofSurvey(asked, programs, forwarded, settings);
     }

@@ -1,7 +1,6 @@
 package dev.jrun.launcher.plan.job;
 
 import dev.jrun.scheduler.Host;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +17,8 @@ public sealed interface RingAvailability {
     /** The command starts no job of the user's. */
     record NotAsked() implements RingAvailability {}
 
-    /**
-     * A member reads the command line.
-     *
-     * @param busy how many ranks each host has, by its name
-     */
-    record Warm(String name, RingHosts hosts, Map<String, Integer> busy, Predicate<Host> hasMember)
-            implements RingAvailability {}
+    /** A member reads the command line. */
+    record Warm(String name, RingHosts hosts, Predicate<Host> hasMember) implements RingAvailability {}
 
     /**
      * No member took the job.

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches the jobs that the user's Slurm jobs have started on other hosts, by running jrun there as a step. */
@@ -44,7 +45,7 @@ final class BatchJobs {
         this.process = process;
         String srun = PathSearch.find("srun", process.environment());
         slurm = srun == null ? null : new SlurmJobs(srun, process.environment());
-        running = slurm == null ? List.of() : slurm.running();
+        running = Objects.requireNonNullElse(slurm == null ? null : slurm.running(), List.of());
     }
 
     boolean isEmpty() {
@@ -76,21 +77,22 @@ final class BatchJobs {
         }
     }
 
-    private List<Found> ask(SlurmJobs.Job job) {
+    private List<Found> list(SlurmJobs.Job job) throws IOException {
         SlurmJobs slurm = Objects.requireNonNull(this.slurm);
+        String output = HelperCommand.outputOf(
+                slurm.commandIn(job, false, List.of(process.jrunPath(), "ps", "--json")), slurm.environment(), LIMIT);
+        // A site's prolog may print first.
+        return Json.read(output.substring(Math.max(0, output.indexOf("{\n"))), JobCommands.Listing.class)
+                .jobs()
+                .stream()
+                .filter(status -> job.id().equals(status.slurmJob()))
+                .map(status -> new Found(status, job))
+                .toList();
+    }
+
+    private List<Found> ask(SlurmJobs.Job job) {
         try {
-            String output = HelperCommand.outputOf(
-                    slurm.commandIn(job, false, List.of(process.jrunPath(), "ps", "--json")),
-                    slurm.environment(),
-                    LIMIT);
-            // A site's prolog may print first.
-            return Json.read(output.substring(Math.max(0, output.indexOf("{\n"))), JobCommands.Listing.class)
-                    .jobs()
-                    .stream()
-                    .filter(status ->
-                            status.slurmJob() == null || status.slurmJob().equals(job.id()))
-                    .map(status -> new Found(status, job))
-                    .toList();
+            return list(job);
         } catch (IOException unanswered) {
             DirectOutput.say(List.of("cannot look into Slurm job " + job.arrayId() + " on " + job.host()
                     + ". To see why, try srun --overlap --jobid " + job.id() + " " + process.jrunPath() + " ps"));
@@ -109,14 +111,27 @@ final class BatchJobs {
                             slurm.commandIn(job.through(), false, command), slurm.environment(), KILL_LIMIT)
                     .strip();
         } catch (IOException noReply) {
-            if (slurm.running().contains(job.through())
-                    && in(List.of(job.through())).stream()
-                            .anyMatch(left -> left.status().id().equals(id))) {
+            if (mayStillRun(job)) {
                 throw new LaunchException(
-                        "job " + id + " has not ended",
+                        "job " + id + " did not answer, and may still run",
                         "scancel " + job.through().id() + " ends its Slurm job.");
             }
             return "job " + id + " has ended";
+        }
+    }
+
+    private boolean mayStillRun(Found job) {
+        BooleanSupplier isListed = () -> {
+            List<SlurmJobs.Job> now = Objects.requireNonNull(slurm).running();
+            return now == null || now.contains(job.through());
+        };
+        try {
+            return isListed.getAsBoolean()
+                    && list(job.through()).stream()
+                            .anyMatch(left ->
+                                    left.status().id().equals(job.status().id()));
+        } catch (IOException unanswered) {
+            return isListed.getAsBoolean();
         }
     }
 
@@ -131,6 +146,17 @@ final class BatchJobs {
         if (!interactive) {
             // srun would take the input of a script's loop.
             line.add(1, "--input=none");
+        }
+        if (withTerminal && arguments.getFirst().equals("top")) {
+            // Slurm kills the step when its job ends, and top can't then restore the screen itself.
+            line.addAll(
+                    0,
+                    List.of(
+                            "/bin/sh",
+                            "-c",
+                            "leave=$1; shift; \"$@\" || { status=$?; printf %s \"$leave\"; exit $status; }",
+                            "jrun",
+                            TopCommand.LEAVE));
         }
         Descriptors.closeAllOnExec();
         SignalMask.unblock();

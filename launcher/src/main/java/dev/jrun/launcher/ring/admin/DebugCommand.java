@@ -2,6 +2,7 @@ package dev.jrun.launcher.ring.admin;
 
 import dev.jrun.launcher.base.error.ExitStatus;
 import dev.jrun.launcher.base.loop.EventLoop;
+import dev.jrun.launcher.base.loop.Timers;
 import dev.jrun.launcher.control.run.JobRunner;
 import dev.jrun.launcher.control.socket.ControlReply;
 import dev.jrun.launcher.control.socket.ControlRequest.Verb;
@@ -22,12 +23,16 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code jrun debug}: joins the caller's terminal to a gdb on the host of a rank. Owned by the loop's thread. */
 final class DebugCommand {
+    private static final long KEEP_ALIVE_MILLIS = 5_000;
+
     private final JobRunner runner;
     private final KnownJobs known;
     private final KnownJobs.Job job;
     private final int rank;
     private final List<String> gdbArguments;
     private final String session;
+    private boolean lineIsOpen;
+    private Timers.Timer keepAlive = Timers.Timer.NONE;
     private @Nullable Keyboard keyboard;
     private KnownJobs.@Nullable Answer failed;
 
@@ -49,10 +54,13 @@ final class DebugCommand {
             }
         });
         int status;
-        try (var keys = new Keyboard(loop, TerminalPlugin.ESCAPE_KEY, this::type)) {
+        boolean isBatch = gdbArguments.contains("-batch") || gdbArguments.contains("--batch");
+        try (Keyboard keys = isBatch ? null : new Keyboard(loop, TerminalPlugin.ESCAPE_KEY, this::type)) {
             keyboard = keys;
             send(Step.START, "", _ -> {
-                keys.readMore();
+                if (keys != null) {
+                    keys.readMore();
+                }
                 read();
             });
             status = loop.run();
@@ -65,24 +73,41 @@ final class DebugCommand {
 
     /** Keys keep their order, since the next are read only when these have arrived. */
     private void type(String keys) {
-        String atEnd = gdbArguments.contains("-batch") || gdbArguments.contains("--batch") ? "" : "quit\n";
+        // An empty line would repeat gdb's last command.
+        String atEnd = lineIsOpen ? "\nquit\ny\n" : "quit\ny\n";
+        lineIsOpen = !keys.endsWith("\n");
         send(
                 Step.TYPE,
                 keys.isEmpty() ? atEnd : keys,
                 _ -> Objects.requireNonNull(keyboard).readMore());
     }
 
+    /** A pager may take its time, so a side thread writes, and the session is kept alive meanwhile. */
     private void read() {
-        send(Step.READ, "", output -> {
-            boolean isRead = output.text().isEmpty() || isShown(output.text());
-            if (output.status() != null) {
-                runner.process().loop().stop(output.status());
-            } else if (isRead) {
-                read();
-            } else {
-                send(Step.HANG_UP, "", _ -> runner.process().loop().stop(ExitStatus.ofSignal(Signal.PIPE.number())));
-            }
-        });
+        EventLoop loop = runner.process().loop();
+        send(
+                Step.READ,
+                "",
+                output -> loop.startSideThread("output", () -> {
+                    boolean isRead = isShown(output.text());
+                    loop.execute(() -> goOn(output.status(), isRead));
+                }));
+        keepAlive.cancel();
+        keepAliveLater();
+    }
+
+    private void keepAliveLater() {
+        keepAlive = runner.process().loop().after(KEEP_ALIVE_MILLIS, () -> send(Step.TYPE, "", _ -> keepAliveLater()));
+    }
+
+    private void goOn(@Nullable Integer status, boolean isRead) {
+        if (status != null) {
+            runner.process().loop().stop(status);
+        } else if (isRead) {
+            read();
+        } else {
+            send(Step.HANG_UP, "", _ -> runner.process().loop().stop(ExitStatus.ofSignal(Signal.PIPE.number())));
+        }
     }
 
     private static boolean isShown(String text) {

@@ -3,8 +3,7 @@ package dev.jrun.launcher.ring.admin;
 import dev.jrun.launcher.base.error.LaunchException;
 import dev.jrun.launcher.base.process.ProcessContext;
 import dev.jrun.launcher.base.text.Format;
-import dev.jrun.launcher.control.socket.ControlRequest.Verb;
-import dev.jrun.launcher.control.socket.JobStatus;
+import dev.jrun.launcher.control.socket.JobNames;
 import dev.jrun.scheduler.SlurmJobs;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class JobFinder {
     private static final String WHERE_TO_LOOK = "Run jrun ps on the host where the job was started, as its user.";
+
+    private static final int SURE_PREFIX = 4;
 
     /** A job that is either in reach, or behind a Slurm job. */
     record Match(String id, KnownJobs.@Nullable Job near, BatchJobs.@Nullable Found far) {}
@@ -40,9 +41,13 @@ final class JobFinder {
         return known.scope() + (batch == null || batch.isEmpty() ? "" : " or in a Slurm job");
     }
 
-    /** Inside a Slurm job, the others are left out. That also keeps a listing from going round. */
     List<Match> all() {
-        return merge(known.all(), process.environment().containsKey("SLURM_JOB_ID") ? List.of() : batch().all());
+        return merge(known.all(), far());
+    }
+
+    /** Inside a Slurm job the others are left out, since an array's tasks have the same names. That also keeps a listing from going round. */
+    private List<BatchJobs.Found> far() {
+        return process.environment().containsKey("SLURM_JOB_ID") ? List.of() : batch().all();
     }
 
     private static List<Match> merge(List<KnownJobs.Job> near, List<BatchJobs.Found> far) {
@@ -60,14 +65,20 @@ final class JobFinder {
         if (begun.size() == 1 && begun.getFirst().id().equals(prefix)) {
             return merge(begun, List.of());
         }
-        List<KnownJobs.Answer> near = known.call(Verb.IDENTIFY, known.all(), null);
-        SlurmJobs.Job slurmJob = batch().withId(word);
+        List<KnownJobs.Job> near = known.all();
+        SlurmJobs.Job slurmJob = word.matches("[0-9]+(_[0-9]+)?") ? batch().withId(word) : null;
         if (slurmJob != null) {
             return inSlurmJob(slurmJob, near);
         }
-        List<BatchJobs.Found> far = batch().all();
-        List<Match> found = select(near, far, status -> word.equals(status.alias()));
-        found = found.isEmpty() ? select(near, far, status -> status.id().startsWith(prefix)) : found;
+        Predicate<JobNames> named = names -> word.equals(names.alias()) || word.equals(names.slurmJob());
+        List<Match> found = select(near, List.of(), named);
+        // A few characters begin an id by chance, where a batch job may have them as its name.
+        if (found.isEmpty() && (begun.isEmpty() || word.length() < SURE_PREFIX)) {
+            List<BatchJobs.Found> far = far();
+            found = select(near, far, named);
+            found = found.isEmpty() ? select(near, far, names -> names.id().startsWith(prefix)) : found;
+        }
+        found = found.isEmpty() ? merge(begun, List.of()) : found;
         if (found.isEmpty()) {
             throw new LaunchException(
                     "you have no job on " + scope() + " whose name is " + Format.quoted(word)
@@ -77,8 +88,8 @@ final class JobFinder {
         return found;
     }
 
-    private List<Match> inSlurmJob(SlurmJobs.Job job, List<KnownJobs.Answer> near) {
-        List<Match> here = select(near, List.of(), status -> job.id().equals(status.slurmJob()));
+    private List<Match> inSlurmJob(SlurmJobs.Job job, List<KnownJobs.Job> near) {
+        List<Match> here = select(near, List.of(), names -> job.id().equals(names.slurmJob()));
         List<Match> found = here.isEmpty() ? merge(List.of(), batch().in(List.of(job))) : here;
         if (found.isEmpty()) {
             throw new LaunchException(
@@ -88,14 +99,10 @@ final class JobFinder {
         return found;
     }
 
-    private static List<Match> select(
-            List<KnownJobs.Answer> near, List<BatchJobs.Found> far, Predicate<JobStatus> wanted) {
+    private static List<Match> select(List<KnownJobs.Job> near, List<BatchJobs.Found> far, Predicate<JobNames> wanted) {
         return merge(
-                near.stream()
-                        .filter(answer -> !answer.isGone() && wanted.test(answer.status()))
-                        .map(KnownJobs.Answer::job)
-                        .toList(),
-                far.stream().filter(job -> wanted.test(job.status())).toList());
+                near.stream().filter(job -> wanted.test(job.names())).toList(),
+                far.stream().filter(job -> wanted.test(job.status().names())).toList());
     }
 
     /** With no word, the only job. */

@@ -12,6 +12,7 @@ import dev.jrun.launcher.control.socket.ControlReply;
 import dev.jrun.launcher.control.socket.ControlRequest;
 import dev.jrun.launcher.control.socket.ControlRequest.Verb;
 import dev.jrun.launcher.control.socket.ControlSocket;
+import dev.jrun.launcher.control.socket.JobNames;
 import dev.jrun.launcher.control.socket.JobStatus;
 import dev.jrun.launcher.control.terminal.DebugQuery;
 import dev.jrun.launcher.ring.member.RingConfig;
@@ -44,7 +45,11 @@ public final class KnownJobs {
     public record Relay(RingClient ring, Member member) {}
 
     /** {@code relay} is null for one of this host's. */
-    public record Job(String id, @Nullable Relay relay) {
+    public record Job(JobNames names, @Nullable Relay relay) {
+        public String id() {
+            return names.id();
+        }
+
         String hostName() {
             return relay == null ? Processes.hostName() : relay.member().hostName();
         }
@@ -59,7 +64,7 @@ public final class KnownJobs {
         public JobStatus status() {
             JobStatus status = result.reply() == null ? null : result.reply().status();
             String state = result.end() == End.STOPPED ? "stopped" : "unresponsive";
-            return status != null ? status : JobStatus.unanswered(job.id(), state, job.hostName(), result.pid());
+            return status != null ? status : JobStatus.unanswered(job.names(), state, job.hostName(), result.pid());
         }
 
         /** Throws a {@link LaunchException} unless the request was carried out. */
@@ -137,7 +142,7 @@ public final class KnownJobs {
     /** In the order of their ids. No ring is asked about the whole id of a job that is here. */
     public List<Job> beginningWith(String prefix) {
         var byId = new TreeMap<String, Job>();
-        ControlClient.ids().forEach(id -> byId.put(id, new Job(id, null)));
+        ControlClient.jobs().jobs().forEach(names -> byId.put(names.id(), new Job(names, null)));
         if (!byId.containsKey(prefix)) {
             rings.get().forEach(ring -> addOthers(ring, byId));
         }
@@ -149,16 +154,16 @@ public final class KnownJobs {
         List<Member> others = ring.memberList().living().stream()
                 .filter(member -> !member.equals(ring.own()))
                 .toList();
-        Map<Member, ControlClient.Ids> answers = ring.ask(
+        Map<Member, ControlClient.Jobs> answers = ring.ask(
                         others, RpcMethod.JOBS, RpcMethod.NOTHING, RingClient.PROMPT_MILLIS)
                 .byMember();
         var silent = new ArrayList<String>();
         for (Member member : others) {
-            ControlClient.Ids answer = answers.get(member);
+            ControlClient.Jobs answer = answers.get(member);
             if (answer == null) {
                 silent.add(member.host().name());
             } else {
-                answer.ids().forEach(id -> byId.putIfAbsent(id, new Job(id, new Relay(ring, member))));
+                answer.jobs().forEach(names -> byId.putIfAbsent(names.id(), new Job(names, new Relay(ring, member))));
             }
         }
         if (!silent.isEmpty()) {
@@ -209,7 +214,7 @@ public final class KnownJobs {
                 List.of(relay.member()),
                 RpcMethod.CONTROL,
                 new ControlRequest(verb, job.id(), signal, sender, debug),
-                verb == Verb.PS || verb == Verb.TOP || verb == Verb.IDENTIFY ? DESCRIPTION_MILLIS : REQUEST_MILLIS,
+                verb == Verb.PS || verb == Verb.TOP ? DESCRIPTION_MILLIS : REQUEST_MILLIS,
                 answers -> then.accept(answers.byMember().getOrDefault(relay.member(), silence)));
     }
 }

@@ -38,6 +38,11 @@ public final class RingAdmin {
 
     /** The job is from {@code RingArguments}. */
     public int start(String name, JobSpec job, long idleMillis) throws Errno {
+        return start(name, job, idleMillis, 0);
+    }
+
+    /** {@code ownerPid} is not 0 for a private ring, which ends with that process and starts without a word. */
+    public int start(String name, JobSpec job, long idleMillis, int ownerPid) throws Errno {
         RingClient running = RingClient.find(runner.process(), name);
         if (running != null) {
             throw new LaunchException(
@@ -50,7 +55,9 @@ public final class RingAdmin {
                 Schedulers.jobOf(runner.caller().environment()),
                 HexFormat.of().formatHex(TcpContext.newSecret()),
                 job.settings().ports(),
-                idleMillis);
+                idleMillis,
+                runner.caller().hostName(),
+                ownerPid);
         return addMembers(job, ringConfig, MemberList.EMPTY, List.of());
     }
 
@@ -137,7 +144,9 @@ public final class RingAdmin {
         }
         List<Member> living = boot.memberList().living();
         tell(ring, living.stream().filter(before.living()::contains).toList(), boot.memberList());
-        return DirectOutput.print(RingReport.summary(ring.title(), boot.memberList()));
+        return ringConfig.ownerPid() != 0
+                ? ExitStatus.SUCCESS
+                : DirectOutput.print(RingReport.summary(ring.title(), boot.memberList()));
     }
 
     private static void checkEndsWithAllocation(JobSpec job, RingConfig ringConfig) {
@@ -154,7 +163,14 @@ public final class RingAdmin {
     private Member inOldRole(Member member, List<Member> lostMembers) {
         boolean entrance = member.slots() == 0 && lostMembers.stream().anyMatch(lost -> isOn(member.host(), lost));
         return entrance
-                ? new Member(member.host(), member.hostName(), 0, member.contact(), false, member.heapBytes())
+                ? new Member(
+                        member.host(),
+                        member.hostName(),
+                        0,
+                        member.contact(),
+                        false,
+                        member.heapBytes(),
+                        member.gpuCount())
                 : member;
     }
 

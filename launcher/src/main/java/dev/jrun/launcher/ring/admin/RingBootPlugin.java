@@ -106,8 +106,14 @@ final class RingBootPlugin implements JobPlugin {
         if (!lines.isEmpty() && lines.getLast().startsWith(DaemonLauncher.READY)) {
             MemberHello newMember =
                     JsonLines.parse(lines.getLast().substring(DaemonLauncher.READY.length()), MemberHello.class);
-            newMembers.add(
-                    new Member(host, newMember.hostName(), slots, newMember.contact(), named, newMember.heapBytes()));
+            newMembers.add(new Member(
+                    host,
+                    newMember.hostName(),
+                    slots,
+                    newMember.contact(),
+                    named,
+                    newMember.heapBytes(),
+                    newMember.gpuCount()));
         } else if (failure == null) {
             String problem = "cannot start a member on " + host.name();
             failure = lines.size() == 2

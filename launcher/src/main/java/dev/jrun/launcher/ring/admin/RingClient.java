@@ -1,5 +1,6 @@
 package dev.jrun.launcher.ring.admin;
 
+import dev.jrun.launcher.base.error.ExitStatus;
 import dev.jrun.launcher.base.error.LaunchException;
 import dev.jrun.launcher.base.loop.EventLoop;
 import dev.jrun.launcher.base.loop.FdChannel;
@@ -12,6 +13,8 @@ import dev.jrun.launcher.net.link.FramedConnection;
 import dev.jrun.launcher.net.rpc.JsonLines;
 import dev.jrun.launcher.net.tcp.TcpContext;
 import dev.jrun.launcher.plan.job.RingHosts;
+import dev.jrun.launcher.plan.slots.SlotLedger;
+import dev.jrun.launcher.ring.ledger.RingLedger;
 import dev.jrun.launcher.ring.member.MemberList;
 import dev.jrun.launcher.ring.member.RingConfig;
 import dev.jrun.launcher.ring.member.RingInfo;
@@ -100,6 +103,13 @@ public final class RingClient {
     public static @Nullable RingHosts hostsOf(ProcessContext process, String name) {
         RingClient ring = name.length() > RingArguments.MAX_NAME ? null : find(process, name);
         return ring == null ? null : ring.memberList().view().hosts();
+    }
+
+    /** For a job on the ring's hosts that launches cold. */
+    public static SlotLedger ledgerOf(ProcessContext process, String name) {
+        RingClient ring = require(process, name, ExitStatus.JRUN_FAILED);
+        String keeperId = ring.memberList().keeperId(ring.ringConfig().home());
+        return new RingLedger(ring.network, ring.info.ownId(), () -> keeperId, null);
     }
 
     /** Throws a {@link LaunchException} with this status if there is none. */

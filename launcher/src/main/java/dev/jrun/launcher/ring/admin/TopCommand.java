@@ -23,7 +23,7 @@ final class TopCommand {
     /** The terminal's second screen, with no cursor and no wrapping of lines. */
     private static final String ENTER = "\033[?1049h\033[?25l\033[?7l";
 
-    private static final String LEAVE = "\033[?7h\033[?25h\033[?1049l";
+    static final String LEAVE = "\033[?7h\033[?25h\033[?1049l";
     private static final char CTRL_C = 3;
     private static final long PAUSE_MILLIS = 250;
 
@@ -66,7 +66,8 @@ final class TopCommand {
             keys.readMore();
             ask(Verb.PS);
             exitStatus = loop.run();
-            DirectOutput.print(LEAVE);
+        } finally {
+            write(LEAVE);
         }
         if (jobHasEnded) {
             DirectOutput.say(List.of("job " + job.id() + " has ended"));
@@ -102,12 +103,15 @@ final class TopCommand {
         if (status != null && size != null) {
             List<String> lines = screen.fitted(
                     status, size.rows() == 0 ? 24 : size.rows(), size.columns() == 0 ? 80 : size.columns());
-            try {
-                Descriptors.writeFully(
-                        Descriptors.STDOUT, ByteText.bytes("\033[H\033[K" + String.join("\n\033[K", lines) + "\033[J"));
-            } catch (Errno hungUp) {
-                loop.stop(ExitStatus.ofSignal(Signal.HUP.number()));
-            }
+            write("\033[H\033[K" + String.join("\n\033[K", lines) + "\033[J");
+        }
+    }
+
+    private void write(String text) {
+        try {
+            Descriptors.writeFully(Descriptors.STDOUT, ByteText.bytes(text));
+        } catch (Errno hungUp) {
+            loop.stop(ExitStatus.ofSignal(Signal.HUP.number()));
         }
     }
 }

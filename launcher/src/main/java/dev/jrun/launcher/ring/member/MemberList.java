@@ -113,4 +113,15 @@ public record MemberList(List<MemberRecord> entries) {
     private @Nullable MemberRecord find(String id) {
         return entries.stream().filter(entry -> entry.id().equals(id)).findAny().orElse(null);
     }
+
+    /** The id of the member that keeps the ledger of slots: the one at the ring's home, where most jobs start, or else the first. */
+    public String keeperId(String home) {
+        List<RingView.Member> living = living();
+        for (RingView.Member member : living) {
+            if (member.hostName().equals(home)) {
+                return member.contact();
+            }
+        }
+        return (living.isEmpty() ? entries.getFirst().member() : living.getFirst()).contact();
+    }
 }

@@ -16,6 +16,7 @@ import dev.jrun.launcher.net.rpc.JsonLines;
 import dev.jrun.launcher.net.tcp.AuthenticatedListener;
 import dev.jrun.launcher.net.tcp.Connection;
 import dev.jrun.launcher.net.tcp.TcpContext;
+import dev.jrun.launcher.plan.binding.HardwareReport;
 import dev.jrun.launcher.ring.server.RingView.Member;
 import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Descriptors;
@@ -108,11 +109,17 @@ public final class MemberProcess {
                         ProcessInfo.of(Integer.parseInt(arguments.get(2))),
                         arguments.get(1).equals(DaemonLauncher.SCRIPT));
             }
+            if (config.ringConfig().ownerPid() != 0
+                    && config.ringConfig().home().equals(Processes.hostName())) {
+                process.leaveWith(ProcessInfo.of(config.ringConfig().ownerPid()), true);
+            }
             DirectOutput.print(DaemonLauncher.READY
                     + Json.write(new MemberHello(
                             Processes.hostName(),
                             process.ownId,
-                            Runtime.getRuntime().maxMemory())) + "\n");
+                            Runtime.getRuntime().maxMemory(),
+                            HardwareReport.countGpus(context.environment())))
+                    + "\n");
         } catch (LaunchException fault) {
             DirectOutput.print(fault.message() + "\n" + fault.hint() + "\n");
             return fault.status();

@@ -12,8 +12,17 @@ import java.util.HexFormat;
  * @param allocation the scheduler's job, or empty
  * @param secret in hexadecimal
  * @param idleMillis how long a member that is cut off stays without a job
+ * @param home what the host where the ring was started calls itself
+ * @param ownerPid the process there with which a private ring ends, or 0
  */
-public record RingConfig(String name, String allocation, String secret, JobSettings.Ports ports, long idleMillis) {
+public record RingConfig(
+        String name,
+        String allocation,
+        String secret,
+        JobSettings.Ports ports,
+        long idleMillis,
+        String home,
+        int ownerPid) {
     /** With the longest name of a ring, what a socket's name has room for. */
     private static final int MAX_ALLOCATION = 48;
 

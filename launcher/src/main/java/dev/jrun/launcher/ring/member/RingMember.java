@@ -7,6 +7,9 @@ import dev.jrun.launcher.base.process.ProcessContext;
 import dev.jrun.launcher.control.socket.ControlClient;
 import dev.jrun.launcher.net.tcp.Connection;
 import dev.jrun.launcher.net.tcp.TcpContext;
+import dev.jrun.launcher.plan.slots.SlotLedger;
+import dev.jrun.launcher.ring.ledger.LedgerKeeper;
+import dev.jrun.launcher.ring.ledger.RingLedger;
 import dev.jrun.launcher.ring.server.JobServer;
 import dev.jrun.launcher.ring.server.RingView;
 import dev.jrun.posix.libc.Errno;
@@ -37,6 +40,7 @@ final class RingMember implements RingView, Membership.Peers, NeighborLinks.List
     private final NeighborLinks links;
     private final RingPing ping;
     private final JobServer jobs;
+    private final LedgerKeeper ledger = new LedgerKeeper(id -> !memberList().holdsGone(id));
     private final AtomicReference<@Nullable List<Claim>> unsentClaims = new AtomicReference<>();
     private Timers.@Nullable Timer idleTimer;
     private boolean leaving;
@@ -69,7 +73,7 @@ final class RingMember implements RingView, Membership.Peers, NeighborLinks.List
         });
         rpcServer.on(RpcMethod.MEMBER_LIST, (_, reply) -> reply.accept(memberList()));
         rpcServer.on(RpcMethod.LOAD, (_, reply) -> reply.accept(load()));
-        rpcServer.on(RpcMethod.JOBS, (_, reply) -> reply.accept(new ControlClient.Ids(ControlClient.ids())));
+        rpcServer.on(RpcMethod.JOBS, (_, reply) -> reply.accept(ControlClient.jobs()));
         rpcServer.on(RpcMethod.CONTROL, (request, reply) -> ControlClient.call(loop, request, reply));
         rpcServer.on(RpcMethod.TRIP, ping::start);
         rpcServer.on(RpcMethod.LEARN, (news, reply) -> {
@@ -83,10 +87,12 @@ final class RingMember implements RingView, Membership.Peers, NeighborLinks.List
         return membership.memberList();
     }
 
-    /** Takes a job's link or a neighbor's. False for any other service, which is then an RPC. */
+    /** Takes a job's link, its connection to the ledger, or a neighbor's link. False for any other service, which is then an RPC. */
     boolean takes(Connection caller, String service) {
         if (service.startsWith(JobServer.PARENT_PREFIX)) {
             jobs.serveParent(caller, service);
+        } else if (service.startsWith(LedgerKeeper.SERVICE)) {
+            ledger.serve(caller, service);
         } else if (service.startsWith(NeighborLinks.SERVICE)) {
             links.admit(caller, service);
         } else {
@@ -147,7 +153,11 @@ final class RingMember implements RingView, Membership.Peers, NeighborLinks.List
     }
 
     private void watchIdleness() {
-        boolean cutOff = memberList().isCutOff();
+        // A private ring is of no use without the host of its owner.
+        boolean cutOff = memberList().isCutOff()
+                || (ringConfig.ownerPid() != 0
+                        && memberList().living().stream()
+                                .noneMatch(member -> member.hostName().equals(ringConfig.home())));
         if (cutOff && idleTimer == null) {
             idleTimer = loop.after(ringConfig.idleMillis(), this::leaveIfIdle);
         } else if (!cutOff && idleTimer != null) {
@@ -161,7 +171,10 @@ final class RingMember implements RingView, Membership.Peers, NeighborLinks.List
      * allocation have that allocation's hosts anyway, and no command could reach the member once it is over.
      */
     private void leaveIfIdle() {
-        if ((hadCommand || jobs.hadClient()) && ringConfig.allocation().isEmpty()) {
+        boolean isUsedHere = ringConfig.ownerPid() == 0
+                ? hadCommand || jobs.hadClient()
+                : self.hostName().equals(ringConfig.home());
+        if (isUsedHere && ringConfig.allocation().isEmpty()) {
             return;
         }
         long idleMillis = loop.nowMillis() - jobs.lastUsedMillis();
@@ -257,11 +270,9 @@ final class RingMember implements RingView, Membership.Peers, NeighborLinks.List
     }
 
     @Override
-    public List<Claim> claimsOfOthers() {
-        return memberList().entries().stream()
-                .filter(entry -> !entry.id().equals(self.contact()))
-                .flatMap(entry -> entry.claims().stream())
-                .toList();
+    public SlotLedger ledgerOn(EventLoop jobsLoop) {
+        return new RingLedger(
+                network.on(jobsLoop), self.contact(), () -> memberList().keeperId(ringConfig.home()), ledger);
     }
 
     @Override

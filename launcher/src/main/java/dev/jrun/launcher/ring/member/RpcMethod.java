@@ -27,8 +27,8 @@ public record RpcMethod<B, A>(String name, Class<B> bodyType, Class<A> answerTyp
     public static final RpcMethod<Integer, Trip> TRIP = new RpcMethod<>("trip", Integer.class, Trip.class);
 
     /** The owner's jobs that were started on the member's host, warm or cold. */
-    public static final RpcMethod<Nothing, ControlClient.Ids> JOBS =
-            new RpcMethod<>("jobs", Nothing.class, ControlClient.Ids.class);
+    public static final RpcMethod<Nothing, ControlClient.Jobs> JOBS =
+            new RpcMethod<>("jobs", Nothing.class, ControlClient.Jobs.class);
 
     /** A request for one of those jobs, which the member passes on. */
     public static final RpcMethod<ControlRequest, ControlClient.Result> CONTROL =

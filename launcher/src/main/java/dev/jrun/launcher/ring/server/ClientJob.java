@@ -28,6 +28,7 @@ import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Rlimit;
 import dev.jrun.posix.libc.Terminals;
+import dev.jrun.scheduler.HostSlots;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,27 +39,20 @@ import java.util.Objects;
 
 /** One command line that a client has brought: it runs here as it would in a cold jrun, or is declined. */
 final class ClientJob {
-    /** A job that keeps losing the race for slots may as well share them. */
-    private static final int MAX_PLACINGS = 4;
 
     private final JobThread thread;
     private final RingView ring;
-    private final SlotReservations reservations;
+    private final RunningJobs running;
     private final HeapBudget budget;
     private final ClientConnection client;
-    private final Members members;
+    private Members members;
     private boolean hasCallersUmask;
     private boolean accepted;
 
-    ClientJob(
-            JobThread thread,
-            RingView ring,
-            SlotReservations reservations,
-            HeapBudget budget,
-            ClientConnection client) {
+    ClientJob(JobThread thread, RingView ring, RunningJobs running, HeapBudget budget, ClientConnection client) {
         this.thread = thread;
         this.ring = ring;
-        this.reservations = reservations;
+        this.running = running;
         this.budget = budget;
         this.client = client;
         members = new Members(ring);
@@ -92,7 +86,7 @@ final class ClientJob {
             DirectOutput.sayBug(client.stderr(), bug);
             status = ExitStatus.JRUN_FAILED;
         } finally {
-            reservations.release(this);
+            running.remove(this);
             budget.release(this);
         }
         client.exit(status);
@@ -109,12 +103,13 @@ final class ClientJob {
                 member.jrunPath(),
                 member);
         var caller = new CallerContext(
-                commandLine.environment(),
-                commandLine.directory(client.pid()),
-                Processes.hostName(),
-                Processes.cpuCount(),
-                this::read);
-        Command request = place(caller);
+                        commandLine.environment(),
+                        commandLine.directory(client.pid()),
+                        Processes.hostName(),
+                        Processes.cpuCount(),
+                        this::read)
+                .readingOnce();
+        Command request = plan(caller, List.of());
         accepted = true;
         client.accept(
                 request instanceof Command.Launch launch
@@ -123,35 +118,31 @@ final class ClientJob {
         var runner = new JobRunner(context, caller, client, this::connector);
         thread.onDismissal(
                 () -> runner.dismiss("the ring's member on " + caller.hostName() + " was stopped, and ended the job"));
-        return new LaunchCommand(runner, commandLine.arguments()).run(request);
+        return new LaunchCommand(runner, commandLine.arguments())
+                .run(request, _ -> ring.ledgerOn(thread.loop()), offered -> (Command.Launch) plan(caller, offered));
     }
 
-    private Command place(CallerContext caller) {
-        for (int placing = 1; ; placing++) {
-            budget.release(this);
-            SlotReservations.Known known = reservations.known();
-            var offer = new RingAvailability.Warm(
-                    ring.name(), members.hosts(), members.busy(known.claims()), host -> members.find(host) != null);
-            Command request =
-                    CommandLineReader.parse(client.name(), client.commandLine().arguments(), caller.withRing(offer));
-            if (!(request instanceof Command.Launch launch)) {
-                return request;
-            }
+    private Command plan(CallerContext caller, List<HostSlots> offered) {
+        // A job that waits is planned again, on the ring as it is by then.
+        members = accepted ? new Members(ring) : members;
+        var warm = new RingAvailability.Warm(ring.name(), members.hosts(), host -> members.find(host) != null);
+        Command request = CommandLineReader.parse(
+                client.name(),
+                client.commandLine().arguments(),
+                caller.withRing(warm).offering(offered));
+        if (!accepted && request instanceof Command.Launch launch) {
             checkWrittenFiles(launch);
             if (launch.restarts() != null) {
                 budget.reserveStdin(this, keptStdinBytes(), ring.self().heapBytes());
             }
-            if (reservations.take(this, members.claimOf("", launch.job(), caller.environment()), known)
-                    || placing == MAX_PLACINGS) {
-                return request;
-            }
         }
+        return request;
     }
 
     private Connector connector(WorldSpec spec) {
         RingView.Claim claim =
                 members.claimOf(spec.jobId(), spec.job(), client.commandLine().environment());
-        reservations.update(this, claim);
+        running.update(this, claim);
         thread.runs(claim.ranks().getOrDefault(ring.self().host().name(), 0));
         return thread.connector(spec, CallersLimits.of(client), Map.of());
     }
@@ -195,6 +186,9 @@ final class ClientJob {
 
     private void checkWrittenFiles(Command.Launch launch) {
         OutputStyle output = launch.job().settings().output();
+        if (output.terminals().interactiveRank() != OutputStyle.RankTerminals.NO_RANK) {
+            throw new ColdFallbackException("only your own process can be sure to restore your terminal after --pty");
+        }
         RecordSettings recording = launch.recording();
         for (String path :
                 List.of(output.stdoutFile(), output.stderrFile(), recording == null ? "" : recording.file())) {

@@ -43,7 +43,7 @@ public final class JobServer {
 
     private final ProcessContext context;
     private final RingView ring;
-    private final SlotReservations reservations;
+    private final RunningJobs running;
     private final CallerAttributes callerAttributes;
     private final HeapBudget budget = new HeapBudget();
     private final String sources =
@@ -64,7 +64,7 @@ public final class JobServer {
     public JobServer(ProcessContext context, RingView ring) throws Errno {
         this.context = context;
         this.ring = ring;
-        reservations = new SlotReservations(ring);
+        running = new RunningJobs(ring);
         callerAttributes = new CallerAttributes(context, ring);
         lastUsedMillis = context.loop().nowMillis();
     }
@@ -108,7 +108,7 @@ public final class JobServer {
     private void serveClient(JobThread thread, int socket) throws Errno {
         var client = ClientConnection.open(thread.loop(), socket, sources, context.jrunPath());
         thread.serves(client);
-        new ClientJob(thread, ring, reservations, budget, client).run(context, callerAttributes);
+        new ClientJob(thread, ring, running, budget, client).run(context, callerAttributes);
     }
 
     /** Runs this host's agent for another member's job, whose handshake's payload begins with {@link #PARENT_PREFIX}. */

@@ -74,18 +74,4 @@ final class Members {
         String program = job.programs().getFirst().command().getFirst();
         return new RingView.Claim(jobId, JobSecrets.of(job, callersEnvironment).hide(program), ranks);
     }
-
-    /** The ranks of these claims, by the names in {@link #hosts}. */
-    Map<String, Integer> busy(List<RingView.Claim> claims) {
-        var counts = new HashMap<String, Integer>();
-        claims.forEach(claim -> claim.ranks().forEach((name, count) -> counts.merge(name, count, Integer::sum)));
-        var busy = new HashMap<String, Integer>();
-        for (Member member : view.living()) {
-            Integer count = counts.get(member.host().name());
-            if (count != null) {
-                busy.put(hostOf(member).name(), count);
-            }
-        }
-        return busy;
-    }
 }

@@ -1,9 +1,12 @@
 package dev.jrun.launcher.ring.server;
 
+import dev.jrun.launcher.base.loop.EventLoop;
 import dev.jrun.launcher.net.tcp.TcpContext;
 import dev.jrun.launcher.plan.job.RingHosts;
+import dev.jrun.launcher.plan.slots.SlotLedger;
 import dev.jrun.scheduler.Host;
 import dev.jrun.scheduler.HostSlots;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +23,9 @@ public interface RingView {
      * @param contact the address of its listener
      * @param named false if it is a member only because the ring was started there, so that no job spreads onto it
      * @param heapBytes the most that its heap can hold
+     * @param gpuCount how many GPUs it sees
      */
-    record Member(Host host, String hostName, int slots, String contact, boolean named, long heapBytes) {}
+    record Member(Host host, String hostName, int slots, String contact, boolean named, long heapBytes, int gpuCount) {}
 
     /**
      * The members at one moment, in the order of the ring.
@@ -30,7 +34,9 @@ public interface RingView {
      */
     record View(List<Member> living, List<Member> lost, boolean cutOff) {
         public RingHosts hosts() {
-            return new RingHosts(hostsOf(living), hostsOf(lost), cutOff);
+            var gpus = new HashMap<String, Integer>();
+            living.forEach(member -> gpus.put(Members.hostOf(member).name(), member.gpuCount()));
+            return new RingHosts(hostsOf(living), hostsOf(lost), cutOff, gpus);
         }
 
         private static List<HostSlots> hostsOf(List<Member> members) {
@@ -42,7 +48,7 @@ public interface RingView {
         }
     }
 
-    /** A running job's share of the ring. {@code ranks} counts them by the name of each {@link Member#host}. */
+    /** A running job, as jrun ring status shows it. {@code ranks} counts them by the name of each {@link Member#host}. */
     record Claim(String jobId, String program, Map<String, Integer> ranks) {}
 
     String name();
@@ -63,8 +69,8 @@ public interface RingView {
 
     TcpContext network();
 
-    /** The claims of jobs that other living members started. They may be a moment old. */
-    List<Claim> claimsOfOthers();
+    /** For a job of this member's, on that job's loop. */
+    SlotLedger ledgerOn(EventLoop loop);
 
     /** Gives the ring the claims of all this member's running jobs. It is called at each change, and must be quick. */
     void announce(List<Claim> claims);

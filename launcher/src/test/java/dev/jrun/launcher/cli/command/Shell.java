@@ -64,6 +64,7 @@ public final class Shell {
         return new Command.Launch(
                 plan.job(),
                 null,
+                launch.demand(),
                 launch.alias(),
                 launch.restarts(),
                 launch.recording(),

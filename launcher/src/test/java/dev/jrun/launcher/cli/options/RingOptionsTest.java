@@ -17,21 +17,19 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RingOptionsTest {
     private static final List<HostSlots> HOSTS =
             List.of(new HostSlots(new Host("a"), 2), new HostSlots(new Host("b"), 2));
 
-    private static final RingHosts WHOLE = new RingHosts(HOSTS, List.of(), false);
+    private static final RingHosts WHOLE = new RingHosts(HOSTS, List.of(), false, Map.of());
     private static final List<HostSlots> LOST = List.of(new HostSlots(new Host("c"), 2));
 
     private final Shell shell = new Shell();
 
-    private void inMemberOf(String ring, Map<String, Integer> busy) {
-        shell.ring =
-                new RingAvailability.Warm(ring, WHOLE, busy, host -> host.name().matches("[ab]"));
+    private void inMemberOf(String ring) {
+        shell.ring = new RingAvailability.Warm(ring, WHOLE, host -> host.name().matches("[ab]"));
     }
 
     private void declined(String... lines) {
@@ -56,37 +54,19 @@ class RingOptionsTest {
         return String.join(" ", names);
     }
 
-    @ParameterizedTest
-    @CsvSource(textBlock = """
-            0, app,                   a a b b
-            0, -np 3 app,             a a b
-            1, -np 3 app,             a b b
-            2, -np 2 app,             b b
-            2, -np 3 app,             b b a
-            2, app,                   a a b b
-            2, -np 2 -ppn 1 app,      b a
-            2, -np 2 -host a app,     a a
-            1, -np 1 app : -np 2 app, a b b
-            """)
-    void jobThatNamesNoHostTakesTheRingsFreeSlots(int ranksOnA, String line, String places) {
-        inMemberOf("default", ranksOnA == 0 ? Map.of() : Map.of("a", ranksOnA));
-
-        assertThat(places(line)).isEqualTo(places);
-    }
-
     @Test
     void ringOfThisHostAloneLeavesThePlacementAsWithoutOne() {
         String without = places("app");
         var own = new HostSlots(new Host(shell.hostName), HostSlots.UNSTATED);
         shell.ring = new RingAvailability.Warm(
-                "default", new RingHosts(List.of(own), List.of(), false), Map.of(shell.hostName, 1), _ -> true);
+                "default", new RingHosts(List.of(own), List.of(), false, Map.of()), _ -> true);
 
         assertThat(places("app")).isEqualTo(without);
     }
 
     @Test
     void charmsLocalIsWarmAndStaysOnThisHost() {
-        shell.ring = new RingAvailability.Warm("default", WHOLE, Map.of(), _ -> true);
+        shell.ring = new RingAvailability.Warm("default", WHOLE, _ -> true);
 
         assertThat(places("++local +p1 app")).isEqualTo(shell.hostName);
     }
@@ -94,7 +74,7 @@ class RingOptionsTest {
     @ParameterizedTest
     @ValueSource(strings = {"--no-ring", "--launcher ssh", "--launcher fork", "--ring other"})
     void memberLeavesAJobThatAsksForSomethingElse(String option) {
-        inMemberOf("default", Map.of());
+        inMemberOf("default");
 
         assertThatThrownBy(() -> shell.job(option + " app")).isInstanceOf(ColdFallbackException.class);
     }
@@ -102,7 +82,7 @@ class RingOptionsTest {
     @ParameterizedTest
     @ValueSource(strings = {"-np 2 -host a,c app", "-np 1 -host a:1,c:1 app"})
     void memberLeavesAJobThatUsesOrMayUseAnotherHost(String line) {
-        inMemberOf("default", Map.of());
+        inMemberOf("default");
 
         assertThatThrownBy(() -> shell.job(line))
                 .isInstanceOf(ColdFallbackException.class)
@@ -111,7 +91,7 @@ class RingOptionsTest {
 
     @Test
     void optionNamesTheRingBeforeTheVariableDoes() {
-        inMemberOf("big", Map.of());
+        inMemberOf("big");
         shell.environment.put(RingAvailability.NAME_VARIABLE, "big");
 
         assertThat(warnings("app")).isEmpty();
@@ -179,14 +159,14 @@ class RingOptionsTest {
 
     private void warmOrCold(boolean warm, RingHosts hosts) {
         shell.ring = warm
-                ? new RingAvailability.Warm("default", hosts, Map.of(), _ -> true)
+                ? new RingAvailability.Warm("default", hosts, _ -> true)
                 : new RingAvailability.Cold(refusal("default", "it is odd", true), _ -> hosts);
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void jobThatLostHostsShrinkOrCrowdIsToldSo(boolean warm) {
-        warmOrCold(warm, new RingHosts(HOSTS, LOST, false));
+        warmOrCold(warm, new RingHosts(HOSTS, LOST, false, Map.of()));
         String notice = "the ring has lost c, which leaves the job 4 of the ring's 6 slots";
 
         assertThat(warnings("app")).containsExactly(notice);
@@ -199,15 +179,15 @@ class RingOptionsTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void cutOffMemberRefusesAJobThatItsRemainingHostsCannotHold(boolean warm) {
-        warmOrCold(warm, new RingHosts(LOST, HOSTS, true));
+        warmOrCold(warm, new RingHosts(LOST, HOSTS, true, Map.of()));
         assertThat(shell.refusal("app").message()).contains("has lost a, b", "2 of the ring's 6 slots");
         assertThat(shell.refusal("-np 3 app").message()).contains("has lost a, b");
         assertThat(places("-np 2 app")).isEqualTo("c c");
 
-        warmOrCold(warm, new RingHosts(List.of(), HOSTS, true));
+        warmOrCold(warm, new RingHosts(List.of(), HOSTS, true, Map.of()));
         assertThat(shell.refusal("-np 1 app").message()).contains("0 of the ring's 4 slots");
 
-        warmOrCold(warm, new RingHosts(List.of(), List.of(), false));
+        warmOrCold(warm, new RingHosts(List.of(), List.of(), false, Map.of()));
         assertThat(shell.refusal("-np 1 app").message()).contains("no host left");
     }
 }

@@ -52,9 +52,23 @@ class LineFolderTest implements Sink {
     void promptShowsAtOnceAfterWhatWaits() {
         write(0, "first\n");
         write(0, "name? ");
+        timers.settle();
         write(0, "ann\n");
 
         assertThat(shown).hasToString("[0] first\n[0] name? ann\n");
+    }
+
+    @Test
+    void lineInPiecesOrWithNoEndFoldsToo() {
+        for (int rank : List.of(0, 1)) {
+            write(rank, "reading... ");
+            write(rank, "done\n");
+            write(rank, "last");
+            folder.accept(new Chunk(rank, Chunk.Stream.STDOUT, new byte[0], false));
+        }
+        folder.flush();
+
+        assertThat(shown).hasToString("[0-1] reading... done\n[0-1] last\n");
     }
 
     @Test

@@ -106,7 +106,7 @@ class HostSurveyTest {
             }
         };
         Simulation job = simulate(
-                new Command.Launch(all.job(), plan, null, null, null, null, null, false, false, false, List.of()),
+                new Command.Launch(all.job(), plan, null, null, null, null, null, null, false, false, false, List.of()),
                 _ -> 1);
         runOut(job);
 

@@ -20,6 +20,7 @@ class SummaryTest {
         return IntStream.range(0, count)
                 .mapToObj(host -> new HostLoad(
                         "h" + host,
+                        seconds,
                         IntStream.range(host * ranksEach, (host + 1) * ranksEach)
                                 .mapToObj(rank -> new RankLoad(
                                         0,
@@ -38,7 +39,7 @@ class SummaryTest {
 
     @Test
     void smallJobShowsEveryRank() {
-        assertThat(new Summary(hosts(2, 2, 10, rank -> rank == 3 ? 0.02 : 0.6), 10).lines(ASCII))
+        assertThat(new Summary(hosts(2, 2, 10, rank -> rank == 3 ? 0.02 : 0.6)).lines(ASCII))
                 .containsExactly(
                         "summary of 4 ranks on 2 hosts",
                         "  wall time    10.0 s",
@@ -53,7 +54,7 @@ class SummaryTest {
 
     @Test
     void oddRankAmongManyShowsInAFewLines() {
-        List<String> lines = new Summary(hosts(1_000, 128, 100, rank -> rank == 77_777 ? 0.02 : 0.6), 100).lines(ASCII);
+        List<String> lines = new Summary(hosts(1_000, 128, 100, rank -> rank == 77_777 ? 0.02 : 0.6)).lines(ASCII);
 
         assertThat(lines)
                 .hasSizeLessThan(18)

@@ -16,7 +16,7 @@ class RecordedRanksTest {
                         0, rank, rank == 54_321 ? 9 : 1, rank == 77_777 ? 1 : 5, new RankLoad.Times(0, 0, 0)))
                 .toList();
         var host = new HostLoad(
-                "a", ranks, 1, "", "", new HostLoad.Memory(0, 1, false), new HostLoad.Traffic(0, 0, 0, -1));
+                "a", 1, ranks, 1, "", "", new HostLoad.Memory(0, 1, false), new HostLoad.Traffic(0, 0, -1));
 
         assertThat(RecordedRanks.of(List.of(host)).stream()
                         .map(RunRecord.Rank::rank)

@@ -34,7 +34,7 @@ final class SimulatedRing {
     }
 
     static Member member(String name) {
-        return new Member(new Host(name), name, 0, name, true, 0);
+        return new Member(new Host(name), name, 0, name, true, 0, 0);
     }
 
     /** As jrun ring add does, but only the links spread the news. */

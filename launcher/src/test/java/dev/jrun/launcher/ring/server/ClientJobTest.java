@@ -176,7 +176,7 @@ class ClientJobTest {
     private String serve(String commandLine) throws Throwable {
         send(FakeClient.request(List.of(commandLine.split(" ")), "OF_CLIENT=1"));
         var member = new ProcessContext(loop, spawner, Map.of("OF_MEMBER", "1"), "/no/jrun", null);
-        new ClientJob(thread, ring, new SlotReservations(ring), new HeapBudget(), connect())
+        new ClientJob(thread, ring, new RunningJobs(ring), new HeapBudget(), connect())
                 .run(member, new CallerAttributes(member, ring, "/no/jrun-step"));
         String replies = ByteText.of(Descriptors.readBlocking(sockets.writer(), 4096));
         assertThat(replies).startsWith(SOURCES);

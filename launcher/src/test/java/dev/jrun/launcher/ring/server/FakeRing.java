@@ -4,6 +4,9 @@ import dev.jrun.launcher.base.loop.EventLoop;
 import dev.jrun.launcher.net.tcp.TcpContext;
 import dev.jrun.launcher.plan.job.Launches;
 import dev.jrun.launcher.plan.job.RingAvailability;
+import dev.jrun.launcher.plan.slots.SlotLedger;
+import dev.jrun.launcher.ring.ledger.LedgerKeeper;
+import dev.jrun.launcher.ring.ledger.RingLedger;
 import dev.jrun.launcher.ring.member.RingConfig;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.scheduler.Host;
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A ring whose one member, with three slots, is this host. */
 final class FakeRing implements RingView {
-    final List<Claim> claimsOfOthers = new ArrayList<>();
+
     final List<List<Claim>> announced = new ArrayList<>();
 
     @Nullable
@@ -50,7 +53,7 @@ final class FakeRing implements RingView {
 
     @Override
     public Member self() {
-        return new Member(new Host(Processes.hostName()), Processes.hostName(), 3, "", true, 1L << 30);
+        return new Member(new Host(Processes.hostName()), Processes.hostName(), 3, "", true, 1L << 30, 0);
     }
 
     @Override
@@ -60,13 +63,15 @@ final class FakeRing implements RingView {
                         "",
                         "00".repeat(32),
                         Launches.of("app").settings().ports(),
+                        0,
+                        "",
                         0)
                 .network(loop);
     }
 
     @Override
-    public List<Claim> claimsOfOthers() {
-        return claimsOfOthers;
+    public SlotLedger ledgerOn(EventLoop jobsLoop) {
+        return new RingLedger(network().on(jobsLoop), "", () -> "", new LedgerKeeper(_ -> true));
     }
 
     @Override

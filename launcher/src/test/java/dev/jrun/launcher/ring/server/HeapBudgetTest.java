@@ -14,7 +14,7 @@ class HeapBudgetTest {
     private final HeapBudget budget = new HeapBudget();
 
     private static RingView.Member member(long heapBytes) {
-        return new RingView.Member(new Host("n"), "n", 1, "", true, heapBytes);
+        return new RingView.Member(new Host("n"), "n", 1, "", true, heapBytes, 0);
     }
 
     @Test

@@ -1,0 +1,76 @@
+package dev.jrun.launcher.cli.parse;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's command line as words, parted where its first program begins. Nothing is checked.
+ *
+ * @param options each with its values
+ */
+public record JobWords(List<List<String>> options, List<String> rest) {
+    public static final JobWords NONE = new JobWords(List.of(), List.of());
+
+    public static JobWords of(List<String> words) {
+        return of(words, Map.of());
+    }
+
+    /** {@code further} gives the number of values of options that are no job's, by their spelling. */
+    public static JobWords of(List<String> words, Map<String, Integer> further) {
+        var options = new ArrayList<List<String>>();
+        int at = 0;
+        while (at < words.size()
+                && words.get(at).startsWith("-")
+                && !words.get(at).equals("--")) {
+            String word = words.get(at);
+            int values = further.getOrDefault(
+                    word, Parser.valuesAfter(word, at + 1 < words.size() ? words.get(at + 1) : null));
+            int end = Math.min(words.size(), at + 1 + Math.max(0, values));
+            options.add(words.subList(at, end));
+            at = end;
+        }
+        return new JobWords(options, words.subList(at, words.size()));
+    }
+
+    /** Null for an unknown one. */
+    public static @Nullable Option optionOf(List<String> words) {
+        return Option.spelled(Parser.spellingIn(words.getFirst()));
+    }
+
+    /** After "=", or else the next word. Null if there is none. */
+    public static @Nullable String valueOf(List<String> words) {
+        int equals = words.getFirst().indexOf('=');
+        if (equals >= 0) {
+            return words.getFirst().substring(equals + 1);
+        }
+        return words.size() > 1 ? words.get(1) : null;
+    }
+
+    public JobWords keeping(Predicate<@Nullable Option> wanted) {
+        return new JobWords(
+                options.stream().filter(words -> wanted.test(optionOf(words))).toList(), rest);
+    }
+
+    public boolean has(Option option) {
+        return options.stream().anyMatch(words -> optionOf(words) == option);
+    }
+
+    /** With those options first. As in an app file, its own rank count or host list replaces theirs. */
+    public JobWords after(JobWords shared) {
+        var all = new ArrayList<>(shared.keeping(option ->
+                        option == null || (option != Option.RANKS && option != Option.HOST_LIST) || !has(option))
+                .options());
+        all.addAll(options);
+        return new JobWords(all, rest);
+    }
+
+    public List<String> words() {
+        var words = new ArrayList<String>();
+        options.forEach(words::addAll);
+        words.addAll(rest);
+        return words;
+    }
+}
