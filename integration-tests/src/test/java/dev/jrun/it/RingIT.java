@@ -185,4 +185,19 @@ class RingIT extends ProductTest {
         List.of(first, second).forEach(each -> each.await().succeedsQuietly());
         run(job + "./hold; jrun ring stop").printsExactly(first.stdout());
     }
+
+    @Test
+    void queuedJobsFailWhenTheirRingStops() {
+        run("jrun ring start -host n1").succeedsQuietly();
+        Running first = start("jrun -np 1 ./hold").awaitOutput("on n1");
+        List<Running> queued =
+                List.of(start("jrun --wait -np 1 touch never"), start("jrun --wait --app <(echo -np 1 touch never)"));
+        queued.forEach(job -> job.awaitMessage("waiting for free slots"));
+
+        run("jrun ring stop").succeedsQuietly();
+
+        first.await();
+        queued.forEach(job -> job.await().hasStatus(125));
+        assertThat(work.has("never")).isFalse();
+    }
 }

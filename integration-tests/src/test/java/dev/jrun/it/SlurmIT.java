@@ -463,7 +463,8 @@ until [ $(wc -l <ran) = $((2 * JRUN_ATTEMPT)) ]; do sleep 0.05; done
         jrun -np 2 ./hold second &
         until [ $(wc -l <ranks) = 4 ]; do sleep 0.05; done
         jrun --nooversubscribe -np 1 true || echo refused
-        jrun --wait -np 2 sh -c 'echo third on $(hostname)' & third=$!
+        jrun --wait -np 2 sh -c 'echo third on $(hostname)' 2>notice & third=$!
+        until grep -qs 'waiting for free slots' notice; do sleep 0.1; done
         kill -KILL $first
         wait $third
         touch go; wait

@@ -93,16 +93,18 @@ class SweepIT extends ProductTest {
                 .mentions("\"succeeded\": 7", "\"state\": \"succeeded_earlier\"", "\"stdout\": \"out/2.2.stdout\"");
         assertThat(started()).containsExactlyInAnyOrder("new", "held", "bad1", "bad2", "a");
         assertThat(work.read("out/2.stderr")).contains("cannot open bad1");
-        run(sweep + " --resume").succeedsQuietly().mentions("7 succeeded (7 of them earlier)");
+        run(sweep.replace("-np 1", "-np 99") + " --resume")
+                .succeedsQuietly()
+                .mentions("7 succeeded (7 of them earlier)");
     }
 
     @Test
     void eachFileIsOneArgumentOnTheUsersRing() {
         List.of("a b.in", "-np.in", "$(touch x);'.in").forEach(name -> work.write(name, "text of " + name + "\n"));
-        run("jrun ring start -host n3:2").succeedsQuietly();
+        run("jrun ring start -host n2,n3:2").succeedsQuietly();
         cluster().refuseAllLogins();
 
-        run("jrun sweep -np 1 --each '*.in' cat {} && cat jrun.sweep/*.stdout >all; jrun ring stop")
+        run("jrun sweep --exclude n2 -np 1 --each '*.in' sh -c '[ $(hostname) = n3 ] && cat \"$0\"' {} && cat jrun.sweep/*.stdout >all; jrun ring stop")
                 .succeedsQuietly();
 
         assertThat(work.read("all").lines())
@@ -159,7 +161,7 @@ class SweepIT extends ProductTest {
         Await.within(Await.PATIENCE, () -> assertThat(host("n2").processes()).isEmpty());
         release();
 
-        sweep.await().succeedsQuietly().mentions("6 succeeded, 0 failed");
+        sweep.await().hasStatus(0).reports("without n2").mentions("6 succeeded, 0 failed");
         assertThat(started()).hasSize(8);
         assertThat(mostRanksAtOnce("n1")).isEqualTo(2);
     }
@@ -167,20 +169,21 @@ class SweepIT extends ProductTest {
     @Test
     void fullDiskLosesNoSuccess() {
         work.write("small/.keep", "");
-        cluster().mount("head", work.directory().resolve("small").toString(), "-t", "tmpfs", "-o", "size=64k", "none");
+        cluster().mount("head", work.directory().resolve("small").toString(), "-t", "tmpfs", "-o", "size=256k", "none");
         work.script(
-                "quiet", "echo $1 >>started; [ $1 != 3 ] || [ -e mended ] || cat /dev/zero >small/filler 2>&-; exit 0");
+                "quiet",
+                "echo $1 >>started; [ $1 != 3 ] || [ -e mended ] || cat /dev/zero >small/filler 2>&-; [ $1 != 9 ] || echo words");
         work.write(
                 "list",
-                IntStream.rangeClosed(1, 120)
+                IntStream.rangeClosed(1, 12)
                         .mapToObj(task -> "./quiet " + task + "\n")
                         .collect(Collectors.joining()));
         String sweep = "jrun sweep -host head:1 -np 1 --output-dir small list";
 
-        run(sweep).hasStatus(1).reports("No space left on device").mentions(" 0 failed", "not finished");
+        run(sweep).hasStatus(1).reports("No space left on device").mentions("8 succeeded, 0 failed, 4 not finished");
         run("rm small/filler; touch mended; " + sweep + " --resume").succeedsQuietly();
 
-        assertThat(started()).hasSize(120).doesNotHaveDuplicates();
+        assertThat(String.join(" ", started())).isEqualTo("1 2 3 4 5 6 7 8 9 9 10 11 12");
     }
 
     @Test

@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SweepSoakIT extends ProductTest {
     private static final int TASKS = 40;
     private static final int KILLS = 3;
+    private static final int SLOTS = 6;
 
     static LongStream seeds() {
         long first = Long.getLong("soak.seed", 1);
@@ -33,14 +34,24 @@ class SweepSoakIT extends ProductTest {
         var lines = new ArrayList<String>();
         IntStream.range(0, TASKS)
                 .forEach(task -> lines.add("-np " + (1 + random.nextInt(4)) + " ./task t" + task + "\n"));
-        work.script("task", "[ $JRUN_RANK != 0 ] || echo $1 >>started; sleep 0.1; echo $1");
+        work.script(
+                "task",
+                "[ $JRUN_RANK != 0 ] || echo $1 >>started; sleep 0.1; echo $1; [ $JRUN_RANK != 0 ] || echo $1 >>ended");
         String sweep = "echo $$ >pid; exec jrun sweep -host n1:2,n2:2,n3:2 --resume list";
 
         for (int round = 0; round <= KILLS; round++) {
             Collections.shuffle(lines, random);
             work.write("list", String.join("", lines));
             List<String> done = succeeded();
-            run("rm -f pid; : >started").hasStatus(0);
+            // The tasks' own word, apart from the journal: only those that were ending at a kill may be missing there.
+            List<String> ended = work.has("ended")
+                    ? work.read("ended")
+                            .lines()
+                            .filter(name -> !done.contains(name))
+                            .toList()
+                    : List.of();
+            assertThat(ended).hasSizeLessThanOrEqualTo(SLOTS);
+            run("rm -f pid ended; : >started").hasStatus(0);
             Running running = start(sweep);
             if (round < KILLS) {
                 int starts = random.nextInt(TASKS / 4);

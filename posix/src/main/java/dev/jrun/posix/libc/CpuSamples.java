@@ -2,6 +2,7 @@ package dev.jrun.posix.libc;
 
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 
 /**
  * Has the kernel note where one thread is, at even steps of its CPU time. The thread gets no signal and is never stopped, so
@@ -25,6 +26,13 @@ public final class CpuSamples implements AutoCloseable {
     private static final int TAIL_OFFSET = 1032;
     private static final int RECORD_SAMPLE = 9;
 
+    // A sample is its header, the registers' ABI, two registers, and the stack between two sizes.
+    private static final int ABI = 8;
+    private static final int OTHER_REGISTER = 16;
+    private static final int INSTRUCTION = 24;
+    private static final int STACK_SIZE = 32;
+    private static final int STACK = 40;
+
     private static final int READ_AND_WRITE = 3;
     private static final int SHARED = 1;
 
@@ -36,15 +44,32 @@ public final class CpuSamples implements AutoCloseable {
     private final int headerBytes;
     private final ByteBuffer memory;
 
-    /** Takes the samples. */
-    public interface Reader {
-        /**
-         * One sample.
-         *
-         * @param words the instruction's address, and then the top of the stack
-         * @param atSystemCall whether the thread was in one, or had just left it
-         */
-        void sample(long[] words, int count, boolean atSystemCall);
+    /** One sample. It lasts only while it is being read. */
+    public final class Sample {
+        private long at;
+
+        private Sample() {}
+
+        /** Whether the thread was in a system call, or had just left it. x86's instruction leaves its return address in rcx. */
+        public boolean atSystemCall() {
+            return Architecture.X86 && wordAt(at + OTHER_REGISTER) == wordAt(at + INSTRUCTION);
+        }
+
+        /** The instruction's address, on aarch64 the link register, and then the top of the stack. */
+        public long word(int index) {
+            return wordAt(at
+                    + (index == 0
+                            ? INSTRUCTION
+                            : index == 1 && !Architecture.X86
+                                    ? OTHER_REGISTER
+                                    : STACK + Long.BYTES * (index - (Architecture.X86 ? 1L : 2L))));
+        }
+
+        public int wordCount() {
+            long size = wordAt(at + STACK_SIZE);
+            return (Architecture.X86 ? 1 : 2)
+                    + (int) (size == 0 ? 0 : Math.min(STACK_BYTES, wordAt(at + STACK + size))) / Long.BYTES;
+        }
     }
 
     private CpuSamples(long address, int headerBytes) {
@@ -84,27 +109,17 @@ public final class CpuSamples implements AutoCloseable {
     }
 
     /** Gives the samples since the last call. The kernel drops those beyond about a second's. */
-    public void read(Reader reader) {
+    public void read(Consumer<Sample> reader) {
         long head = memory.getLong(HEAD_OFFSET);
         VarHandle.acquireFence();
-        long[] words = new long[2 + STACK_BYTES / Long.BYTES];
-        for (long at = memory.getLong(TAIL_OFFSET); at < head; at += Math.max(Long.BYTES, wordAt(at) >>> 48)) {
-            // A sample is its header, the registers' ABI, two registers, and the stack between two sizes.
-            if ((int) wordAt(at) == RECORD_SAMPLE && wordAt(at + 8) != 0) {
-                long other = wordAt(at + 16);
-                int count = 0;
-                words[count++] = wordAt(at + 24);
-                if (!Architecture.X86) {
-                    words[count++] = other;
-                }
-                long size = wordAt(at + 32);
-                long filled = size == 0 ? 0 : Math.min(STACK_BYTES, wordAt(at + 40 + size));
-                for (int offset = 0; offset + Long.BYTES <= filled; offset += Long.BYTES) {
-                    words[count++] = wordAt(at + 40 + offset);
-                }
-                // x86's syscall instruction leaves its return address in rcx.
-                reader.sample(words, count, Architecture.X86 && other == words[0]);
+        var sample = new Sample();
+        for (long at = memory.getLong(TAIL_OFFSET); at < head; ) {
+            long header = wordAt(at);
+            if ((int) header == RECORD_SAMPLE && wordAt(at + ABI) != 0) {
+                sample.at = at;
+                reader.accept(sample);
             }
+            at += Math.max(Long.BYTES, header >>> 48);
         }
         VarHandle.fullFence();
         memory.putLong(TAIL_OFFSET, head);

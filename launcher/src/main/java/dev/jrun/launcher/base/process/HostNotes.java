@@ -37,15 +37,16 @@ public final class HostNotes implements AutoCloseable {
         prefix = "jrun-notes/" + Processes.uid() + "/" + Integer.toHexString(subject.hashCode()) + "/";
     }
 
-    /** Replaces this job's note by what {@code decide} makes of the others'. An empty note is none. Nobody else decides meanwhile. */
+    /** Replaces this job's note by what {@code decide} makes of the others'. An empty note is none. Nobody else decides meanwhile. Fails with EAGAIN without the lock. */
     public void update(Function<List<String>, String> decide) throws Errno {
         int lock = lock();
+        if (lock < 0) {
+            throw new Errno(Errno.EAGAIN);
+        }
         try {
             publish(decide.apply(others()));
         } finally {
-            if (lock >= 0) {
-                Descriptors.close(lock);
-            }
+            Descriptors.close(lock);
         }
     }
 

@@ -13,9 +13,11 @@ import dev.jrun.launcher.plan.slots.SlotDemand.WhenFull;
 import dev.jrun.launcher.plan.slots.SlotLedger;
 import dev.jrun.launcher.plan.slots.SlotLedger.Otherwise;
 import dev.jrun.scheduler.HostSlots;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +42,9 @@ public final class Admission implements JobPlugin, AutoCloseable {
     }
 
     private final JobRunner runner;
-    private final SlotLedger ledger;
+    private final Function<SlotDemand, SlotLedger> ledgerOf;
+    private SlotLedger ledger;
+    private boolean answered;
     private final Planner planner;
     private Command.Launch onIdleHosts;
     private Command.Launch chosen;
@@ -49,9 +53,11 @@ public final class Admission implements JobPlugin, AutoCloseable {
     private int ahead;
 
     /** {@code launch} has a demand. */
-    public Admission(JobRunner runner, SlotLedger ledger, Command.Launch launch, Planner planner) {
+    public Admission(
+            JobRunner runner, Function<SlotDemand, SlotLedger> ledgerOf, Command.Launch launch, Planner planner) {
         this.runner = runner;
-        this.ledger = ledger;
+        this.ledgerOf = ledgerOf;
+        ledger = ledgerOf.apply(Objects.requireNonNull(launch.demand()));
         this.planner = planner;
         onIdleHosts = launch;
         chosen = launch;
@@ -66,7 +72,13 @@ public final class Admission implements JobPlugin, AutoCloseable {
         if (demand().whenFull() == WhenFull.WAIT) {
             await();
         } else if (!takeFreeSlots(Otherwise.NOTHING)) {
-            if (demand().whenFull() == WhenFull.REFUSE && !busy.isEmpty()) {
+            if (demand().whenFull() == WhenFull.REFUSE && !answered) {
+                throw new LaunchException(
+                        "cannot learn which slots are free", "See jrun ring status, or leave out --nooversubscribe.");
+            }
+            if (demand().whenFull() == WhenFull.REFUSE
+                    && !Collections.disjoint(
+                            busy.keySet(), demand().claimOf(onIdleHosts.job()).keySet())) {
                 throw new LaunchException(
                         "too few slots are free: the job needs " + demand().describeLack(onIdleHosts.job(), busy),
                         "--wait starts it when they are, and --oversubscribe at once.");
@@ -83,6 +95,7 @@ public final class Admission implements JobPlugin, AutoCloseable {
         for (int round = 0; round < MAX_ROUNDS; round++) {
             SlotLedger.Request request = demand().requestFor(chosen.job(), otherwise);
             SlotLedger.Reply reply = ledger.ask(request);
+            answered = reply != null;
             if (reply == null || reply.granted()) {
 
                 return reply != null;
@@ -137,13 +150,27 @@ public final class Admission implements JobPlugin, AutoCloseable {
                     TURN_MILLIS * (1 + ahead) + Math.min(waitedMillis / PAUSE_DIVISOR, LONGEST_PAUSE_MILLIS / 5));
             loop.after(pauseMillis, () -> loop.stop(0));
             var _ = loop.run();
+            runner.checkWanted();
             // A ring may gain or lose hosts.
             if (!demand().ring().isEmpty() && loop.nowMillis() - plannedMillis >= REPLAN_MILLIS) {
                 plannedMillis = loop.nowMillis();
-                onIdleHosts = planner.plan(List.of());
-                chosen = onIdleHosts;
-                checkCanFit(onIdleHosts, planner);
+                planAgain();
             }
+        }
+    }
+
+    private void planAgain() {
+        Command.Launch now = planner.plan(List.of());
+        if (now.demand() == null || now.demand().ring().isEmpty()) {
+            throw new LaunchException("the ring has ended while the job waited for its slots", "");
+        }
+        onIdleHosts = now;
+        chosen = now;
+        checkCanFit(now, planner);
+        if (!answered) {
+            // Another member may keep the ledger by now.
+            ledger.close();
+            ledger = ledgerOf.apply(demand());
         }
     }
 

@@ -62,7 +62,7 @@ public final class LaunchCommand {
         if (!(command instanceof Command.Launch launch) || launch.demand() == null) {
             return run(command);
         }
-        try (var entry = new Admission(runner, ledgerOf.apply(launch.demand()), launch, planner)) {
+        try (var entry = new Admission(runner, ledgerOf, launch, planner)) {
             admission = entry;
             return run(entry.admit());
         }

@@ -15,12 +15,12 @@ import java.util.List;
 import java.util.Set;
 
 /** The hosts of --exclude. A short name and a full name mean the same host, and a name that the job lacks does no harm. */
-final class ExcludedHosts {
+public final class ExcludedHosts {
     private final HostNames names;
     private final Set<String> keys = new HashSet<>();
     private final Set<String> firstLabels = new HashSet<>();
 
-    ExcludedHosts(ParsedOptions options, CallerContext caller) {
+    public ExcludedHosts(ParsedOptions options, CallerContext caller) {
         names = new HostNames(caller.hostName());
         // A script's list of bad hosts may well be empty.
         List<ParsedOption> lists = options.all(Option.EXCLUDE).stream()
@@ -32,7 +32,7 @@ final class ExcludedHosts {
         }
     }
 
-    boolean contains(Host host) {
+    public boolean contains(Host host) {
         String key = names.machineKey(host);
         return keys.contains(key) || keys.contains(HostNames.firstLabel(key)) || firstLabels.contains(key);
     }

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.cli.options;
 
+import dev.jrun.launcher.base.error.LaunchException;
 import dev.jrun.launcher.cli.dialect.Dialect;
 import dev.jrun.launcher.cli.dialect.Dialects;
 import dev.jrun.launcher.cli.parse.Option;
@@ -39,11 +40,18 @@ record SharingOptions(
     static SharingOptions read(
             Dialect dialect, ParsedOptions options, RingOptions ring, SchedulerOptions scheduler, boolean namesHosts) {
         boolean waits = options.has(Option.WAIT);
+        // A cold launch has to ask for the ring's hosts.
+        RingHosts hosts =
+                ring.warm() != null || waits || !namesHosts ? ring.ringHosts().get() : null;
+        if (hosts == null && waits && options.has(Option.RING)) {
+            throw new LaunchException(
+                    "cannot wait for slots on the ring " + ring.name() + ", which does not serve this job",
+                    "See jrun ring status.");
+        }
         return new SharingOptions(
                 options,
                 ring.name(),
-                // A cold launch has to ask for the ring's hosts.
-                ring.warm() != null || waits || !namesHosts ? ring.ringHosts().get() : null,
+                hosts,
                 waits || dialect.equals(Dialects.OWN) ? scheduler.allocated() : null,
                 namesHosts);
     }
@@ -108,7 +116,7 @@ record SharingOptions(
             Host own = hosts.getFirst().host();
             return List.of(new HostSlots(
                     ring == null ? new Host(request.caller().hostName()) : own,
-                    request.hardware().processorCount(own, false)));
+                    request.hardware().processorCount(own, job.binding().countHwthreads())));
         }
         return hosts;
     }

@@ -14,6 +14,15 @@ import org.jspecify.annotations.Nullable;
 public record JobWords(List<List<String>> options, List<String> rest) {
     public static final JobWords NONE = new JobWords(List.of(), List.of());
 
+    private static final List<Option> ADDING_UP = List.of(
+            Option.APP_FILE,
+            Option.TUNE,
+            Option.PRELOAD_FILE,
+            Option.PRELOAD_FILES,
+            Option.EXCLUDE,
+            Option.OUTPUT_LIST,
+            Option.DISPLAY);
+
     public static JobWords of(List<String> words) {
         return of(words, Map.of());
     }
@@ -58,13 +67,26 @@ public record JobWords(List<List<String>> options, List<String> rest) {
         return options.stream().anyMatch(words -> optionOf(words) == option);
     }
 
-    /** With those options first. As in an app file, its own rank count or host list replaces theirs. */
+    /** With those options first, less any that one of its own replaces. */
     public JobWords after(JobWords shared) {
-        var all = new ArrayList<>(shared.keeping(option ->
-                        option == null || (option != Option.RANKS && option != Option.HOST_LIST) || !has(option))
-                .options());
+        List<Object> own = options.stream().map(JobWords::subjectOf).toList();
+        var all = new ArrayList<>(shared.options.stream()
+                .filter(words -> !own.contains(subjectOf(words)))
+                .toList());
         all.addAll(options);
         return new JobWords(all, rest);
+    }
+
+    /** Equal for two options if the later replaces the earlier. */
+    private static Object subjectOf(List<String> words) {
+        Option option = optionOf(words);
+        String value = valueOf(words);
+        if (option == null || value == null || ADDING_UP.contains(option)) {
+            return words;
+        }
+        return option.valueLabels().size() > 1 || option == Option.EXPORT
+                ? List.of(option, value.split("=", 2)[0])
+                : option;
     }
 
     public List<String> words() {

@@ -8,6 +8,7 @@ import dev.jrun.launcher.plan.slots.SlotLedger;
 import dev.jrun.posix.libc.Errno;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -23,20 +24,23 @@ public final class HostLedger implements SlotLedger {
 
     @Override
     public @Nullable Reply ask(Request request) {
+        // A job that must go on waiting changes nothing, so it leaves the lock to others.
+        if (own != null && own.ticket() != 0) {
+            LedgerEntry.Decision outlook = decide(request, notes.others());
+            if (!outlook.reply().granted()) {
+                return outlook.reply();
+            }
+        }
         try {
             notes.update(texts -> {
-                var others = new ArrayList<LedgerEntry>();
-                for (String text : texts) {
-                    others.add(parse(text));
-                }
-                LedgerEntry.Decision decision = LedgerEntry.decide(request, own, others);
+                LedgerEntry.Decision decision = decide(request, texts);
                 own = decision.entry();
                 reply = decision.reply();
                 return own == null ? "" : textOf(own);
             });
             return reply;
         } catch (Errno refused) {
-            if (request.otherwise() == Otherwise.QUEUE) {
+            if (request.otherwise() == Otherwise.QUEUE && refused.code() != Errno.EAGAIN) {
                 throw new LaunchException(
                         "cannot keep a place in the queue for --wait: " + refused.getMessage(),
                         "Start a ring first, with jrun ring start.");
@@ -48,6 +52,14 @@ public final class HostLedger implements SlotLedger {
     @Override
     public void replace(Map<String, Share> claim) {
         var _ = ask(Request.entering(claim));
+    }
+
+    private LedgerEntry.Decision decide(Request request, List<String> texts) {
+        var others = new ArrayList<LedgerEntry>();
+        for (String text : texts) {
+            others.add(parse(text));
+        }
+        return LedgerEntry.decide(request, own, others);
     }
 
     private static String textOf(LedgerEntry entry) {

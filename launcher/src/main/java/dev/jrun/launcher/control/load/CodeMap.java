@@ -4,6 +4,7 @@ import dev.jrun.launcher.base.process.LinkedLibraries;
 import dev.jrun.posix.libc.FileSystem;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntToLongFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -65,9 +66,9 @@ final class CodeMap {
     }
 
     /** The first word that points into code other than the C library's decides, as it is likely the caller. */
-    boolean isInMpi(long[] words, int count) {
+    boolean isInMpi(IntToLongFunction words, int count) {
         for (int i = 0; i < count; i++) {
-            Owner owner = ownerAt(words[i]);
+            Owner owner = ownerAt(words.applyAsLong(i));
             if (owner != null && owner != Owner.SHARED) {
                 return owner == Owner.MPI;
             }

@@ -15,9 +15,9 @@ import java.util.stream.DoubleStream;
 public record LoadQuery(boolean samples) implements HostQuery<HostLoad> {
     public static final String NAME = "load";
 
-    private static final long SHORTEST_PAUSE_MILLIS = 50;
+    private static final long SHORTEST_PAUSE_MILLIS = 100;
     private static final long LONGEST_PAUSE_MILLIS = 1_000;
-    private static final int PAUSE_DIVISOR = 20;
+    private static final int PAUSE_DIVISOR = 8;
 
     @Override
     public String name() {

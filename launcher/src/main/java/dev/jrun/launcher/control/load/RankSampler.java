@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.BitSet;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Watches the first thread of the process that does one rank's work. Owned by the sampling thread. */
@@ -99,12 +100,12 @@ final class RankSampler implements AutoCloseable {
 
     private void readSamples(CpuSamples from) {
         mayReadCode = true;
-        from.read((words, count, atSystemCall) -> time.addSample(isInMpi(words, count), atSystemCall));
+        from.read(sample -> time.addSample(isInMpi(sample::word, sample.wordCount()), sample.atSystemCall()));
     }
 
     /** MPI libraries load their parts late. */
-    private boolean isInMpi(long[] words, int count) {
-        if (mayReadCode && !code.knows(words[0])) {
+    private boolean isInMpi(IntToLongFunction words, int count) {
+        if (mayReadCode && !code.knows(words.applyAsLong(0))) {
             mayReadCode = false;
             CodeMap fresh = CodeMap.of(pid);
             code = fresh.hasMpi() ? fresh : code;
@@ -129,7 +130,7 @@ final class RankSampler implements AutoCloseable {
                 long[] words = new long[1 + stack.remaining()];
                 words[0] = Long.parseUnsignedLong(fields[fields.length - 1], 16);
                 stack.get(words, 1, words.length - 1);
-                time.sleepsIn(isInMpi(words, words.length));
+                time.sleepsIn(isInMpi(index -> words[index], words.length));
             } finally {
                 Descriptors.close(memory);
             }

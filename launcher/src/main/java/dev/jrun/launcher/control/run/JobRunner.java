@@ -55,6 +55,7 @@ public final class JobRunner {
     private @Nullable Joined joined;
     private @Nullable String alias;
     private boolean startsRing;
+    private @Nullable String dismissal;
 
     /** A survey whose agents wait for the job's first attempt. */
     private @Nullable Surveyed surveyed;
@@ -123,8 +124,16 @@ public final class JobRunner {
 
     /** Ends the job as TERM would, but with this cause in its report. */
     public void dismiss(String message) {
+        dismissal = message;
         if (signals != null) {
             signals.dismiss(message);
+        }
+    }
+
+    /** For a job that waits to start: throws a {@link LaunchException} if it has been dismissed. */
+    public void checkWanted() {
+        if (dismissal != null) {
+            throw new LaunchException(dismissal, "");
         }
     }
 

@@ -93,7 +93,7 @@ public final class HostBinding {
         crowded = cpus.stream().distinct().anyMatch(set -> Collections.frequency(cpus, set) > set.cardinality());
     }
 
-    /** A first world keeps off other jobs' CPUs if the rest are enough for it, and it names no CPU by its number. */
+    /** A first world keeps off other jobs' CPUs if the rest give each rank as many, and it has no reason to want those. */
     private List<ThreadCpus.Share> planBeside(
             JobSpec job, int host, BitSet taken, List<List<PciDevice>> gpus, Consumer<String> notices) {
         var free = (BitSet) topology.allowed().clone();
@@ -101,11 +101,15 @@ public final class HostBinding {
         List<ThreadCpus.Share> alone = plan(job, host, topology, environmentOf, null, gpus, notices);
         BitSet wanted = CpuSets.union(alone.stream().map(ThreadCpus.Share::cpus).toList());
         boolean confined = alone.stream().anyMatch(share -> !share.cpus().equals(topology.allowed()));
-        if (!confined || !wanted.intersects(taken) || free.cardinality() < ranks.size() || binding.namesCpus()) {
+        if (!confined
+                || !wanted.intersects(taken)
+                || free.cardinality() < ranks.size()
+                || binding.namesCpus()
+                || binding.followsGpus()) {
             return alone;
         }
         try {
-            return plan(
+            List<ThreadCpus.Share> beside = plan(
                     job.withBinding(binding.refusingOverload()),
                     host,
                     topology.within(free),
@@ -113,6 +117,11 @@ public final class HostBinding {
                     null,
                     gpus,
                     _ -> {});
+            return IntStream.range(0, alone.size())
+                            .allMatch(i -> beside.get(i).cpus().cardinality()
+                                    >= alone.get(i).cpus().cardinality())
+                    ? beside
+                    : alone;
         } catch (LaunchException tooFew) {
             return alone;
         }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -171,7 +172,19 @@ public final class SlotDemand {
         }
         var emptiest = new ArrayList<>(free);
         emptiest.sort(Comparator.comparingInt(host -> -host.slots()));
-        return emptiest.equals(free) ? List.of(free) : List.of(free, emptiest);
+        var lists = new LinkedHashSet<List<HostSlots>>();
+        if (whenFull == WhenFull.SHARE) {
+            // The full hosts come last, and so stay the job's spares.
+            var withSpares = new ArrayList<>(free);
+            room.forEach((name, all) -> {
+                if (freeOn(name, busy) == 0) {
+                    withSpares.add(new HostSlots(hostNamed(name), all.slots()));
+                }
+            });
+            lists.add(withSpares);
+        }
+        lists.addAll(List.of(free, emptiest));
+        return List.copyOf(lists);
     }
 
     private Host hostNamed(String name) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a sweep's tasks. Each is a jrun of its own, with --wait, which the ring takes as it would any other. Owned by the loop's
  * thread.
  *
- * <p>A task that fails with jrun's own status may have lost a host. No task starts then until every member answers or the ring has
+ * <p>A task that fails with one of jrun's own statuses may have lost a host. No task starts then until every member answers or the ring has
  * closed over it. If the ring has lost a member since the task began, the task goes back into the queue.
  */
 final class Sweep {
@@ -32,6 +32,10 @@ final class Sweep {
 
     /** A task that keeps taking its hosts with it is not tried on all of them. */
     private static final int MAX_LOST_HOSTS = 3;
+
+    /** A lost host gives the first. A silent one may let a time limit come first, and a member that is stopped sends TERM. */
+    private static final List<Integer> DOUBTED =
+            List.of(ExitStatus.JRUN_FAILED, ExitStatus.TIMEOUT, ExitStatus.ofSignal(Signal.TERM.number()));
 
     private record Running(
             Task task, long journalPlace, long startMillis, Set<String> members, KillOnClosePipe killPipe) {}
@@ -151,7 +155,7 @@ final class Sweep {
             streams.addFirst(FileSystem.openNull());
             long place = journal.starting(task, report.commandOf(task));
             var command = new ArrayList<>(List.of(jrun, "--ring", ring.name(), "--wait"));
-            command.addAll(task.words());
+            command.addAll(task.job().words());
             var killPipe = new KillOnClosePipe(loop);
             int pid = runner.process().spawner().startHelper(command, environment, streams, this::exited);
             killPipe.tieTo(pid);
@@ -168,7 +172,7 @@ final class Sweep {
         queue.ended(run.task());
         run.task().status = ExitStatus.of(exit);
         run.task().seconds = (loop.nowMillis() - run.startMillis()) / 1e3f;
-        if (run.task().status == ExitStatus.JRUN_FAILED && goesOn()) {
+        if (DOUBTED.contains(run.task().status) && goesOn()) {
             doubted.add(run);
         } else {
             finish(run);
@@ -181,13 +185,22 @@ final class Sweep {
         if (runs.isEmpty()) {
             return;
         }
+        try {
+            files.checkRoom();
+        } catch (Errno full) {
+            fault = new LaunchException(
+                    "cannot write the tasks' output: " + full.getMessage(), "Make room, and add --resume.");
+        }
         refresh();
         if (goesOn() && !ring.allAnswer()) {
             return;
         }
         doubted.removeAll(runs);
         for (Running run : runs) {
-            if (goesOn() && !members.containsAll(run.members()) && run.task().lostHostCount++ < MAX_LOST_HOSTS) {
+            if (fault != null
+                    || (goesOn()
+                            && !members.containsAll(run.members())
+                            && run.task().lostHostCount++ < MAX_LOST_HOSTS)) {
                 run.task().state = Task.State.WAITING;
                 queue.add(run.task());
             } else {
@@ -198,7 +211,8 @@ final class Sweep {
 
     private void finish(Running run) {
         Task task = run.task();
-        if (task.status != 0 && interruption != null && task.status == ExitStatus.ofSignal(interruption.number())) {
+        if ((interruption != null && task.status == ExitStatus.ofSignal(interruption.number()))
+                || (fault != null && task.status == ExitStatus.JRUN_FAILED)) {
             task.state = Task.State.WAITING;
             return;
         }

@@ -5,6 +5,7 @@ import dev.jrun.launcher.base.error.ExitStatus;
 import dev.jrun.launcher.base.error.Failure;
 import dev.jrun.launcher.base.error.LaunchException;
 import dev.jrun.launcher.base.error.ReportLines;
+import dev.jrun.launcher.base.text.Format;
 import dev.jrun.launcher.cli.command.SweepArguments;
 import dev.jrun.launcher.control.run.JobRunner;
 import dev.jrun.launcher.plan.job.CallerContext;
@@ -28,11 +29,19 @@ public final class SweepCommand {
         long startMillis = runner.process().loop().nowMillis();
         CallerContext caller = runner.caller();
         SweepRing ring = SweepRing.choose(arguments, runner);
-        List<Task> tasks = TaskList.read(arguments, caller.withRing(ring.asSeenByTasks()));
+        var list = new TaskList(arguments, ring.optionsOfTasks(), caller.withRing(ring.asSeenByTasks()));
+        List<Task> tasks = list.tasks();
+        // A task that has succeeded need not fit on these hosts.
+        if (!arguments.resume()) {
+            list.check();
+        }
         String directory = caller.absolute(arguments.directory());
         var report = new SweepReport(tasks, arguments.directory(), caller);
         int status = ExitStatus.SUCCESS;
         try (Journal journal = openJournal(arguments, directory, tasks)) {
+            if (arguments.resume()) {
+                list.check();
+            }
             if (!report.allSucceeded()) {
                 status = ring.start();
                 if (status != ExitStatus.SUCCESS) {
@@ -76,6 +85,10 @@ public final class SweepCommand {
             sweep.run();
         } finally {
             ring.stop();
+        }
+        if (!ring.lostHosts().isEmpty()) {
+            DirectOutput.say(List.of(
+                    "the sweep has run without " + Format.some(ring.lostHosts()) + ", which its ring has lost"));
         }
         if (sweep.interruption() != null) {
             DirectOutput.say(List.of("got SIG" + sweep.interruption() + ", and ended the sweep"));

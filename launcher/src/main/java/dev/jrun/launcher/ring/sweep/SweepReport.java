@@ -57,7 +57,7 @@ final class SweepReport {
     /** As it could stand in a file of tasks, less its secrets. */
     String commandOf(Task task) {
         var secrets = new SecretRedactor(List.of(secretVariables));
-        return secrets.hide(task.words()).stream()
+        return secrets.hide(task.job().words()).stream()
                 .map(word -> !word.isEmpty() && word.chars().allMatch(each -> each > ' ' && "'\"\\#".indexOf(each) < 0)
                         ? word
                         : Format.quotedForShell(word))

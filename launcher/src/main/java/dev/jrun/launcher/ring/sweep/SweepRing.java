@@ -5,17 +5,23 @@ import dev.jrun.launcher.base.error.ExitStatus;
 import dev.jrun.launcher.base.error.LaunchException;
 import dev.jrun.launcher.cli.command.RingArguments;
 import dev.jrun.launcher.cli.command.SweepArguments;
+import dev.jrun.launcher.cli.options.ExcludedHosts;
 import dev.jrun.launcher.cli.parse.JobWords;
 import dev.jrun.launcher.cli.parse.Option;
+import dev.jrun.launcher.cli.parse.Parser;
 import dev.jrun.launcher.cli.placement.LocalTopology;
+import dev.jrun.launcher.control.batch.HostLedger;
 import dev.jrun.launcher.control.run.JobRunner;
 import dev.jrun.launcher.plan.job.CallerContext;
 import dev.jrun.launcher.plan.job.JobSpec;
 import dev.jrun.launcher.plan.job.RingAvailability;
 import dev.jrun.launcher.plan.job.RingHosts;
 import dev.jrun.launcher.plan.placement.HostNames;
+import dev.jrun.launcher.plan.slots.Share;
+import dev.jrun.launcher.plan.slots.SlotLedger;
 import dev.jrun.launcher.ring.admin.RingAdmin;
 import dev.jrun.launcher.ring.admin.RingClient;
+import dev.jrun.launcher.ring.member.MemberRecord;
 import dev.jrun.launcher.ring.member.RpcMethod;
 import dev.jrun.launcher.ring.server.RingView;
 import dev.jrun.posix.RandomBytes;
@@ -25,12 +31,16 @@ import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.scheduler.Host;
 import dev.jrun.scheduler.HostSlots;
+import dev.jrun.scheduler.Schedulers;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +49,9 @@ final class SweepRing {
     /** How long a private ring's members stay without the sweep's host. */
     private static final long IDLE_MILLIS = 60_000;
 
+    private static final long PAUSE_NANOS = 100_000_000;
+    private static final int TRIES_BEFORE_NOTICE = 50;
+
     private final JobRunner runner;
     private final String name;
 
@@ -46,6 +59,9 @@ final class SweepRing {
     private final @Nullable JobSpec start;
 
     private RingHosts hosts;
+    private JobWords optionsOfTasks = JobWords.NONE;
+    private Predicate<Host> excluded = _ -> false;
+    private @Nullable HostLedger allocation;
     private @Nullable RingClient client;
 
     private SweepRing(JobRunner runner, String name, @Nullable JobSpec start, RingHosts hosts) {
@@ -63,18 +79,26 @@ final class SweepRing {
                 : caller.environment().getOrDefault(RingAvailability.NAME_VARIABLE, "");
         String name = RingArguments.checkedName(named.isEmpty() ? RingAvailability.DEFAULT_NAME : named, "--ring");
         JobWords hostArguments = arguments.hostArguments();
-        if (arguments.ring() != null && !hostArguments.options().isEmpty()) {
+        boolean movesOffRing = !hostArguments
+                .keeping(option -> option != Option.EXCLUDE && option != Option.FANOUT)
+                .options()
+                .isEmpty();
+        if (arguments.ring() != null && movesOffRing) {
             throw new LaunchException(
                     "a sweep on the ring " + name + " has that ring's hosts",
                     "Leave out --ring or " + hostArguments.words().getFirst() + ".");
         }
-        if (hostArguments.options().isEmpty()) {
+        if (!movesOffRing) {
             RingClient ring = arguments.ring() == null
                     ? RingClient.find(runner.process(), name)
                     : RingClient.require(runner.process(), name, ExitStatus.JRUN_FAILED);
             if (ring != null) {
-                return new SweepRing(
+                var users = new SweepRing(
                         runner, name, null, withCores(ring.memberList().view().hosts(), caller));
+                users.optionsOfTasks = hostArguments;
+                users.excluded = new ExcludedHosts(
+                        Parser.parse(hostArguments.words(), caller).options(), caller)::contains;
+                return users;
             }
         }
         String own = "sweep-" + RandomBytes.hex(6);
@@ -122,6 +146,11 @@ final class SweepRing {
         return name;
     }
 
+    /** On the user's ring, options such as --exclude go to each task. */
+    JobWords optionsOfTasks() {
+        return optionsOfTasks;
+    }
+
     /** The ring, as a member would show it to a task. */
     RingAvailability asSeenByTasks() {
         var names = new HostNames(runner.caller().hostName());
@@ -131,8 +160,13 @@ final class SweepRing {
         return new RingAvailability.Warm(name, hosts, host -> keys.contains(names.machineKey(host)));
     }
 
+    List<String> lostHosts() {
+        return hosts.lost().stream().map(entry -> entry.host().name()).toList();
+    }
+
     long slotCount() {
         return hosts.living().stream()
+                .filter(host -> !excluded.test(host.host()))
                 .mapToLong(host -> Math.max(1, host.slots()))
                 .sum();
     }
@@ -142,12 +176,37 @@ final class SweepRing {
         if (start == null) {
             return ExitStatus.SUCCESS;
         }
+        awaitSlots();
         // Starting a member on this host changes both, and the tasks must have the caller's.
         BitSet cpus = Affinity.of(0);
         int status = new RingAdmin(runner).start(name, start, IDLE_MILLIS, Processes.pid());
         Affinity.setForThisThread(cpus);
         FileSystem.changeDirectory(runner.caller().absolute("."));
         return status;
+    }
+
+    /** In an allocation a private ring takes all of its slots, as one job with --wait would. A sweep that a rank has started is inside such a job. */
+    private void awaitSlots() {
+        Map<String, String> environment = runner.caller().environment();
+        String job = Schedulers.jobOf(environment);
+        if (job.isEmpty() || environment.containsKey("JRUN_JOB_ID")) {
+            return;
+        }
+        var claim = new HashMap<String, Share>();
+        hosts.living().forEach(host -> claim.put(host.host().name(), new Share(Math.max(1, host.slots()), 0)));
+        var ledger = new HostLedger(job);
+        allocation = ledger;
+        for (int tries = 1; ; tries++) {
+            SlotLedger.Reply reply =
+                    ledger.ask(new SlotLedger.Request(claim, claim, false, SlotLedger.Otherwise.QUEUE));
+            if (reply != null && reply.granted()) {
+                return;
+            }
+            if (tries == TRIES_BEFORE_NOTICE) {
+                DirectOutput.say(List.of("waiting for the allocation's other jobs to free its slots"));
+            }
+            LockSupport.parkNanos(PAUSE_NANOS);
+        }
     }
 
     /** Asks this host's member who is in the ring now, and returns their ids. Throws a {@link LaunchException} if no task can run. */
@@ -177,7 +236,13 @@ final class SweepRing {
         RingClient ring = start == null ? null : RingClient.find(runner.process(), name);
         ring = ring == null && start != null ? client : ring;
         if (ring != null) {
-            var _ = new RingAdmin(runner).stop(ring);
+            // A member that is out of reach ends by itself.
+            var _ = ring.dismiss(ring.memberList().listed().stream()
+                    .map(MemberRecord::member)
+                    .toList());
+        }
+        if (allocation != null) {
+            allocation.close();
         }
     }
 }

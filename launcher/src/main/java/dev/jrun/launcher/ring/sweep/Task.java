@@ -1,7 +1,8 @@
 package dev.jrun.launcher.ring.sweep;
 
-import java.util.List;
+import dev.jrun.launcher.cli.parse.JobWords;
 import java.util.UUID;
+import java.util.function.Function;
 
 /** One job of a sweep. A million of these must fit in memory, so its words are one text. */
 final class Task {
@@ -23,10 +24,14 @@ final class Task {
     /** The same for the same task in any version of the list. */
     final UUID key;
 
-    /** How many slots it takes. */
-    final int size;
+    /** Makes its command line of {@link #own}. Many tasks share it. */
+    private final Function<String, JobWords> template;
 
-    private final String words;
+    /** Its own words with a NUL between them, or the name of its file. */
+    final String own;
+
+    /** How many slots it takes. */
+    int size;
 
     State state = State.WAITING;
     int status;
@@ -38,16 +43,16 @@ final class Task {
 
     String cause = "";
 
-    Task(int number, int line, UUID key, int size, List<String> words) {
+    Task(int number, int line, UUID key, Function<String, JobWords> template, String own) {
         this.number = number;
         this.line = line;
         this.key = key;
-        this.size = size;
-        this.words = String.join("\0", words);
+        this.template = template;
+        this.own = own;
     }
 
     /** All of its command line. */
-    List<String> words() {
-        return List.of(words.split("\0", -1));
+    JobWords job() {
+        return template.apply(own);
     }
 }

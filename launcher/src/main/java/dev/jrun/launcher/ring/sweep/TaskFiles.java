@@ -1,6 +1,5 @@
 package dev.jrun.launcher.ring.sweep;
 
-import dev.jrun.launcher.cli.parse.JobWords;
 import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
@@ -47,6 +46,21 @@ final class TaskFiles {
         }
     }
 
+    /** Throws if no more output fits. An empty file can be made on a full disk, so this writes one block. */
+    void checkRoom() throws Errno {
+        String probe = directory + "/.room";
+        int fd = FileSystem.create(probe);
+        try {
+            try {
+                Descriptors.writeFully(fd, new byte[TAIL_BYTES]);
+            } finally {
+                Descriptors.closeWritten(fd);
+            }
+        } finally {
+            FileSystem.remove(probe);
+        }
+    }
+
     String pathOf(Task task, String ending) {
         return directory + "/" + task.output + ending;
     }
@@ -62,11 +76,11 @@ final class TaskFiles {
                 lines.subList(start, lines.size()).stream()
                         .map(line -> line.substring(OWN.length()))
                         .toList(),
-                task.words());
+                task.job().rest());
         return cause.isEmpty() ? "ended with status " + task.status : cause;
     }
 
-    static String causeIn(List<String> report, List<String> words) {
+    static String causeIn(List<String> report, List<String> rest) {
         List<String> heads = report.stream()
                 .filter(line ->
                         !line.startsWith(" ") && !line.matches("(after .*, still |other ranks are )?waiting for .*"))
@@ -79,7 +93,7 @@ final class TaskFiles {
                 .filter(line -> line.matches(" +std(out|err): .*"))
                 .reduce("", (_, later) -> later)
                 .replaceFirst(" +std(out|err): ", ": ");
-        List<String> rest = JobWords.of(words).rest();
+
         for (String argument : rest.subList(Math.min(1, rest.size()), rest.size())) {
             lastWords = argument.length() < 3 ? lastWords : lastWords.replace(argument, "...");
         }

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a sweep's tasks, and checks each as the job that it will be. */
@@ -48,6 +49,33 @@ final class TaskList {
             Option.LAUNCH_METHOD,
             Option.TERMINAL);
 
+    /** A task with a longer time limit, or other labels, is still the same task. Stored journals depend on this list. */
+    private static final List<Option> NOT_IN_KEYS = List.of(
+            Option.TIMEOUT,
+            Option.GRACE,
+            Option.HANG_TIMEOUT,
+            Option.WARN_BEFORE,
+            Option.START_TIMEOUT,
+            Option.LOST_AFTER,
+            Option.RESTART,
+            Option.STALL,
+            Option.STACKS,
+            Option.BACKTRACE,
+            Option.LABEL,
+            Option.TAG,
+            Option.TIMESTAMP,
+            Option.FOLD,
+            Option.VERBOSE,
+            Option.QUIET,
+            Option.TIMING,
+            Option.SUMMARY,
+            Option.WAIT);
+
+    /** Tasks that had one of these in common would overwrite each other's files. */
+    private static final List<Option> NAMING_FILES =
+            List.of(Option.OUTPUT_TREE, Option.STDOUT_PATTERN, Option.STDERR_PATTERN, Option.RECORD);
+
+    private final String fileName;
     private final CallerContext caller;
     private final JobWords common;
     private final JobWords commonToKeys;
@@ -58,49 +86,75 @@ final class TaskList {
     private final Map<List<?>, Integer> sizeByOptions = new HashMap<>();
 
     private JobWords shared = JobWords.NONE;
+    private Function<String, JobWords> template = _ -> JobWords.NONE;
 
-    /** {@code caller} has the hosts of the sweep as its ring. */
-    private TaskList(SweepArguments arguments, CallerContext caller) {
+    /** Reads the list, and checks only its syntax. {@code caller} has the hosts of the sweep as its ring. */
+    TaskList(SweepArguments arguments, JobWords ofHosts, CallerContext caller) {
         this.caller = caller;
-        common = arguments.common();
+        common = arguments.common().after(ofHosts);
+        fileName = arguments.common().rest().getFirst();
         // A later allocation may well give each task more or fewer ranks.
-        commonToKeys = common.keeping(option -> shapesResult(option)
-                && option != Option.RANKS
-                && (option == null || option.group() != OptionGroup.PLACEMENT));
-    }
-
-    /** Throws a {@link LaunchException} for the first faulty one. */
-    static List<Task> read(SweepArguments arguments, CallerContext caller) {
-        var list = new TaskList(arguments, caller);
-        if (arguments.pattern() == null) {
-            list.addLinesOf(arguments.common().rest().getFirst());
-        } else {
-            list.addMatchesOf(arguments.pattern());
+        commonToKeys = arguments
+                .common()
+                .keeping(option -> option == null
+                        || (isInKeys(option) && option != Option.RANKS && option.group() != OptionGroup.PLACEMENT));
+        for (List<String> option : common.keeping(each -> each != null && NAMING_FILES.contains(each))
+                .options()) {
+            if (arguments.pattern() == null || !String.join(" ", option).contains(PLACEHOLDER)) {
+                throw new LaunchException(
+                        "with " + option.getFirst() + ", every task would write the same file",
+                        "Give it on each line, or with --each put {} in its value.");
+            }
         }
-        return list.tasks;
+        if (arguments.pattern() == null) {
+            addLinesOf(fileName);
+        } else {
+            addMatchesOf(arguments.pattern());
+        }
+        countByText.clear();
     }
 
-    /** A task with a longer time limit, or more words on stderr, is still the same task. */
-    private static boolean shapesResult(@Nullable Option option) {
-        return option == null
-                || !List.of(OptionGroup.ENDINGS, OptionGroup.INFORMATION, OptionGroup.STREAMS)
-                        .contains(option.group());
+    List<Task> tasks() {
+        return tasks;
+    }
+
+    /** Finds the size of each task that is to run. Throws a {@link LaunchException} for the first faulty one. */
+    void check() {
+        for (Task task : tasks) {
+            try {
+                task.size = task.state == Task.State.WAITING ? sizeOf(task.job()) : 0;
+            } catch (LaunchException fault) {
+                throw new LaunchException(
+                        (task.line == 0 ? task.own : fileName + ":" + task.line) + ": " + fault.message(),
+                        fault.hint());
+            }
+        }
+    }
+
+    private static boolean isInKeys(@Nullable Option option) {
+        return option == null || !NOT_IN_KEYS.contains(option);
+    }
+
+    private void share(JobWords options) {
+        shared = options;
+        JobWords all = options.after(common);
+        template = own -> JobWords.of(List.of(own.split("\0", -1))).after(all);
     }
 
     private void addLinesOf(String name) {
+        share(JobWords.NONE);
         ArgumentFile.forEachLine(name, textOf(name), ArgumentFile.Quoting.SHELL, line -> {
             JobWords own = JobWords.of(line.words());
             if (own.rest().isEmpty() && !own.has(Option.RANKS) && !own.has(Option.APP_FILE)) {
                 var _ = Parser.parse(line, caller);
-                shared = own.after(shared);
+                share(own.after(shared));
             } else {
                 int number =
                         Integer.parseInt(line.place().substring(line.place().lastIndexOf(':') + 1));
                 add(
-                        line.place(),
                         number,
-                        own.after(shared).after(common),
-                        own.after(shared).keeping(TaskList::shapesResult).after(commonToKeys));
+                        String.join("\0", line.words()),
+                        own.after(shared).keeping(TaskList::isInKeys).after(commonToKeys));
             }
         });
         if (tasks.isEmpty()) {
@@ -137,15 +191,16 @@ final class TaskList {
                     Format.quoted(common.rest().getFirst()) + " is not a program",
                     "Put the pattern of --each in quotes, so that the shell leaves it alone.");
         }
+        template = name -> withName(common, name);
         for (String found : names) {
             // A name must not be taken for an option, or for the colon between programs.
             String name = found.startsWith("-") || found.startsWith("+") || found.equals(":") ? "./" + found : found;
-            add(name, 0, withName(common, name), withName(commonToKeys, name));
+            add(0, name, withName(commonToKeys, name));
         }
     }
 
-    private JobWords withName(JobWords template, String name) {
-        var words = new ArrayList<>(template.words());
+    private JobWords withName(JobWords general, String name) {
+        var words = new ArrayList<>(general.words());
         if (common.words().stream().noneMatch(word -> word.contains(PLACEHOLDER))) {
             words.add(PLACEHOLDER);
         }
@@ -153,24 +208,19 @@ final class TaskList {
                 words.stream().map(word -> word.replace(PLACEHOLDER, name)).toList());
     }
 
-    private void add(String place, int line, JobWords job, JobWords identity) {
+    private void add(int line, String own, JobWords identity) {
         if (tasks.size() == MAX_TASKS) {
             throw new LaunchException(
-                    place + ": the sweep has more than " + MAX_TASKS + " tasks, which is jrun's limit",
-                    "Split the list.");
+                    "the sweep has more than " + MAX_TASKS + " tasks, which is jrun's limit", "Split the list.");
         }
-        String text = String.join("\0", identity.words()) + (line == 0 ? "\0" + place : "");
+        String text = String.join("\0", identity.words()) + (line == 0 ? "\0" + own : "");
         int occurrence = countByText.merge(UUID.nameUUIDFromBytes(ByteText.bytes(text)), 1, Integer::sum);
-        try {
-            tasks.add(new Task(
-                    tasks.size() + 1,
-                    line,
-                    UUID.nameUUIDFromBytes(ByteText.bytes(occurrence + " " + text)),
-                    sizeOf(job),
-                    job.words()));
-        } catch (LaunchException fault) {
-            throw new LaunchException(place + ": " + fault.message(), fault.hint());
-        }
+        tasks.add(new Task(
+                tasks.size() + 1,
+                line,
+                UUID.nameUUIDFromBytes(ByteText.bytes(occurrence + " " + text)),
+                template,
+                own));
     }
 
     private int sizeOf(JobWords job) {
@@ -180,10 +230,10 @@ final class TaskList {
             sizeByOptions.clear();
         }
         return sizeByOptions.computeIfAbsent(
-                isPlain ? List.of(job.options(), job.rest().getFirst().isEmpty()) : job.words(), _ -> check(job));
+                isPlain ? List.of(job.options(), job.rest().getFirst().isEmpty()) : job.words(), _ -> plannedSize(job));
     }
 
-    private int check(JobWords job) {
+    private int plannedSize(JobWords job) {
         for (List<String> option : job.options()) {
             if (JobWords.optionOf(option) != null && REFUSED.contains(JobWords.optionOf(option))) {
                 throw new LaunchException(

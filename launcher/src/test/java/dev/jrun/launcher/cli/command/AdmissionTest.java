@@ -64,7 +64,7 @@ class AdmissionTest implements SlotLedger {
         Admission.Planner planner = offered -> (Command.Launch) CommandLineReader.parse(
                 "jrun", List.of(line.split(" ", -1)), shell.caller().offering(offered));
 
-        JobSpec job = new Admission(null, this, planner.plan(List.of()), planner)
+        JobSpec job = new Admission(null, _ -> this, planner.plan(List.of()), planner)
                 .admit()
                 .job();
 

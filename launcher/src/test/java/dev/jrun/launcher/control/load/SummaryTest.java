@@ -106,8 +106,10 @@ class SummaryTest {
                 """);
 
         assertThat(code.hasMpi()).isTrue();
-        assertThat(code.isInMpi(new long[] {0x2100, 7, 0x3100, 0x1100}, 4)).isTrue();
-        assertThat(code.isInMpi(new long[] {0x2100, 0x4100, 0x1100, 0x3100}, 4)).isFalse();
-        assertThat(code.isInMpi(new long[] {0x5100}, 1)).isFalse();
+        assertThat(code.isInMpi(index -> new long[] {0x2100, 7, 0x3100, 0x1100}[index], 4))
+                .isTrue();
+        assertThat(code.isInMpi(index -> new long[] {0x2100, 0x4100, 0x1100, 0x3100}[index], 4))
+                .isFalse();
+        assertThat(code.isInMpi(index -> new long[] {0x5100}[index], 1)).isFalse();
     }
 }

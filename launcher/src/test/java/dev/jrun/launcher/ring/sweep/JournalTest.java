@@ -4,11 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.jrun.launcher.cli.command.SweepArguments;
+import dev.jrun.launcher.cli.parse.JobWords;
 import dev.jrun.launcher.plan.job.Launches;
-import dev.jrun.launcher.plan.job.RingAvailability;
-import dev.jrun.launcher.plan.job.RingHosts;
-import dev.jrun.scheduler.Host;
-import dev.jrun.scheduler.HostSlots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +38,7 @@ class JournalTest {
 
     @Test
     void journalThatIsCutAnywhereOpensAndTakesFurtherTasks() throws IOException {
-        var task = new Task(3, 0, new UUID(0, 3), 1, List.of());
+        var task = new Task(3, 0, new UUID(0, 3), _ -> JobWords.NONE, "");
         task.output = "3";
         for (int end = 0; end <= VERSION_1.indexOf('+'); end++) {
             try (Journal journal = open(VERSION_1.substring(0, end))) {
@@ -86,12 +83,27 @@ class JournalTest {
     @Test
     void keyOfATaskStaysTheSame() throws IOException {
         Files.writeString(directory.resolve("list"), "-x A=1\n-np 4 --timeout 5 ./o4 0.1 -\n");
-        var hosts = new RingHosts(List.of(new HostSlots(new Host("a"), 4)), List.of(), false, Map.of());
 
-        List<Task> tasks = TaskList.read(
-                SweepArguments.parse(List.of(directory + "/list")),
-                Launches.CALLER.withRing(new RingAvailability.Warm("default", hosts, _ -> true)));
+        List<Task> tasks = new TaskList(
+                        SweepArguments.parse(List.of(directory + "/list")), JobWords.NONE, Launches.CALLER)
+                .tasks();
 
         assertThat(tasks.getFirst().key).hasToString(KEY);
+    }
+
+    @Test
+    void tasksThatWriteOtherFilesDifferAndAReplacedOptionLeavesNoTrace() throws IOException {
+        Files.writeString(
+                directory.resolve("a"), "-wdir one\n-outfile a ./mc\n-wdir two\n-outfile b ./mc\n-outfile c ./mc\n");
+        Files.writeString(directory.resolve("b"), "-wdir two\n-outfile c ./mc\n-outfile b ./mc\n");
+
+        List<UUID> before = keysOf("a");
+
+        assertThat(keysOf("b")).containsExactly(before.get(2), before.get(1));
+    }
+
+    private List<UUID> keysOf(String file) {
+        return new TaskList(SweepArguments.parse(List.of(directory + "/" + file)), JobWords.NONE, Launches.CALLER)
+                .tasks().stream().map(task -> task.key).toList();
     }
 }

@@ -2,6 +2,7 @@ package dev.jrun.launcher.ring.sweep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.jrun.launcher.cli.parse.JobWords;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -18,7 +19,9 @@ class TaskQueueTest {
     private final TaskQueue queue = new TaskQueue();
 
     private static Task task(int number, int size) {
-        return new Task(number, 0, new UUID(0, number), size, List.of("app"));
+        var task = new Task(number, 0, new UUID(0, number), _ -> JobWords.NONE, "");
+        task.size = size;
+        return task;
     }
 
     @ParameterizedTest
