@@ -3,12 +3,10 @@ package dev.jrun.launcher;
 import dev.jrun.launcher.agent.main.AgentMain;
 import dev.jrun.launcher.agent.watch.RankWatch;
 import dev.jrun.launcher.base.error.ExitStatus;
-import dev.jrun.launcher.base.error.LaunchException;
 import dev.jrun.launcher.base.process.ProcessContext;
 import dev.jrun.launcher.base.process.RawCommandLine;
 import dev.jrun.launcher.cli.command.CommandLineReader;
 import dev.jrun.launcher.plan.job.CallerContext;
-import dev.jrun.launcher.ring.member.RingRehearsal;
 import dev.jrun.pmi.libpmix.PmixServer;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
@@ -23,7 +21,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletionException;
 
 /**
  * The run from which the installer makes the AOT cache. It takes real jobs through the launcher's code and the agent's
@@ -67,34 +64,10 @@ public final class Training {
         training.expect(ExitStatus.NOT_FOUND, "-np", "1", "./missing");
         training.expect(0, "-np", "2", "env", "-i", "/bin/sh", "-c", "/bin/sleep 0.2; :");
         training.expect(0, "-np", "2", "--summary", "sleep", "0.2");
-        training.runOnARing(directory);
+
         RankWatch.rehearse();
         training.readInDialects(directory);
         PmixServer.rehearse();
-    }
-
-    /** A host that has no loopback, or no C compiler, does without. */
-    private void runOnARing(Path directory) throws IOException {
-        String client = RawCommandLine.startScriptVariables().getOrDefault("JRUN_CLIENT", "");
-        if (client.isEmpty()) {
-            return;
-        }
-        String ring;
-        try {
-            ring = RingRehearsal.start(process);
-        } catch (LaunchException | CompletionException noNetwork) {
-            return;
-        }
-        // A sweep starts the jrun beside the start script, which may still be that of an earlier release.
-        Files.createSymbolicLink(directory.resolve("jrun"), Path.of(client));
-        Files.writeString(
-                directory.resolve("tasks"),
-                "-np 4 sh -c 'echo out'\n" + "-np 1 true\n".repeat(6) + "-np 3 sh -c 'exit 3'\n");
-        var arguments = List.of(
-                "sweep", "--ring", ring, "--timeout", "20", "--output-dir", directory + "/sweep", directory + "/tasks");
-        var beside = new ProcessContext(
-                process.loop(), process.spawner(), process.environment(), directory + "/.jrun-start", null);
-        var _ = Main.run(beside, new RawCommandLine(arguments, commandLine.environment(), beside.jrunPath()));
     }
 
     /** The jobs are not run, and no launcher's files are read, since a site's could name other hosts. */
