@@ -256,7 +256,7 @@
                     <argument>-XX:TieredStopAtLevel=1</argument>
                     <argument>-classpath</argument>
                     <classpath/>
-                    <argument>${maven.multiModuleProjectDirectory}/scripts/lib/PlainSwitches.java</argument>
+                    <argument>${maven.multiModuleProjectDirectory}/scripts/lib/Desugar.java</argument>
                     <argument>${project.build.outputDirectory}</argument>
                   </arguments>
                 </configuration>

@@ -42,11 +42,11 @@ public final class RankEnvironment {
     public static final List<String> IDENTITY_NAMES =
             List.copyOf(identity(RankIdentity.ANY).keySet());
 
-    /** The variables by which a rank finds its agent. The start-up protocols set them. */
-    private static final NamePatterns PROTOCOL_NAMES =
-            new NamePatterns("PMI_FD PMI_RANK PMI_SIZE PMIX_NAMESPACE PMIX_RANK PMIX_SERVER_URI*"
-                    + " PMIX_HOSTNAME PMIX_GDS_MODULE PMIX_SECURITY_MODE OMPI_MCA_schizo OMPI_MCA_orte_bound_at_launch"
-                    + " NETSTART NETMAGIC CmiNumNodes CmiMyNode");
+    /** Those, and the variables by which a rank finds its agent, which the start-up protocols set. */
+    private static final NamePatterns SET_BY_JRUN = new NamePatterns(String.join(" ", IDENTITY_NAMES) + " " + AGENT_MARK
+            + " " + ATTEMPT + " " + "PMI_FD PMI_RANK PMI_SIZE PMIX_NAMESPACE PMIX_RANK PMIX_SERVER_URI*"
+            + " PMIX_HOSTNAME PMIX_GDS_MODULE PMIX_SECURITY_MODE OMPI_MCA_schizo OMPI_MCA_orte_bound_at_launch"
+            + " NETSTART NETMAGIC CmiNumNodes CmiMyNode");
 
     private final Map<String, String> hostOwn;
     private final Map<String, String> forwarded;
@@ -145,7 +145,7 @@ public final class RankEnvironment {
             Consumer<Map<String, String>> addProtocols,
             Map<String, String> protocols,
             Map<String, String> binding) {
-        Map<String, String> own = identity(identity);
+        Map<String, String> own = ownIdentity(identity);
         if (hasMvapichNames) {
             // MVAPICH 3 renamed MV2 to MVP.
             put(own, identity.rank(), "MV2_COMM_WORLD_RANK", "MVP_COMM_WORLD_RANK");
@@ -157,6 +157,10 @@ public final class RankEnvironment {
         own.putAll(binding);
         if (sharedEntries.isEmpty()) {
             addProtocols.accept(shared);
+            Map<String, String> alike = sharedIdentity(identity);
+            alike.keySet().removeAll(own.keySet());
+            shared.keySet().removeAll(alike.keySet());
+            addEntries(sharedEntries, alike);
             // Every rank has the same names of its own, and exec must get each name once.
             shared.keySet().removeAll(own.keySet());
             addEntries(sharedEntries, shared);
@@ -168,7 +172,7 @@ public final class RankEnvironment {
 
     private static void addEntries(List<String> entries, Map<String, String> variables) {
         for (var variable : variables.entrySet()) {
-            entries.add(variable.getKey() + "=" + variable.getValue());
+            entries.add(variable.getKey().concat("=").concat(variable.getValue()));
         }
     }
 
@@ -190,14 +194,14 @@ public final class RankEnvironment {
 
     /** Tells a rank who it is, in jrun's names and in those that wrapper scripts for other launchers read. */
     static Map<String, String> identity(RankIdentity identity) {
+        Map<String, String> variables = sharedIdentity(identity);
+        variables.putAll(ownIdentity(identity));
+        return variables;
+    }
+
+    private static Map<String, String> ownIdentity(RankIdentity identity) {
         var variables = new LinkedHashMap<String, String>();
-        variables.put(JOB_ID, identity.jobId());
-        variables.put("JRUN_HOST", identity.hostName());
-        put(variables, identity.hosts().index(), "JRUN_HOST_INDEX");
-        put(variables, identity.hosts().count(), "JRUN_HOST_COUNT");
-        variables.put("JRUN_FIRST_HOST", identity.hosts().first());
         put(variables, identity.rank(), "JRUN_RANK", "OMPI_COMM_WORLD_RANK");
-        put(variables, identity.size(), "JRUN_SIZE", "OMPI_COMM_WORLD_SIZE", "OMPI_WORLD_SIZE");
         put(
                 variables,
                 identity.localRank(),
@@ -205,6 +209,18 @@ public final class RankEnvironment {
                 "OMPI_COMM_WORLD_LOCAL_RANK",
                 "OMPI_COMM_WORLD_NODE_RANK",
                 "MPI_LOCALRANKID");
+        return variables;
+    }
+
+    /** The part that is the same for all of a program's ranks on a host. */
+    private static Map<String, String> sharedIdentity(RankIdentity identity) {
+        var variables = new LinkedHashMap<String, String>();
+        variables.put(JOB_ID, identity.jobId());
+        variables.put("JRUN_HOST", identity.hostName());
+        put(variables, identity.hosts().index(), "JRUN_HOST_INDEX");
+        put(variables, identity.hosts().count(), "JRUN_HOST_COUNT");
+        variables.put("JRUN_FIRST_HOST", identity.hosts().first());
+        put(variables, identity.size(), "JRUN_SIZE", "OMPI_COMM_WORLD_SIZE", "OMPI_WORLD_SIZE");
         put(
                 variables,
                 identity.localSize(),
@@ -219,16 +235,14 @@ public final class RankEnvironment {
     }
 
     static void put(Map<String, String> variables, int value, String... names) {
+        String text = Integer.toString(value);
         for (String name : names) {
-            variables.put(name, Integer.toString(value));
+            variables.put(name, text);
         }
     }
 
     /** Whether jrun decides this variable for each rank, so that no option can set it. */
     public static boolean isSetByJrun(String name) {
-        return IDENTITY_NAMES.contains(name)
-                || name.equals(AGENT_MARK)
-                || name.equals(ATTEMPT)
-                || PROTOCOL_NAMES.matches(name);
+        return SET_BY_JRUN.matches(name);
     }
 }

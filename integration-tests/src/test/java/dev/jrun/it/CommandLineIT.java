@@ -35,7 +35,9 @@ class CommandLineIT extends ProductTest {
 
     @Test
     void helpNamesTheOptions() {
-        runLocally("jrun --help=all") .succeedsQuietly() .mentions("-np", "-host", "-hostfile", "-x", "-wdir", "--dry-run", "--fanout", "--grace", "--stdin");
+        runLocally("jrun --help=all")
+                .succeedsQuietly()
+                .mentions("-np", "-host", "-hostfile", "-x", "-wdir", "--dry-run", "--fanout", "--grace", "--stdin");
     }
 
     @Test

@@ -1,12 +1,18 @@
 package dev.jrun.launcher;
 
 import dev.jrun.launcher.agent.main.AgentMain;
+import dev.jrun.launcher.agent.main.AgentRegistration;
+import dev.jrun.launcher.agent.main.ScheduledAgent;
 import dev.jrun.launcher.agent.watch.RankWatch;
 import dev.jrun.launcher.base.error.ExitStatus;
+import dev.jrun.launcher.base.error.LaunchException;
+import dev.jrun.launcher.base.loop.EventLoop;
+import dev.jrun.launcher.base.loop.ProcessSpawner;
 import dev.jrun.launcher.base.process.ProcessContext;
 import dev.jrun.launcher.base.process.RawCommandLine;
 import dev.jrun.launcher.cli.command.CommandLineReader;
 import dev.jrun.launcher.plan.job.CallerContext;
+import dev.jrun.launcher.ring.member.RingRehearsal;
 import dev.jrun.pmi.libpmix.PmixServer;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
@@ -14,6 +20,7 @@ import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Signal;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -21,12 +28,16 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
 
 /**
  * The run from which the installer makes the AOT cache. It takes real jobs through the launcher's code and the agent's
  * in one JVM, and returns normally, since the JVM writes its record only then. It writes to the current directory.
  */
 public final class Training {
+    /** The argument for the larger cache, which also serves rings and schedulers' jobs. */
+    private static final String FULL = "full";
+
     private static final String PMI_RANK = """
             for request in 'init pmi_version=1 pmi_subversion=1' get_maxes get_appnum get_my_kvsname \
                 "get kvsname=$PMIX_NAMESPACE key=PMI_process_mapping" \
@@ -34,6 +45,18 @@ public final class Training {
                 echo "cmd=$request" >&3 && read -r reply <&3 && echo "$reply" && printf . >&2 || exit
             done
             """;
+
+    private static final Map<String, String> ALLOCATION = Map.of(
+            "SLURM_JOB_ID",
+            "1",
+            "SLURM_JOB_NODELIST",
+            "trainee",
+            "SLURM_TASKS_PER_NODE",
+            "2",
+            "SLURM_JOB_CPUS_PER_NODE",
+            "2",
+            "SLURM_NNODES",
+            "1");
 
     private final RawCommandLine commandLine;
     private final ProcessContext process;
@@ -64,10 +87,74 @@ public final class Training {
         training.expect(ExitStatus.NOT_FOUND, "-np", "1", "./missing");
         training.expect(0, "-np", "2", "env", "-i", "/bin/sh", "-c", "/bin/sleep 0.2; :");
         training.expect(0, "-np", "2", "--summary", "sleep", "0.2");
-
+        if (real.arguments().contains(FULL)) {
+            training.runUnderSlurm(directory);
+            training.runOnARing(directory);
+        }
         RankWatch.rehearse();
         training.readInDialects(directory);
         PmixServer.rehearse();
+    }
+
+    /** The stand-in for srun passes the agent's credentials on to this process, which then runs that agent. */
+    private void runUnderSlurm(Path directory) throws IOException {
+        Path ticket = directory.resolve("ticket");
+        Descriptors.Pair started = Descriptors.pipe();
+        writeScript(
+                directory.resolve("srun"),
+                "cd \"${0%/*}\" && head -n 1 >ticket && echo >/proc/" + Processes.pid() + "/fd/" + started.writer()
+                        + " && until [ ! -e ticket ]; do sleep 0.05; done");
+        Thread.ofPlatform().daemon().start(() -> {
+            try {
+                Descriptors.awaitInput(started.reader());
+                var loop = new EventLoop();
+                ProcessSpawner spawner =
+                        process.spawner().ofJob(loop, process.spawner().openFileLimit(), null);
+                var _ = new ScheduledAgent(new ProcessContext(loop, spawner, ALLOCATION, process.jrunPath(), null))
+                        .run(List.of(AgentRegistration.FLAG, "trainee", ticket.toString()));
+                Files.delete(ticket);
+            } catch (IOException fault) {
+                throw new UncheckedIOException(fault);
+            }
+        });
+        var environment = new HashMap<>(commandLine.environment());
+        environment.putAll(ALLOCATION);
+        // A host that has no loopback does without.
+        var _ = Main.run(
+                process.withEnvironment(environment),
+                new RawCommandLine(
+                        List.of("--iface", "lo", "--timeout", "20", "sh", "-c", PMI_RANK),
+                        environment,
+                        commandLine.jrunPath()));
+    }
+
+    private static void writeScript(Path file, String text) throws IOException {
+        Files.writeString(file, "#!/bin/sh\n" + text + "\n");
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
+    }
+
+    /** A host that has no loopback, or no C compiler, does without. */
+    private void runOnARing(Path directory) throws IOException {
+        String client = RawCommandLine.startScriptVariables().getOrDefault("JRUN_CLIENT", "");
+        if (client.isEmpty()) {
+            return;
+        }
+        String ring;
+        try {
+            ring = RingRehearsal.start(process);
+        } catch (LaunchException | CompletionException noNetwork) {
+            return;
+        }
+        // A sweep starts the jrun beside the start script, which may still be that of an earlier release.
+        Files.createSymbolicLink(directory.resolve("jrun"), Path.of(client));
+        Files.writeString(
+                directory.resolve("tasks"),
+                "-np 4 sh -c 'echo out'\n" + "-np 1 true\n".repeat(6) + "-np 3 sh -c 'exit 3'\n");
+        var arguments = List.of(
+                "sweep", "--ring", ring, "--timeout", "20", "--output-dir", directory + "/sweep", directory + "/tasks");
+        var beside = new ProcessContext(
+                process.loop(), process.spawner(), process.environment(), directory + "/.jrun-start", null);
+        var _ = Main.run(beside, new RawCommandLine(arguments, commandLine.environment(), beside.jrunPath()));
     }
 
     /** The jobs are not run, and no launcher's files are read, since a site's could name other hosts. */
@@ -91,10 +178,7 @@ public final class Training {
         Descriptors.Pair down = Descriptors.pipe();
         Descriptors.Pair up = Descriptors.pipe();
         String descriptors = "/proc/" + Processes.pid() + "/fd/";
-        Files.writeString(
-                ssh,
-                "#!/bin/sh\ncat " + descriptors + up.reader() + " &\nexec cat >" + descriptors + down.writer() + "\n");
-        Files.setPosixFilePermissions(ssh, PosixFilePermissions.fromString("rwx------"));
+        writeScript(ssh, "cat " + descriptors + up.reader() + " &\nexec cat >" + descriptors + down.writer());
         new AgentMain(process, down.reader(), up.writer(), _ -> {}).start();
     }
 

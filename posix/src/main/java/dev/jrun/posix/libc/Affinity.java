@@ -15,7 +15,7 @@ public final class Affinity {
         var scratch = NativeBuffer.fresh();
         long mask = scratch.zeroed(MASK_BYTES);
         GET.raw(pid, MASK_BYTES, mask);
-        return BitSet.valueOf(scratch.bytesAt(mask, MASK_BYTES));
+        return BitSet.valueOf(scratch.longsAt(mask, MASK_BYTES / Long.BYTES));
     }
 
     public static void setForThisThread(BitSet cpus) throws Errno {

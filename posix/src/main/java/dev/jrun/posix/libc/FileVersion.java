@@ -18,13 +18,17 @@ public record FileVersion(long size, long modifiedNanos) {
         } catch (Errno unreadable) {
             return null;
         }
+        FileVersion version = of(fd);
+        Descriptors.close(fd);
+        return version;
+    }
+
+    public static FileVersion of(int fd) {
         var scratch = NativeBuffer.fresh();
         long stat = scratch.zeroed(STAT_BYTES);
         SYSCALL.attempt(Architecture.SYS_FSTAT, fd, stat);
-        var version = new FileVersion(
+        return new FileVersion(
                 scratch.longAt(stat + SIZE_OFFSET),
                 scratch.longAt(stat + MODIFIED_OFFSET) * 1_000_000_000 + scratch.longAt(stat + MODIFIED_OFFSET + 8));
-        Descriptors.close(fd);
-        return version;
     }
 }

@@ -4,6 +4,7 @@ import dev.jrun.posix.ByteText;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -73,9 +74,7 @@ final class NativeBuffer {
     }
 
     long text(String text) {
-        long address = reserve(text.length() + 1);
-        memory.put(offset(address), ByteText.bytes(text)).put(offset(address) + text.length(), (byte) 0);
-        return address;
+        return copy(Arrays.copyOf(ByteText.bytes(text), text.length() + 1), 0, text.length() + 1);
     }
 
     /** A null-terminated array of strings. */
@@ -99,6 +98,12 @@ final class NativeBuffer {
         byte[] bytes = new byte[length];
         memory.get(offset(address), bytes);
         return bytes;
+    }
+
+    long[] longsAt(long address, int count) {
+        long[] longs = new long[count];
+        memory.asLongBuffer().get(offset(address) / Long.BYTES, longs);
+        return longs;
     }
 
     ByteBuffer viewAt(long address, int length) {

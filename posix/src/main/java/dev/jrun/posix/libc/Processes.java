@@ -1,5 +1,6 @@
 package dev.jrun.posix.libc;
 
+import dev.jrun.posix.ByteText;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -24,6 +25,9 @@ public final class Processes {
     private static final int PR_SET_CHILD_SUBREAPER = 36;
     private static final int CLONE_FS = 0x200;
     private static final int IOPRIO_WHO_PROCESS = 1;
+
+    /** Filled by hand, as sigfillset leaves out glibc's own two signals and the child would then ignore them. */
+    private static final byte[] EVERY_SIGNAL = ByteText.bytes("\377".repeat(SIGSET_SIZE));
 
     private static final LibcFunction SPAWN = new LibcFunction("posix_spawn");
     private static final LibcFunction GETPAGESIZE = new LibcFunction("getpagesize");
@@ -88,13 +92,11 @@ public final class Processes {
     private Processes() {}
 
     public static int spawn(Command command) throws Errno {
-        var scratch = NativeBuffer.fresh(command.path().length()
-                + NativeBuffer.sizeOf(command.arguments())
-                + NativeBuffer.sizeOf(command.environment()));
+        var scratch = NativeBuffer.fresh(command.path().length() + NativeBuffer.sizeOf(command.arguments()));
         long pid = scratch.reserve(4);
         long path = scratch.text(command.path());
         long arguments = scratch.texts(command.arguments());
-        long environment = scratch.texts(command.environment());
+        long environment = StringArray.of(command.environment());
         long attributes = attributes(scratch, command.ownSession(), command.blocked());
         long actions;
         // posix_spawn can't set a limit, and it refuses actions on descriptors above the current one.
@@ -119,10 +121,8 @@ public final class Processes {
     private static long attributes(NativeBuffer scratch, boolean ownSession, List<Signal> blocked) {
         long attributes = scratch.reserve(512);
         ATTRIBUTES_INIT.raw(attributes);
-        // Filled by hand, as sigfillset leaves out glibc's own two signals and the child would then ignore them.
-        byte[] everySignal = new byte[SIGSET_SIZE];
-        Arrays.fill(everySignal, (byte) -1);
-        ATTRIBUTES_DEFAULTS.raw(attributes, scratch.copy(everySignal, 0, SIGSET_SIZE));
+
+        ATTRIBUTES_DEFAULTS.raw(attributes, scratch.copy(EVERY_SIGNAL, 0, SIGSET_SIZE));
         if (!blocked.isEmpty()) {
             var mask = new BitSet();
             blocked.forEach(signal -> mask.set(signal.number() - 1));

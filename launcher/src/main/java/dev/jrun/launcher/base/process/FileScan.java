@@ -3,12 +3,12 @@ package dev.jrun.launcher.base.process;
 import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.FileType;
+import dev.jrun.posix.libc.FileVersion;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -51,24 +51,18 @@ public final class FileScan implements AutoCloseable {
 
     private record Section(long start, long end, long address) {}
 
-    private final FileChannel file;
+    private final int fd;
 
     public FileScan(String path) throws IOException {
-        int fd = FileSystem.openWithoutBlocking(path);
-        try {
-            // Java would decode the file's own path by the locale.
-            Path opened = Path.of("/proc/self/fd/" + fd);
-            if (!Files.isRegularFile(opened)) {
-                throw new IOException("it is not a regular file");
-            }
-            file = FileChannel.open(opened);
-        } finally {
+        fd = FileSystem.openWithoutBlocking(path);
+        if (FileType.of(fd) != FileType.REGULAR) {
             Descriptors.close(fd);
+            throw new IOException("it is not a regular file");
         }
     }
 
-    public long size() throws IOException {
-        return file.size();
+    public long size() {
+        return FileVersion.of(fd).size();
     }
 
     public String hash(Hash kind) throws IOException {
@@ -138,11 +132,13 @@ public final class FileScan implements AutoCloseable {
     }
 
     private String stringAt(long position, int maxBytes) throws IOException {
-        return position < 0 ? "" : text(read(position, maxBytes)).split("\0", 2)[0];
+        String text = position < 0 ? "" : text(read(position, maxBytes));
+        int end = text.indexOf('\0');
+        return end < 0 ? text : text.substring(0, end);
     }
 
     private @Nullable Section section(String name) throws IOException {
-        if (!head().startsWith(ELF_64_LITTLE_ENDIAN)) {
+        if (!text(read(0, ELF_HEADER_BYTES)).startsWith(ELF_64_LITTLE_ENDIAN)) {
             return null;
         }
         try {
@@ -207,10 +203,13 @@ public final class FileScan implements AutoCloseable {
     }
 
     private void forEachBlock(long start, long end, int overlapBytes, Consumer<ByteBuffer> action) throws IOException {
-        var block = ByteBuffer.allocate(BLOCK_BYTES + overlapBytes);
+
         for (long position = start; position < end; position += BLOCK_BYTES) {
-            block.clear().limit((int) Math.min(block.capacity(), end - position));
-            if (!fill(block, position).hasRemaining()) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptedIOException();
+            }
+            ByteBuffer block = read(position, (int) Math.min(BLOCK_BYTES + overlapBytes, end - position));
+            if (!block.hasRemaining()) {
                 return;
             }
             action.accept(block);
@@ -218,15 +217,18 @@ public final class FileScan implements AutoCloseable {
     }
 
     private ByteBuffer read(long position, int maxBytes) throws IOException {
-        return fill(ByteBuffer.allocate(maxBytes), position);
-    }
-
-    private ByteBuffer fill(ByteBuffer buffer, long position) throws IOException {
-        int count = 0;
-        while (count >= 0 && buffer.hasRemaining()) {
-            count = file.read(buffer, position + buffer.position());
+        if (position < 0) {
+            throw new IllegalArgumentException("no such place in a file");
         }
-        return buffer.flip();
+        byte[] bytes = Descriptors.readAt(fd, position, maxBytes);
+        if (bytes.length == maxBytes || bytes.length == 0) {
+            return ByteBuffer.wrap(bytes);
+        }
+        ByteBuffer more = read(position + bytes.length, maxBytes - bytes.length);
+        return ByteBuffer.allocate(bytes.length + more.remaining())
+                .put(bytes)
+                .put(more)
+                .flip();
     }
 
     private static String text(ByteBuffer buffer) {
@@ -236,7 +238,7 @@ public final class FileScan implements AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
-        file.close();
+    public void close() {
+        Descriptors.close(fd);
     }
 }

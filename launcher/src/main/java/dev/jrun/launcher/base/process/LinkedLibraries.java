@@ -12,8 +12,11 @@ import java.util.regex.Pattern;
 
 /** The shared libraries that a file would load. This reads the files and follows glibc's order of search, so it needs no process. */
 public final class LinkedLibraries {
-    private static final Pattern MPI_FILE =
-            Pattern.compile("lib(mpi|mpich|mpi_ibm|mpi_mt|mpi_(gnu|intel|cray|nvidia|aocc)[_\\d]*)\\.so[.\\d]*");
+    /** A class of its own, so that a job without MPI compiles no pattern. */
+    private static final class MpiFile {
+        static final Pattern NAME =
+                Pattern.compile("lib(mpi|mpich|mpi_ibm|mpi_mt|mpi_(gnu|intel|cray|nvidia|aocc)[_\\d]*)\\.so[.\\d]*");
+    }
 
     private static final String OPEN_MPI = "libmpi.so.40";
 
@@ -23,7 +26,7 @@ public final class LinkedLibraries {
     private LinkedLibraries() {}
 
     public static boolean isMpi(String fileName) {
-        return MPI_FILE.matcher(fileName).matches();
+        return fileName.startsWith("libmpi") && MpiFile.NAME.matcher(fileName).matches();
     }
 
     /** The path of the file's shared MPI library, with its links resolved, or empty. */
@@ -38,7 +41,7 @@ public final class LinkedLibraries {
             String file, boolean throughOthers, String directory, Map<String, String> environment) {
         List<String> needed = dynamicOf(file).needed();
         for (String name : needed) {
-            if (name.startsWith("libmpi") && isMpi(name)) {
+            if (isMpi(name)) {
                 return name;
             }
         }
@@ -49,7 +52,7 @@ public final class LinkedLibraries {
         String last = loaded.isEmpty()
                 ? ""
                 : loaded.getLast().substring(loaded.getLast().lastIndexOf('/') + 1);
-        return last.startsWith("libmpi") && isMpi(last) ? last : "";
+        return isMpi(last) ? last : "";
     }
 
     /** Releases 3 to 5. */

@@ -14,10 +14,10 @@ import static dev.jrun.launcher.cli.parse.OptionGroup.WARNED;
 
 import dev.jrun.launcher.plan.job.JobSettings;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -409,15 +409,8 @@ public enum Option {
                     + " -pmi-port -file -soft -bnr",
             "It needs another launcher's own runtime. Leave it out, or use that launcher.");
 
-    private static final Map<String, Option> BY_NAME = new HashMap<>();
-
-    static {
-        for (Option option : values()) {
-            for (String spelling : option.spellings()) {
-                BY_NAME.put(withoutDashes(spelling), option);
-            }
-        }
-    }
+    /** The spellings that have been found. Indexing them all would cost every launch a millisecond. */
+    private static final Map<String, Option> BY_NAME = new ConcurrentHashMap<>();
 
     private final OptionGroup group;
     private final String synopsis;
@@ -431,7 +424,7 @@ public enum Option {
 
     /** Takes a spelling with one dash or two. */
     static @Nullable Option spelled(String spelling) {
-        return spelling.startsWith("-") && !spelling.contains("+") ? BY_NAME.get(withoutDashes(spelling)) : null;
+        return spelling.startsWith("-") && !spelling.contains("+") ? named(withoutDashes(spelling)) : null;
     }
 
     /** As Hydra reads a spelling. A single letter keeps its case, since jrun has -N and -n, and -V and -v. */
@@ -447,7 +440,24 @@ public enum Option {
     }
 
     static @Nullable Option ofCharmrun(String spelling) {
-        return spelling.startsWith("+") ? BY_NAME.get(spelling) : null;
+        return spelling.startsWith("+") ? named(spelling) : null;
+    }
+
+    private static @Nullable Option named(String name) {
+        return BY_NAME.computeIfAbsent(name, Option::search);
+    }
+
+    private static @Nullable Option search(String name) {
+        for (Option option : values()) {
+            if (option.synopsis.contains(name)) {
+                for (String spelling : option.spellings()) {
+                    if (withoutDashes(spelling).equals(name)) {
+                        return option;
+                    }
+                }
+            }
+        }
+        return null;
     }
 
     /** charmrun's spellings stay as they are. */

@@ -4,24 +4,17 @@ import dev.jrun.launcher.base.error.LaunchException;
 import dev.jrun.launcher.base.text.Format;
 import dev.jrun.launcher.plan.job.CallerContext;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.Stack;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
-import picocli.CommandLine.IParameterConsumer;
-import picocli.CommandLine.Model.ArgSpec;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
-import picocli.CommandLine.Model.PositionalParamSpec;
-import picocli.CommandLine.ParameterException;
 
 /**
- * Splits a command line into options and programs, and checks no value. Picocli finds the options. Their values and the
- * programs' arguments come off Picocli's stack untouched, so that an argument may look like an option.
+ * Splits a command line into options and programs, and checks no value. An option's value and a program's
+ * arguments are taken as they are, so they may look like options.
  */
-@SuppressWarnings("JdkObsolete") // Picocli's interface has a Stack.
-public final class Parser implements IParameterConsumer {
+public final class Parser {
     public static final int MAX_PROGRAMS = 10_000;
 
     private static final String NEXT_PROGRAM = ":";
@@ -29,12 +22,6 @@ public final class Parser implements IParameterConsumer {
     // Typographic dashes, as UTF-8 bytes. Web pages and word processors put them in place of an option's dashes.
     private static final String EN_DASH = "\u00e2\u0080\u0093";
     private static final String EM_DASH = "\u00e2\u0080\u0094";
-
-    static {
-        // Keep Picocli from loading java.sql, java.time and Groovy by reflection. These properties are its only switch.
-        System.setProperty("picocli.converters.excludes", ".*");
-        System.setProperty("picocli.disable.closures", "true");
-    }
 
     /** The job's options, and at least one program. */
     public record Parsed(ParsedOptions options, List<AppContext> apps) {
@@ -63,7 +50,8 @@ public final class Parser implements IParameterConsumer {
         }
     }
 
-    private final List<String> arguments;
+    /** The arguments that have not been read. */
+    private final Deque<String> rest;
     /** The file and line that the arguments are from, or empty. */
     private final String place;
 
@@ -73,11 +61,11 @@ public final class Parser implements IParameterConsumer {
     private final List<ParsedOption> typed = new ArrayList<>();
 
     private final List<AppContext> apps = new ArrayList<>();
-    private int argumentsRead;
+
     private boolean awaitsProgram = true;
 
     private Parser(List<String> arguments, String place, CallerContext caller) {
-        this.arguments = arguments;
+        rest = new ArrayDeque<>(arguments);
         this.place = place;
         this.caller = caller;
     }
@@ -96,55 +84,13 @@ public final class Parser implements IParameterConsumer {
 
     private static Parsed parse(List<String> arguments, String place, CallerContext caller) {
         var parser = new Parser(arguments, place, caller);
-        run(parser.model(), arguments);
+        while (!parser.rest.isEmpty()) {
+            parser.readNext();
+        }
         if (parser.awaitsProgram) {
             parser.endApp(List.of());
         }
         return new Parsed(new ParsedOptions(parser.jobOptions), parser.apps);
-    }
-
-    /** The model has only the options that the arguments might name, because each option costs start-up time. */
-    private CommandSpec model() {
-        CommandSpec model = emptyModel(this);
-        for (String argument : arguments) {
-            String spelling = spellingIn(argument);
-            if (Option.inAnyCase(spelling) != null && !model.optionsMap().containsKey(spelling)) {
-                addOption(model, List.of(spelling), this);
-            }
-        }
-        return model;
-    }
-
-    /** A model that changes no argument. {@code others} gets each argument that is none of the model's options. */
-    static CommandSpec emptyModel(IParameterConsumer others) {
-        CommandSpec model = CommandSpec.create().interpolateVariables(false);
-        model.parser()
-                .expandAtFiles(false)
-                .trimQuotes(false)
-                .posixClusteredShortOptionsAllowed(false)
-                .unmatchedOptionsArePositionalParams(true)
-                // Picocli's "--" would end the options of later programs too. No argument can hold a NUL.
-                .endOfOptionsDelimiter("\0");
-        return model.addPositional(PositionalParamSpec.builder()
-                .index("0..*")
-                .arity("0..*")
-                .parameterConsumer(others)
-                .build());
-    }
-
-    static void addOption(CommandSpec model, List<String> spellings, IParameterConsumer consumer) {
-        model.addOption(OptionSpec.builder(spellings.toArray(new String[0]))
-                .arity("0")
-                .parameterConsumer(consumer)
-                .build());
-    }
-
-    static void run(CommandSpec model, List<String> arguments) {
-        try {
-            new CommandLine(model).parseArgs(arguments.toArray(new String[0]));
-        } catch (ParameterException e) {
-            throw e.getCause() instanceof LaunchException refusal ? refusal : e;
-        }
     }
 
     static String spellingIn(String argument) {
@@ -152,27 +98,27 @@ public final class Parser implements IParameterConsumer {
         return equals < 0 ? argument : argument.substring(0, equals);
     }
 
-    @Override
-    public void consumeParameters(Stack<String> rest, ArgSpec matched, CommandSpec model) {
-        String argument = arguments.get(argumentsRead);
+    private void readNext() {
+        String argument = rest.getFirst();
         Option option = Option.inAnyCase(spellingIn(argument));
         if (argument.startsWith("+") && place.isEmpty()) {
-            typed.add(CharmrunOptions.read(rest.pop(), () -> rest.isEmpty() ? null : rest.pop()));
+            typed.add(CharmrunOptions.read(rest.pop(), rest::poll));
         } else if (option == null) {
-            readProgram(rest);
+            readProgram();
         } else {
-            readOption(option, argument, rest);
+            readOption(option, rest.pop());
         }
-        argumentsRead = arguments.size() - rest.size();
     }
 
-    /** Picocli has put the value of {@code -name=value} on top of the rest. */
-    private void readOption(Option option, String argument, Stack<String> rest) {
+    private void readOption(Option option, String argument) {
         String spelling = spellingIn(argument);
+        if (!spelling.equals(argument)) {
+            rest.push(argument.substring(spelling.length() + 1));
+        }
         if (option.group() == OptionGroup.REFUSED) {
             throw new LaunchException(spelling + " is not supported", option.description());
         }
-        if (option == Option.STDIN_OR_PRELOAD && (rest.isEmpty() || !choosesRanks(rest.peek()))) {
+        if (option == Option.STDIN_OR_PRELOAD && (rest.isEmpty() || !choosesRanks(rest.getFirst()))) {
             if (!spelling.equals(argument)) {
                 throw new LaunchException(spelling + " needs all, none or ranks after it", "Write it as -s all.");
             }
@@ -180,7 +126,7 @@ public final class Parser implements IParameterConsumer {
             typed.add(new ParsedOption(option, spelling, List.of()));
             return;
         }
-        if (isDebugFlag(argument, rest.isEmpty() ? null : rest.peek())) {
+        if (isDebugFlag(argument, rest.peekFirst())) {
             typed.add(new ParsedOption(Option.OTHER_DAEMONS, spelling, List.of()));
             return;
         }
@@ -189,7 +135,7 @@ public final class Parser implements IParameterConsumer {
             throw new LaunchException(
                     spelling + " takes no value, but was given as '" + argument + "'", "Write it as " + spelling + ".");
         }
-        List<String> values = readValues(option, spelling, rest);
+        List<String> values = readValues(option, spelling);
         if (option == Option.PATTERN) {
             values = List.of("ppr:" + values.getFirst());
         }
@@ -220,8 +166,8 @@ public final class Parser implements IParameterConsumer {
         return (option == Option.VARIABLE || option == Option.JOB_VARIABLE) && first != null && first.contains("=");
     }
 
-    private static List<String> readValues(Option option, String spelling, Stack<String> rest) {
-        if (!rest.isEmpty() && isOneWord(option, rest.peek())) {
+    private List<String> readValues(Option option, String spelling) {
+        if (!rest.isEmpty() && isOneWord(option, rest.getFirst())) {
             return List.of(rest.pop().split("=", 2));
         }
         List<String> labels = option.valueLabels();
@@ -237,17 +183,17 @@ public final class Parser implements IParameterConsumer {
         return values;
     }
 
-    private void readProgram(Stack<String> rest) {
-        if (rest.peek().equals(END_OF_OPTIONS)) {
+    private void readProgram() {
+        if (rest.getFirst().equals(END_OF_OPTIONS)) {
             rest.pop();
-        } else if (rest.peek().startsWith("-")) {
-            throw UnknownOption.refusal(spellingIn(rest.peek()));
-        } else if (rest.peek().startsWith(EN_DASH) || rest.peek().startsWith(EM_DASH)) {
+        } else if (rest.getFirst().startsWith("-")) {
+            throw UnknownOption.refusal(spellingIn(rest.getFirst()));
+        } else if (rest.getFirst().startsWith(EN_DASH) || rest.getFirst().startsWith(EM_DASH)) {
             throw new LaunchException(
-                    Format.quoted(rest.peek()) + " begins with a typographic dash", "Replace it with a plain '-'.");
+                    Format.quoted(rest.getFirst()) + " begins with a typographic dash", "Replace it with a plain '-'.");
         }
         var command = new ArrayList<String>();
-        while (!rest.isEmpty() && !rest.peek().equals(NEXT_PROGRAM)) {
+        while (!rest.isEmpty() && !rest.getFirst().equals(NEXT_PROGRAM)) {
             command.add(rest.pop());
         }
         endApp(command);

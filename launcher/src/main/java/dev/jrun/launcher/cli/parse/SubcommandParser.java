@@ -1,12 +1,18 @@
 package dev.jrun.launcher.cli.parse;
 
+import dev.jrun.launcher.base.error.LaunchException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.Stack;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.IParameterConsumer;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
+import picocli.CommandLine.ParameterException;
 
 /**
  * Parses one command line of a subcommand, or of one of mpd's commands, with Picocli. Handlers run in the order of the
@@ -16,6 +22,12 @@ import picocli.CommandLine.Model.CommandSpec;
 public final class SubcommandParser {
     /** The spellings that ask ps, stacks, kill and ring for help. */
     public static final List<String> HELP = List.of("-h", "--h", "-help", "--help");
+
+    static {
+        // Keep Picocli from loading java.sql, java.time and Groovy by reflection. These properties are its only switch.
+        System.setProperty("picocli.converters.excludes", ".*");
+        System.setProperty("picocli.disable.closures", "true");
+    }
 
     /** Takes one use of an option. */
     public interface ValueHandler {
@@ -34,7 +46,7 @@ public final class SubcommandParser {
     public SubcommandParser(List<String> arguments, Consumer<String> others) {
         this.arguments = arguments;
         this.others = others;
-        model = Parser.emptyModel((rest, _, _) -> {
+        model = emptyModel((rest, _, _) -> {
             argumentsRead++;
             others.accept(rest.pop());
         });
@@ -55,7 +67,7 @@ public final class SubcommandParser {
 
     /** Declares an option whose value is the next argument, or follows '='. */
     public SubcommandParser option(List<String> spellings, ValueHandler handler) {
-        Parser.addOption(model, spellings, (rest, _, _) -> {
+        addOption(model, spellings, (rest, _, _) -> {
             handler.accept(Parser.spellingIn(arguments.get(argumentsRead)), rest.isEmpty() ? null : rest.pop());
             argumentsRead = arguments.size() - rest.size();
         });
@@ -63,7 +75,7 @@ public final class SubcommandParser {
     }
 
     private SubcommandParser withoutValue(List<String> spellings, Consumer<Stack<String>> action) {
-        Parser.addOption(model, spellings, (rest, _, _) -> {
+        addOption(model, spellings, (rest, _, _) -> {
             String argument = arguments.get(argumentsRead++);
             if (spellings.contains(argument)) {
                 action.accept(rest);
@@ -78,7 +90,7 @@ public final class SubcommandParser {
 
     /** Runs the handlers. Their exceptions pass through. */
     public SubcommandParser parse() {
-        Parser.run(model, arguments);
+        run(model, arguments);
         return this;
     }
 
@@ -88,5 +100,37 @@ public final class SubcommandParser {
 
     public boolean has(String flag) {
         return flagsGiven.contains(flag);
+    }
+
+    /** A model that changes no argument. {@code others} gets each argument that is none of the model's options. */
+    private static CommandSpec emptyModel(IParameterConsumer others) {
+        CommandSpec model = CommandSpec.create().interpolateVariables(false);
+        model.parser()
+                .expandAtFiles(false)
+                .trimQuotes(false)
+                .posixClusteredShortOptionsAllowed(false)
+                .unmatchedOptionsArePositionalParams(true)
+                // The handlers decide what "--" means. No argument can hold a NUL.
+                .endOfOptionsDelimiter("\0");
+        return model.addPositional(PositionalParamSpec.builder()
+                .index("0..*")
+                .arity("0..*")
+                .parameterConsumer(others)
+                .build());
+    }
+
+    private static void addOption(CommandSpec model, List<String> spellings, IParameterConsumer consumer) {
+        model.addOption(OptionSpec.builder(spellings.toArray(new String[0]))
+                .arity("0")
+                .parameterConsumer(consumer)
+                .build());
+    }
+
+    private static void run(CommandSpec model, List<String> arguments) {
+        try {
+            new CommandLine(model).parseArgs(arguments.toArray(new String[0]));
+        } catch (ParameterException e) {
+            throw e.getCause() instanceof LaunchException refusal ? refusal : e;
+        }
     }
 }

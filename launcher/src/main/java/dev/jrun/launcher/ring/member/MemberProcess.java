@@ -52,7 +52,7 @@ public final class MemberProcess {
     /** Null until this process has joined a ring. */
     private @Nullable RingMember member;
 
-    private MemberProcess(ProcessContext context, MemberConfig config) {
+    MemberProcess(ProcessContext context, MemberConfig config) {
         this.context = context;
         this.config = config;
         ringConfig = config.ringConfig();
@@ -61,15 +61,19 @@ public final class MemberProcess {
         network = ringConfig.network(loop);
     }
 
-    /** Answers requests from now on. Until the member has joined, it also leaves if its starter closes stdin. */
-    private void serve(String adviceIfTaken) throws Errno {
-        socket = openSocket(adviceIfTaken);
+    /** Answers requests from now on. Without {@code adviceIfTaken} it takes no commands from this host. */
+    void listen(@Nullable String adviceIfTaken) throws Errno {
+        socket = adviceIfTaken == null ? null : openSocket(adviceIfTaken);
         ownId = AuthenticatedListener.open(network, Processes.hostName(), this::admit)
                 .contact()
                 .text();
         rpcServer.on(RpcMethod.JOIN, this::join);
         rpcServer.on(RpcMethod.LEAVE, (_, _) -> leave());
         rpcServer.on(RpcMethod.ROLL_CALL, (_, reply) -> reply.accept(RpcMethod.NOTHING));
+    }
+
+    /** Until the member has joined, it also leaves if its starter closes stdin. */
+    private void leaveWhenTold() throws Errno {
         Signals.deliver(loop, _ -> leave(), Signal.INT, Signal.TERM, Signal.HUP);
         var starter = new FdChannel(loop, Descriptors.duplicate(Descriptors.STDIN, 0));
         starter.onReadable(() -> {
@@ -103,7 +107,8 @@ public final class MemberProcess {
             MemberConfig config = readConfig();
             String adviceIfTaken = MemberTakeover.request(context.loop(), config);
             var process = new MemberProcess(context, config);
-            process.serve(adviceIfTaken);
+            process.listen(adviceIfTaken);
+            process.leaveWhenTold();
             if (arguments.size() > 2) {
                 process.leaveWith(
                         ProcessInfo.of(Integer.parseInt(arguments.get(2))),
@@ -113,13 +118,7 @@ public final class MemberProcess {
                     && config.ringConfig().home().equals(Processes.hostName())) {
                 process.leaveWith(ProcessInfo.of(config.ringConfig().ownerPid()), true);
             }
-            DirectOutput.print(DaemonLauncher.READY
-                    + Json.write(new MemberHello(
-                            Processes.hostName(),
-                            process.ownId,
-                            Runtime.getRuntime().maxMemory(),
-                            HardwareReport.countGpus(context.environment())))
-                    + "\n");
+            DirectOutput.print(DaemonLauncher.READY + process.hello() + "\n");
         } catch (LaunchException fault) {
             DirectOutput.print(fault.message() + "\n" + fault.hint() + "\n");
             return fault.status();
@@ -132,6 +131,14 @@ public final class MemberProcess {
         }
         Descriptors.close(nothing);
         return context.loop().run();
+    }
+
+    String hello() {
+        return Json.write(new MemberHello(
+                Processes.hostName(),
+                ownId,
+                Runtime.getRuntime().maxMemory(),
+                HardwareReport.countGpus(context.environment())));
     }
 
     private static MemberConfig readConfig() throws Errno {
@@ -214,7 +221,9 @@ public final class MemberProcess {
         try {
             if (member == null) {
                 var joining = new RingMember(context, config, network, ownId, memberList);
-                joining.serveClients();
+                if (socket != null) {
+                    joining.serveClients();
+                }
                 member = joining;
                 joining.join(memberList, rpcServer);
             }
