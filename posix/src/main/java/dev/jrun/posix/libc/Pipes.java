@@ -1,6 +1,6 @@
 package dev.jrun.posix.libc;
 
-/** Reads from a pipe that other processes share, and whose mode must stay as it is. Neither call waits. */
+/** Reads from a pipe that other processes share, and whose mode must stay as it is. No call waits. */
 public final class Pipes {
     private static final int SPLICE_F_NONBLOCK = 2;
 
@@ -23,13 +23,18 @@ public final class Pipes {
     public static byte[] take(int pipe, int maxBytes) throws Errno {
         Descriptors.Pair copy = Descriptors.pipe();
         try {
-            int count = SPLICE.attempt(pipe, 0, copy.writer(), 0, maxBytes, SPLICE_F_NONBLOCK);
-            if (count < 0 && count != -Errno.EAGAIN) {
-                throw new Errno(-count);
-            }
-            return Descriptors.readToEnd(copy.reader(), count);
+            return Descriptors.readToEnd(copy.reader(), move(pipe, copy.writer(), maxBytes));
         } finally {
             copy.close();
         }
+    }
+
+    /** Moves what it can of the first bytes to another pipe, without a copy. Returns their count. */
+    public static int move(int from, int to, int maxBytes) throws Errno {
+        int count = SPLICE.attempt(from, 0, to, 0, maxBytes, SPLICE_F_NONBLOCK);
+        if (count < 0 && count != -Errno.EAGAIN) {
+            throw new Errno(-count);
+        }
+        return Math.max(count, 0);
     }
 }

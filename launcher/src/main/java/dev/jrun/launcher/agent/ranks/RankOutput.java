@@ -8,6 +8,7 @@ import dev.jrun.launcher.net.stream.Chunk;
 import dev.jrun.launcher.net.stream.LineMerger;
 import dev.jrun.launcher.net.stream.LineSplitter;
 import dev.jrun.launcher.net.stream.OutputMergers;
+import dev.jrun.launcher.net.stream.PipedBytes;
 import dev.jrun.launcher.plan.job.WorldSpec;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
@@ -24,6 +25,9 @@ final class RankOutput implements SharedOutput {
 
     private static final int PAGE = 4096;
     private static final int PIPE_BYTES = 16 * PAGE;
+    /** A rank that fills its pipe gets one of up to this size, so that it and jrun take turns less often. */
+    private static final int FLOOD_BYTES = PipedBytes.MAX_BYTES;
+
     /** The most that a pipe can be made to hold, so more than this comes from a process that is still writing. */
     private static final int MAX_DRAIN_BYTES = 1 << 20;
     /** More than a Charm++ rank can write before its socket stops it. */
@@ -35,7 +39,9 @@ final class RankOutput implements SharedOutput {
     private final int rank;
     private final Chunk.Stream stream;
     private final int quota;
+    private final int floodBytes;
     private final boolean byLine;
+    private final boolean reachesPipe;
     private final int readEnd;
     private final int writeEnd;
     private final FdChannel channel;
@@ -48,13 +54,20 @@ final class RankOutput implements SharedOutput {
     /** How many more bytes are read although the buffer is full. */
     private int extraBytes;
 
+    private int readBytes;
     private long lastWriteMillis;
     private boolean closed;
 
     private record Sharing(UnaryOperator<byte[]> shown, Runnable onRoom) {}
 
-    /** What all of a host's outputs have in common. */
-    record Setting(EventLoop loop, WorldSpec spec, OutputMergers mergers, int localRankCount, Runnable onClosed) {}
+    /** What all of a host's outputs have in common. {@code reachesPipe} says that stdout goes unchanged to a pipe of this process's. */
+    record Setting(
+            EventLoop loop,
+            WorldSpec spec,
+            OutputMergers mergers,
+            int localRankCount,
+            boolean reachesPipe,
+            Runnable onClosed) {}
 
     /** {@code neverFlushed} says that the rank's MPI library aborts without writing what stdio has buffered. */
     RankOutput(Setting setting, int rank, Chunk.Stream stream, boolean neverFlushed) throws Errno {
@@ -65,9 +78,12 @@ final class RankOutput implements SharedOutput {
         this.onClosed = setting.onClosed();
         int share = BUDGET / Math.max(setting.localRankCount(), spec.hostCount());
         quota = Math.clamp(share - share % PAGE, PAGE, PIPE_BYTES);
+        floodBytes = Math.clamp(Integer.highestOneBit(share / 2), quota, FLOOD_BYTES);
+        readBytes = quota;
         tail = new TailBuffer(Math.clamp(BUDGET / setting.localRankCount(), PAGE, TAIL_BYTES));
         byLine = spec.settings().output().directory().isEmpty();
         Descriptors.Pair ends = open(spec, neverFlushed);
+        reachesPipe = setting.reachesPipe() && stream == Chunk.Stream.STDOUT && terminalName == null;
         readEnd = ends.reader();
         writeEnd = ends.writer();
         channel = new FdChannel(setting.loop(), ends.reader());
@@ -176,7 +192,8 @@ final class RankOutput implements SharedOutput {
     }
 
     private int readOnce() {
-        ByteBuffer bytes = channel.borrow(quota);
+        int piped = pipeAllButTail();
+        ByteBuffer bytes = channel.borrow(piped > 0 ? TAIL_BYTES : readBytes);
         if (bytes == null) {
             return 0;
         }
@@ -193,7 +210,19 @@ final class RankOutput implements SharedOutput {
         } else {
             updateReading();
         }
-        return count;
+        if (count == readBytes && readBytes < floodBytes && sharing == null && !closed) {
+            readBytes = floodBytes;
+            Descriptors.enlargePipe(readEnd, floodBytes);
+        }
+        return piped + count;
+    }
+
+    /** In a flood, only the end of what waits is read: for the last line's end, and for a report. */
+    private int pipeAllButTail() {
+        int waiting = reachesPipe && readBytes > PIPE_BYTES && sharing == null && !closed
+                ? Descriptors.unreadBytes(readEnd)
+                : 0;
+        return waiting < 2 * TAIL_BYTES ? 0 : splitter.addPiped(readEnd, Math.min(waiting, readBytes) - TAIL_BYTES);
     }
 
     private void add(ByteBuffer bytes) {

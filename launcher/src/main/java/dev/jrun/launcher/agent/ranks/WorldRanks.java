@@ -23,6 +23,7 @@ import dev.jrun.pmi.libpmix.PmixWorld;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.FileType;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Processes.Exit;
 import dev.jrun.posix.libc.Signal;
@@ -79,10 +80,11 @@ final class WorldRanks implements WorldWireup.Listener {
         fabricProblem = spec.settings().fabric().isEmpty() || numbers.isEmpty()
                 ? null
                 : checkFabric(otherRankCount + numbers.size());
-        outputSetting = new RankOutput.Setting(loop, spec, hostContext.uplink().mergers(), numbers.size(), () -> {
-            openOutputCount--;
-            changed();
-        });
+        outputSetting = new RankOutput.Setting(
+                loop, spec, hostContext.uplink().mergers(), numbers.size(), reachesPipe(), () -> {
+                    openOutputCount--;
+                    changed();
+                });
         wrappers = new WrapperChecks(loop, spec, starter, this::cannotServe);
         input = new StdinWriter(loop, hostContext.uplink()::send);
         boolean oversubscribed = otherRankCount + numbers.size() > Processes.cpuCount();
@@ -95,6 +97,15 @@ final class WorldRanks implements WorldWireup.Listener {
                         starter.setting(WorldWireup.PMIX_LIBRARY),
                         starter.setting(PmixLibraries.STORES)),
                 this);
+    }
+
+    /** Whether this process is a cold launch, which writes the ranks' stdout to a pipe as it is. */
+    private boolean reachesPipe() {
+        return hostContext.host() == spec.job().launcherHost()
+                && spec.settings().scheduler().isEmpty()
+                && !hostContext.process().isResident()
+                && spec.settings().output().isPlain()
+                && FileType.of(Descriptors.STDOUT) == FileType.FIFO;
     }
 
     /** A spawned world that lacks the fabric fails at once. For the first world, the coordinator decides. */

@@ -29,9 +29,13 @@ final class LineLabels {
         this.clock = clock;
     }
 
+    boolean isEmpty() {
+        return style.label().isEmpty() && !style.timestamps();
+    }
+
     byte[] apply(Chunk chunk, boolean startsLine) {
         byte[] bytes = chunk.bytes();
-        if (chunk.rank() == Chunk.JRUN || (style.label().isEmpty() && !style.timestamps())) {
+        if (chunk.rank() == Chunk.JRUN || isEmpty()) {
             return bytes;
         }
         byte[] label = ByteText.bytes(labelOf(chunk));

@@ -107,7 +107,7 @@ final class RankFiles implements OutputTarget {
             append(NEWLINE);
         }
         append(labels.apply(chunk, !continuesLine));
-        if (chunk.bytes()[chunk.bytes().length - 1] != '\n') {
+        if (chunk.rest()[chunk.rest().length - 1] != '\n') {
             writerInLineByPath.put(path, chunk.writer());
         }
     }

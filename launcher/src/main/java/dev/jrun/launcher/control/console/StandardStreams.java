@@ -2,15 +2,21 @@ package dev.jrun.launcher.control.console;
 
 import dev.jrun.launcher.base.error.ReportLines;
 import dev.jrun.launcher.net.stream.Chunk;
+import dev.jrun.launcher.net.stream.PipedBytes;
 import dev.jrun.launcher.plan.job.OutputStyle;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileType;
 
 /** Writes to jrun's own output or error, or to both if they are one file. No line gets text from two writers. */
 final class StandardStreams implements OutputTarget {
     private static final byte[] NEWLINE = {'\n'};
     private static final int MIN_PIECE_BYTES = 4096;
     private static final int MAX_PIECE_BYTES = 64 * 1024;
+
+    /** For the reader's pipe, once a rank floods it. The two then take turns less often. */
+    private static final int FLOOD_PIPE_BYTES = 512 << 10;
+
     private static final long SLOW_WRITE_NANOS = 100_000_000;
 
     private final LineLabels labels;
@@ -21,6 +27,7 @@ final class StandardStreams implements OutputTarget {
     private final Runnable onProgress;
     private int pieceBytes = MAX_PIECE_BYTES;
     private boolean lineOpen;
+    private boolean enlarged;
     private long lastWriter;
     private int lastFd;
 
@@ -54,14 +61,25 @@ final class StandardStreams implements OutputTarget {
             Descriptors.writeFully(lastFd, NEWLINE);
             lineOpen = false;
         }
-        writeInPieces(fd, isOwn && coloured ? ReportLines.inColour(chunk.bytes()) : labels.apply(chunk, !lineOpen));
-        lineOpen = chunk.bytes()[chunk.bytes().length - 1] != '\n';
+        if (chunk.length() > MAX_PIECE_BYTES && !enlarged) {
+            enlarged = true;
+            Descriptors.enlargePipe(fd, FLOOD_PIPE_BYTES);
+        }
+        PipedBytes piped = chunk.piped();
+        if (piped != null && labels.isEmpty() && FileType.of(fd) == FileType.FIFO) {
+            piped.moveTo(fd, onProgress);
+            writeInPieces(fd, chunk.rest());
+        } else {
+            writeInPieces(fd, isOwn && coloured ? ReportLines.inColour(chunk.bytes()) : labels.apply(chunk, !lineOpen));
+        }
+        lineOpen = chunk.rest()[chunk.rest().length - 1] != '\n';
         lastWriter = chunk.writer();
         lastFd = fd;
     }
 
     /** A write shows no progress until it returns, so a slow reader gets small ones and isn't taken for stalled. */
     private void writeInPieces(int fd, byte[] bytes) throws Errno {
+
         for (int offset = 0; offset < bytes.length; ) {
             long startNanos = System.nanoTime();
             offset += Descriptors.writeBlocking(fd, bytes, offset, pieceBytes);

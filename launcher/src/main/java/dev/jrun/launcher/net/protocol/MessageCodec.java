@@ -100,9 +100,9 @@ public final class MessageCodec {
                             .finishBefore(length),
                     m.bytes());
         }
-        if (message instanceof Output m && m.chunk().bytes().length > MAX_COPIED_BYTES) {
+        if (message instanceof Output m && m.chunk().length() > MAX_COPIED_BYTES) {
             Chunk chunk = m.chunk();
-            int length = chunk.bytes().length;
+            int length = chunk.length();
             return List.of(
                     writeHead(new FrameWriter(OUTPUT), chunk).number(length).finishBefore(length), chunk.bytes());
         }

@@ -1,12 +1,17 @@
 package dev.jrun.launcher.net.stream;
 
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Bytes from one stream of one rank. Nobody changes them once the chunk is made.
  *
  * @param rank the rank's serial among all worlds, which in the first world is its number
+ * @param piped null unless the chunk's first bytes are in a pipe, which only those of a closed chunk can be
+ * @param rest the bytes after those
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record Chunk(int rank, Stream stream, byte[] bytes, End end) {
+public record Chunk(int rank, Stream stream, @Nullable PipedBytes piped, byte[] rest, End end) {
     /** In place of a rank, for jrun's own messages. */
     public static final int JRUN = -1;
 
@@ -36,13 +41,31 @@ public record Chunk(int rank, Stream stream, byte[] bytes, End end) {
         this(rank, stream, bytes, open ? End.OPEN_EXCLUSIVE : End.CLOSED);
     }
 
+    public Chunk(int rank, Stream stream, byte[] bytes, End end) {
+        this(rank, stream, null, bytes, end);
+    }
+
+    /** All of them, also any that are piped. */
+    public byte[] bytes() {
+        if (piped == null) {
+            return rest;
+        }
+        byte[] all = Arrays.copyOf(piped.toArray(), length());
+        System.arraycopy(rest, 0, all, piped.length(), rest.length);
+        return all;
+    }
+
+    public int length() {
+        return (piped == null ? 0 : piped.length()) + rest.length;
+    }
+
     public boolean open() {
         return end != End.CLOSED;
     }
 
     /** The credit that this chunk uses. */
     public int cost() {
-        return bytes.length + OVERHEAD;
+        return length() + OVERHEAD;
     }
 
     /** Equal for two chunks if one can continue the other's line. */

@@ -120,7 +120,7 @@ final class LineAssembler implements Sink {
         } else {
             keep(line, chunk);
         }
-        line.length += chunk.bytes().length;
+        line.length += chunk.length();
         if (line.length > MAX_WHOLE_LINE_BYTES) {
             line.length = 0;
             line.exclusiveSinceMillis = Long.MAX_VALUE;
@@ -137,7 +137,7 @@ final class LineAssembler implements Sink {
         }
         byte[] bytes = chunk.bytes();
         keptBytes += bytes.length;
-        if (!line.pieces.isEmpty() && line.pieces.getLast().bytes().length + bytes.length <= SMALL_BYTES) {
+        if (!line.pieces.isEmpty() && line.pieces.getLast().length() + bytes.length <= SMALL_BYTES) {
             byte[] start = line.pieces.removeLast().bytes();
             byte[] both = Arrays.copyOf(start, start.length + bytes.length);
             System.arraycopy(bytes, 0, both, start.length, bytes.length);
@@ -177,7 +177,7 @@ final class LineAssembler implements Sink {
         kept.remove(line);
         while (!line.pieces.isEmpty()) {
             Chunk piece = line.pieces.remove();
-            keptBytes -= piece.bytes().length;
+            keptBytes -= piece.length();
             pass(piece);
         }
     }

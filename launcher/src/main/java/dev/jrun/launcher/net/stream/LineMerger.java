@@ -178,7 +178,7 @@ public final class LineMerger {
             holdTimer.cancel();
             holdTimer = Timer.NONE;
         }
-        heldBytes += arrival.chunk().bytes().length;
+        heldBytes += arrival.chunk().length();
         // Time in which flow control blocked the rank doesn't count against its hold.
         lineOpenSinceMillis = Math.max(lineOpenSinceMillis, source.throttledUntilMillis);
     }

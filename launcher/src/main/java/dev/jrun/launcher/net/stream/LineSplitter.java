@@ -5,6 +5,7 @@ import dev.jrun.launcher.base.loop.Timers.Timer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Cuts one rank's stream into chunks that end with a line wherever they can. Owned by the loop's thread. */
 public final class LineSplitter {
@@ -22,6 +23,11 @@ public final class LineSplitter {
     private final Timers timers;
     private final Consumer<Chunk> chunks;
     private byte[] kept = NO_BYTES;
+
+    /** What comes before the bytes of the next {@link #add}. */
+    private @Nullable PipedBytes piped;
+
+    private int pipedCount;
     private boolean lineOpen;
     private Timer timer = Timer.NONE;
     private long timerDueMillis = Long.MAX_VALUE;
@@ -35,6 +41,18 @@ public final class LineSplitter {
         this.chunks = chunks;
     }
 
+    /** Takes up to {@code maxBytes} from a pipe without reading them, if it can. {@link #add} must follow. Returns their count. */
+    public int addPiped(int pipe, int maxBytes) {
+        int keptCount = kept.length;
+        piped = PipedBytes.take(kept, pipe, maxBytes);
+        if (piped == null) {
+            return 0;
+        }
+        kept = NO_BYTES;
+        pipedCount = piped.length() - keptCount;
+        return pipedCount;
+    }
+
     /** Takes the buffer from 0 to its limit. The bytes are copied before any chunk is passed on. */
     public void add(ByteBuffer bytes) {
         int length = bytes.limit();
@@ -42,11 +60,20 @@ public final class LineSplitter {
         while (end > 0 && bytes.get(end - 1) != '\n') {
             end--;
         }
+        int totalLength = pipedCount + length;
+        pipedCount = 0;
+        if (end == 0 && piped != null) {
+            // The last line's end may be anywhere in what was piped.
+            byte[] start = piped.toArray();
+            piped = null;
+            add(ByteBuffer.wrap(joined(start, bytes, 0, length)));
+            return;
+        }
         long nowMillis = timers.nowMillis();
         if (end > 0) {
             kept = joined(kept, bytes, 0, end);
             emit(false, joined(NO_BYTES, bytes, end, length));
-            boolean cutByStdio = stream == Chunk.Stream.STDOUT && length % STDIO_BUFFER_BYTES == 0;
+            boolean cutByStdio = stream == Chunk.Stream.STDOUT && totalLength % STDIO_BUFFER_BYTES == 0;
             showAtMillis = nowMillis + (cutByStdio ? BUFFERED_MILLIS : PROMPT_MILLIS);
         } else {
             showAtMillis = Math.min(kept.length > 0 ? showAtMillis : Long.MAX_VALUE, nowMillis + PROMPT_MILLIS);
@@ -76,7 +103,8 @@ public final class LineSplitter {
     }
 
     private void emit(boolean open, byte[] keptNext) {
-        var chunk = new Chunk(rank, stream, kept, open);
+        var chunk = new Chunk(rank, stream, piped, kept, open ? Chunk.End.OPEN_EXCLUSIVE : Chunk.End.CLOSED);
+        piped = null;
         kept = keptNext;
         lineOpen = open;
         chunks.accept(chunk);

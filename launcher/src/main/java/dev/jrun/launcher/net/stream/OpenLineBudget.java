@@ -37,7 +37,7 @@ final class OpenLineBudget {
             line = new Line();
             lines.put(chunk.writer(), line);
         }
-        int length = chunk.bytes().length;
+        int length = chunk.length();
         if (!line.refused && length > freeBytes) {
             // The line now ends, or is broken, before any other chunk follows it.
             line.refused = true;

@@ -69,6 +69,15 @@ public record OutputStyle(
         return !stdoutFile.isEmpty() && stdoutFile.equals(stderrFile) && !OutputPattern.namesStream(stdoutFile);
     }
 
+    /** Whether all ranks' bytes go to jrun's own streams as they are. */
+    public boolean isPlain() {
+        return label.isEmpty()
+                && !timestamps
+                && !hasFiles()
+                && !selection.folded()
+                && selection.ranks().isEmpty();
+    }
+
     public boolean showsStdout() {
         return stdoutFile.isEmpty() || shownToo;
     }
