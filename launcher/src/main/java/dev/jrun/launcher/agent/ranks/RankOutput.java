@@ -3,12 +3,12 @@ package dev.jrun.launcher.agent.ranks;
 import dev.jrun.launcher.agent.wireup.SharedOutput;
 import dev.jrun.launcher.base.loop.EventLoop;
 import dev.jrun.launcher.base.loop.FdChannel;
+import dev.jrun.launcher.base.loop.PipedBytes;
 import dev.jrun.launcher.base.text.TailBuffer;
 import dev.jrun.launcher.net.stream.Chunk;
 import dev.jrun.launcher.net.stream.LineMerger;
 import dev.jrun.launcher.net.stream.LineSplitter;
 import dev.jrun.launcher.net.stream.OutputMergers;
-import dev.jrun.launcher.net.stream.PipedBytes;
 import dev.jrun.launcher.plan.job.WorldSpec;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
@@ -26,7 +26,7 @@ final class RankOutput implements SharedOutput {
     private static final int PAGE = 4096;
     private static final int PIPE_BYTES = 16 * PAGE;
     /** A rank that fills its pipe gets one of up to this size, so that it and jrun take turns less often. */
-    private static final int FLOOD_BYTES = PipedBytes.MAX_BYTES;
+    private static final int FLOOD_BYTES = 256 << 10;
 
     /** The most that a pipe can be made to hold, so more than this comes from a process that is still writing. */
     private static final int MAX_DRAIN_BYTES = 1 << 20;
@@ -60,7 +60,7 @@ final class RankOutput implements SharedOutput {
 
     private record Sharing(UnaryOperator<byte[]> shown, Runnable onRoom) {}
 
-    /** What all of a host's outputs have in common. {@code reachesPipe} says that stdout goes unchanged to a pipe of this process's. */
+    /** What all of a host's outputs have in common. {@code reachesPipe} says that stdout goes unchanged into a pipe. */
     record Setting(
             EventLoop loop,
             WorldSpec spec,
@@ -78,12 +78,13 @@ final class RankOutput implements SharedOutput {
         this.onClosed = setting.onClosed();
         int share = BUDGET / Math.max(setting.localRankCount(), spec.hostCount());
         quota = Math.clamp(share - share % PAGE, PAGE, PIPE_BYTES);
-        floodBytes = Math.clamp(Integer.highestOneBit(share / 2), quota, FLOOD_BYTES);
+        floodBytes = Math.clamp(
+                Integer.highestOneBit(share / 2), quota, setting.reachesPipe() ? PipedBytes.MAX_BYTES : FLOOD_BYTES);
         readBytes = quota;
         tail = new TailBuffer(Math.clamp(BUDGET / setting.localRankCount(), PAGE, TAIL_BYTES));
         byLine = spec.settings().output().directory().isEmpty();
         Descriptors.Pair ends = open(spec, neverFlushed);
-        reachesPipe = setting.reachesPipe() && stream == Chunk.Stream.STDOUT && terminalName == null;
+        reachesPipe = setting.reachesPipe() && stream == Chunk.Stream.STDOUT && terminalName == null && byLine;
         readEnd = ends.reader();
         writeEnd = ends.writer();
         channel = new FdChannel(setting.loop(), ends.reader());
@@ -193,7 +194,7 @@ final class RankOutput implements SharedOutput {
 
     private int readOnce() {
         int piped = pipeAllButTail();
-        ByteBuffer bytes = channel.borrow(piped > 0 ? TAIL_BYTES : readBytes);
+        ByteBuffer bytes = channel.borrow(piped > 0 ? TAIL_BYTES : Math.min(readBytes, FLOOD_BYTES));
         if (bytes == null) {
             return 0;
         }

@@ -79,7 +79,7 @@ final class RankStarter {
             ProgramFile file,
             RankEnvironment environment,
             @Nullable ApptainerIsolation container,
-            boolean runsOpenMpi) {}
+            ProgramLook look) {}
 
     /** Checks all that can be checked without starting anything. */
     RankStarter(
@@ -125,7 +125,7 @@ final class RankStarter {
                                 file,
                                 environment,
                                 ApptainerIsolation.of(program.command(), look.script(), environment.shared()),
-                                look.runsOpenMpi()));
+                                look));
             }
         }
         binding = binds && !ranks.isEmpty() ? bind(host, occupied) : null;
@@ -208,7 +208,11 @@ final class RankStarter {
     }
 
     boolean runsOpenMpi(int rank) {
-        return preparedFor(rank).runsOpenMpi();
+        return preparedFor(rank).look().runsOpenMpi();
+    }
+
+    boolean mayBeWrapper(int rank) {
+        return !preparedFor(rank).look().linksMpi();
     }
 
     List<PmixWorld.Location> locations() {

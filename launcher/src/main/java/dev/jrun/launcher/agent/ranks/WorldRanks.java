@@ -99,13 +99,13 @@ final class WorldRanks implements WorldWireup.Listener {
                 this);
     }
 
-    /** Whether this process is a cold launch, which writes the ranks' stdout to a pipe as it is. */
+    /** Whether the ranks' stdout leaves this process as it is, by a pipe: to the user, or to an ssh link. */
     private boolean reachesPipe() {
-        return hostContext.host() == spec.job().launcherHost()
-                && spec.settings().scheduler().isEmpty()
+        return spec.settings().scheduler().isEmpty()
+                && spec.settings().launchMethod() != JobSettings.LaunchMethod.JOIN
                 && !hostContext.process().isResident()
-                && spec.settings().output().isPlain()
-                && FileType.of(Descriptors.STDOUT) == FileType.FIFO;
+                && (hostContext.host() != spec.job().launcherHost()
+                        || (spec.settings().output().isPlain() && FileType.of(Descriptors.STDOUT) == FileType.FIFO));
     }
 
     /** A spawned world that lacks the fabric fails at once. For the first world, the coordinator decides. */

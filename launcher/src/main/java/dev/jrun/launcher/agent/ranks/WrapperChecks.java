@@ -46,8 +46,12 @@ final class WrapperChecks {
     void start(Collection<Rank> started) {
         List<Rank> ranks = new ArrayList<>(started).reversed();
         for (Rank rank : ranks) {
-            if (!watch.offer(
-                    rank.number, spec.job().programOf(rank.number), rank.pid, name -> find(rank.number, name))) {
+            if (starter.mayBeWrapper(rank.number)
+                    && !watch.offer(
+                            rank.number,
+                            spec.job().programOf(rank.number),
+                            rank.pid,
+                            name -> find(rank.number, name))) {
                 break;
             }
         }

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A descriptor on the event loop, with a queue for what can't be written yet. Owned by the loop's thread. */
 public final class FdChannel {
-    private static final int LARGE_PIPE_BYTES = 256 << 10;
+    private static final int LARGE_PIPE_BYTES = 1 << 20;
 
     private final EventLoop loop;
     private final int fd;
-    private final ArrayDeque<byte[]> unsent = new ArrayDeque<>(2);
+    private final ArrayDeque<Piece> unsent = new ArrayDeque<>(2);
     private Runnable onReadable = () -> {};
     private Runnable onSent = () -> {};
     private int sentOfFirst;
@@ -27,6 +27,13 @@ public final class FdChannel {
     private @Nullable Runnable afterLastByte;
     private boolean enlarged;
     private boolean closed;
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Piece(byte[] bytes, @Nullable PipedBytes piped) {
+        int length() {
+            return piped == null ? bytes.length : piped.length();
+        }
+    }
 
     /** Takes over the descriptor, and makes it non-blocking. */
     public FdChannel(EventLoop loop, int fd) {
@@ -64,9 +71,18 @@ public final class FdChannel {
 
     /** Never blocks. The caller bounds the queue, by {@link #unsentBytes} or by credit. */
     public void write(byte[] bytes) {
-        if (acceptsWrites() && bytes.length > 0) {
-            unsent.add(bytes);
-            unsentBytes += bytes.length;
+        write(new Piece(bytes, null));
+    }
+
+    /** As {@link #write(byte[])}, only for a pipe. */
+    public void write(PipedBytes bytes) {
+        write(new Piece(new byte[0], bytes));
+    }
+
+    private void write(Piece piece) {
+        if (acceptsWrites() && piece.length() > 0) {
+            unsent.add(piece);
+            unsentBytes += piece.length();
             if (unsent.size() == 1) {
                 flush();
             }
@@ -151,11 +167,14 @@ public final class FdChannel {
     private void flush() {
         try {
             while (!unsent.isEmpty()) {
-                int count = Descriptors.write(fd, unsent.getFirst(), sentOfFirst);
+                Piece first = unsent.getFirst();
+                int count = first.piped() == null
+                        ? Descriptors.write(fd, first.bytes(), sentOfFirst)
+                        : first.piped().moveTo(fd);
                 sentBytes += count;
                 unsentBytes -= count;
                 sentOfFirst += count;
-                if (sentOfFirst < unsent.getFirst().length) {
+                if (sentOfFirst < first.length()) {
                     break;
                 }
                 unsent.removeFirst();

@@ -1,8 +1,8 @@
 package dev.jrun.launcher.control.console;
 
 import dev.jrun.launcher.base.error.ReportLines;
+import dev.jrun.launcher.base.loop.PipedBytes;
 import dev.jrun.launcher.net.stream.Chunk;
-import dev.jrun.launcher.net.stream.PipedBytes;
 import dev.jrun.launcher.plan.job.OutputStyle;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
@@ -15,7 +15,7 @@ final class StandardStreams implements OutputTarget {
     private static final int MAX_PIECE_BYTES = 64 * 1024;
 
     /** For the reader's pipe, once a rank floods it. The two then take turns less often. */
-    private static final int FLOOD_PIPE_BYTES = 512 << 10;
+    private static final int FLOOD_PIPE_BYTES = 1 << 20;
 
     private static final long SLOW_WRITE_NANOS = 100_000_000;
 
@@ -66,8 +66,12 @@ final class StandardStreams implements OutputTarget {
             Descriptors.enlargePipe(fd, FLOOD_PIPE_BYTES);
         }
         PipedBytes piped = chunk.piped();
-        if (piped != null && labels.isEmpty() && FileType.of(fd) == FileType.FIFO) {
-            piped.moveTo(fd, onProgress);
+        if (piped != null && piped.canMove() && labels.isEmpty() && FileType.of(fd) == FileType.FIFO) {
+            while (piped.canMove()) {
+                Descriptors.awaitRoom(fd, -1);
+                piped.moveTo(fd);
+                onProgress.run();
+            }
             writeInPieces(fd, chunk.rest());
         } else {
             writeInPieces(fd, isOwn && coloured ? ReportLines.inColour(chunk.bytes()) : labels.apply(chunk, !lineOpen));

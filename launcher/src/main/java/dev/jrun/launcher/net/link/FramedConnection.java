@@ -6,6 +6,8 @@ import dev.jrun.launcher.net.protocol.FrameDecoder;
 import dev.jrun.launcher.net.protocol.FrameException;
 import dev.jrun.launcher.net.protocol.Message;
 import dev.jrun.launcher.net.protocol.MessageCodec;
+import dev.jrun.launcher.net.stream.Chunk;
+import dev.jrun.posix.libc.FileType;
 import dev.jrun.posix.libc.Sockets;
 import dev.jrun.posix.noise.RecordCipher;
 import java.nio.ByteBuffer;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Either end of a link that runs over a pair of descriptors. It always reads, since credit bounds what can come. */
 public final class FramedConnection {
     public static final int READ_BYTES = 128 * 1024;
+    private static final int NEXT_HEAD_BYTES = 64;
     private static final int PIPE_BYTES = 64 * 1024;
     private static final int FLOOD_READ_BYTES = 272 * 1024;
     private static final int ENCRYPTED_AT_ONCE_BYTES = 272 * 1024;
@@ -46,6 +49,13 @@ public final class FramedConnection {
 
     private @Nullable Heartbeat heartbeat;
     private int readBytes = READ_BYTES;
+
+    /** Null unless a {@link Message.Piped} has come, and not yet its chunk. */
+    private @Nullable PipedReceiver piped;
+
+    /** In a flood, reads stop soon after a frame's end, so that the bytes after a {@link Message.Piped} stay in the kernel. */
+    private boolean expectsPipedBytes;
+
     private boolean encryptionScheduled;
     private boolean closed;
 
@@ -105,6 +115,16 @@ public final class FramedConnection {
     public void send(Message message) {
         if (!(message instanceof Message.Output)) {
             write(MessageCodec.pieces(message));
+        } else if (cipher == null
+                && message instanceof Message.Output(Chunk chunk)
+                && chunk.piped() != null
+                && chunk.piped().canMove()
+                && FileType.of(output.fd()) == FileType.FIFO) {
+            output.enlarge();
+            output.write(MessageCodec.encode(new Message.Piped(chunk.piped().length())));
+            output.write(chunk.piped());
+            output.write(MessageCodec.encode(
+                    new Message.Output(new Chunk(chunk.rank(), chunk.stream(), chunk.rest(), chunk.end()))));
         } else if (cipher == null) {
             // Output is written in one piece, or the head of each chunk would take a write and a page of the pipe.
             output.write(MessageCodec.encode(message));
@@ -130,13 +150,32 @@ public final class FramedConnection {
                 throw new FrameException("a frame was changed on its way");
             }
             Message message;
-            while (!closed && (message = decoder.next()) != null) {
-                listener.received(message);
+            while (!closed && !awaitsPipedBytes() && (message = decoder.next()) != null) {
+                deliver(message);
             }
         } catch (FrameException fault) {
             close();
             listener.garbled(fault);
         }
+    }
+
+    private void deliver(Message message) throws FrameException {
+        PipedReceiver before = piped;
+        piped = null;
+        if (before != null) {
+            listener.received(before.completedBy(message));
+        } else if (message instanceof Message.Piped announced && cipher == null) {
+            piped = new PipedReceiver(announced.byteCount(), decoder);
+            expectsPipedBytes = true;
+            input.enlarge();
+        } else {
+            expectsPipedBytes &= !(message instanceof Message.Output);
+            listener.received(message);
+        }
+    }
+
+    private boolean awaitsPipedBytes() {
+        return piped != null && piped.missingBytes() > 0;
     }
 
     private void add(ByteBuffer plain) {
@@ -161,7 +200,12 @@ public final class FramedConnection {
     }
 
     private void read() {
-        ByteBuffer bytes = input.borrow(readBytes);
+        if (piped != null && awaitsPipedBytes()) {
+            readPiped(piped);
+            return;
+        }
+        ByteBuffer bytes = input.borrow(
+                expectsPipedBytes ? Math.min(readBytes, decoder.missingBytes() + NEXT_HEAD_BYTES) : readBytes);
         if (bytes != null && !bytes.hasRemaining()) {
             close();
             listener.hungUp();
@@ -172,6 +216,15 @@ public final class FramedConnection {
             if (wasFull) {
                 input.enlarge();
             }
+        }
+    }
+
+    private void readPiped(PipedReceiver receiver) {
+        if (!receiver.readFrom(input)) {
+            close();
+            listener.hungUp();
+        } else if (heartbeat != null) {
+            heartbeat.heard();
         }
     }
 

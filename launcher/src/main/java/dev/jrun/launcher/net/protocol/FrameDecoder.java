@@ -71,4 +71,18 @@ public final class FrameDecoder {
         }
         return null;
     }
+
+    /** How many more bytes end the frame that has begun to arrive. 0 if its length is not known yet. */
+    public int missingBytes() {
+        return buffer.remaining() < Integer.BYTES
+                ? 0
+                : Math.max(0, Integer.BYTES + buffer.getInt(buffer.position()) - buffer.remaining());
+    }
+
+    /** Removes up to that many bytes, which are part of no frame. */
+    public byte[] takeUnframed(int maxBytes) {
+        byte[] bytes = new byte[Math.min(maxBytes, buffer.remaining())];
+        buffer.get(bytes);
+        return bytes;
+    }
 }

@@ -221,4 +221,7 @@ public sealed interface Message {
 
     /** JSON between a ring's members and commands, or on a job's control socket. The tree never carries it. */
     record JsonText(String text) implements Message {}
+
+    /** That many bytes follow this frame as they are, so that the kernel can move them. They begin the next {@link Output}'s chunk. */
+    record Piped(int byteCount) implements Message {}
 }

@@ -84,6 +84,7 @@ public final class MessageCodec {
     private static final int IDLE = 54;
     private static final int MODEX = 64;
     private static final int JSON_TEXT = 96;
+    private static final int PIPED = 97;
 
     private static final int MAX_COPIED_BYTES = 16 << 10;
 
@@ -112,6 +113,9 @@ public final class MessageCodec {
     public static byte[] encode(Message message) {
         if (message instanceof Message.JsonText line) {
             return new FrameWriter(JSON_TEXT).text(line.text()).finish();
+        }
+        if (message instanceof Message.Piped piped) {
+            return new FrameWriter(PIPED).number(piped.byteCount()).finish();
         }
         return (message instanceof Message.Up up ? writeUp(up) : writeDown((Message.Down) message)).finish();
     }
@@ -239,6 +243,7 @@ public final class MessageCodec {
                     case SURVEY_OVER -> new Message.SurveyOver();
                     case ADD_WORLD -> new AddWorld(LaunchCodec.read(in));
                     case JSON_TEXT -> new Message.JsonText(in.text());
+                    case PIPED -> new Message.Piped(in.number());
                     case START -> readStart(in);
                     case DROP_WORLD -> new DropWorld(in.number());
                     case REPLY -> new Reply(in.number(), in.number(), in.optionalText());

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.net.stream;
 
+import dev.jrun.launcher.base.loop.PipedBytes;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

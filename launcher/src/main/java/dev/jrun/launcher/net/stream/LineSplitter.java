@@ -1,5 +1,6 @@
 package dev.jrun.launcher.net.stream;
 
+import dev.jrun.launcher.base.loop.PipedBytes;
 import dev.jrun.launcher.base.loop.Timers;
 import dev.jrun.launcher.base.loop.Timers.Timer;
 import java.nio.ByteBuffer;
@@ -43,13 +44,11 @@ public final class LineSplitter {
 
     /** Takes up to {@code maxBytes} from a pipe without reading them, if it can. {@link #add} must follow. Returns their count. */
     public int addPiped(int pipe, int maxBytes) {
-        int keptCount = kept.length;
-        piped = PipedBytes.take(kept, pipe, maxBytes);
-        if (piped == null) {
-            return 0;
+        piped = PipedBytes.beginningWith(kept);
+        if (piped != null) {
+            kept = NO_BYTES;
+            pipedCount = piped.addFrom(pipe, maxBytes);
         }
-        kept = NO_BYTES;
-        pipedCount = piped.length() - keptCount;
         return pipedCount;
     }
 

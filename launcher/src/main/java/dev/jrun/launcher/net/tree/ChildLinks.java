@@ -43,7 +43,7 @@ public final class ChildLinks {
     private static final int OUTPUT_BUDGET = 8 << 20;
 
     private static final int MIN_WINDOW = 16 << 10;
-    private static final int MAX_WINDOW = 1 << 20;
+    private static final int MAX_WINDOW = 2 << 20;
 
     /** The node that owns these links. */
     public interface Listener {

@@ -34,11 +34,8 @@ final class OpenMpiSearch {
         directories.add(directory);
     }
 
+    /** For a program that links no MPI library itself. */
     boolean finds(String path, List<String> command, String script) {
-        String mpi = script.isEmpty() ? mpiOf(path) : "";
-        if (!mpi.isEmpty()) {
-            return LinkedLibraries.isOpenMpi(mpi);
-        }
         unread.add(new Script(path, String.join(" ", command.subList(1, Math.min(command.size(), MAX_ARGUMENTS)))));
         unread.add(new Script(path, script));
         while (!unread.isEmpty()) {
@@ -149,7 +146,7 @@ final class OpenMpiSearch {
         return path.startsWith("/usr/bin/") || path.startsWith("/bin/");
     }
 
-    private String mpiOf(String path) {
+    String mpiOf(String path) {
         return LinkedLibraries.mpiNamedBy(path, !isSystems(path), directories.getFirst(), environment);
     }
 }

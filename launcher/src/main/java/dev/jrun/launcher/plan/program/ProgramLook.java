@@ -1,5 +1,6 @@
 package dev.jrun.launcher.plan.program;
 
+import dev.jrun.launcher.base.process.LinkedLibraries;
 import dev.jrun.launcher.base.process.SlowFiles;
 import dev.jrun.launcher.plan.job.AppSpec;
 import dev.jrun.posix.ByteText;
@@ -14,19 +15,24 @@ import java.util.concurrent.atomic.AtomicReference;
  *
  * @param script the start of the program's file, or empty if that is no script
  * @param runsOpenMpi whether it links Open MPI 3 to 5, or names a program that does, as a wrapper would
+ * @param linksMpi whether its own file links an MPI library, so that it is no wrapper
  */
-public record ProgramLook(String script, boolean runsOpenMpi) {
+public record ProgramLook(String script, boolean runsOpenMpi, boolean linksMpi) {
     private static final int MAX_SCRIPT_BYTES = 32 << 10;
 
     /** What a stalled file server has not given by the limit counts as telling nothing. */
     public static ProgramLook at(AppSpec program, String path, Map<String, String> environment, boolean searches) {
         var script = new AtomicReference<>("");
-        Boolean found = SlowFiles.readWithin(SlowFiles.PROGRAM_MILLIS, () -> {
+        ProgramLook found = SlowFiles.readWithin(SlowFiles.PROGRAM_MILLIS, () -> {
             String text = scriptAt(path);
             script.set(text);
-            return searches && new OpenMpiSearch(program.directory(), environment).finds(path, program.command(), text);
+            var search = new OpenMpiSearch(program.directory(), environment);
+            String mpi = text.isEmpty() ? search.mpiOf(path) : "";
+            return mpi.isEmpty()
+                    ? new ProgramLook(text, searches && search.finds(path, program.command(), text), false)
+                    : new ProgramLook(text, LinkedLibraries.isOpenMpi(mpi), true);
         });
-        return new ProgramLook(Objects.requireNonNull(script.get()), Objects.requireNonNullElse(found, false));
+        return found == null ? new ProgramLook(Objects.requireNonNull(script.get()), false, false) : found;
     }
 
     /** An image that is run as a program begins like a script too. */

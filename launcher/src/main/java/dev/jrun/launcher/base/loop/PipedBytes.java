@@ -1,4 +1,4 @@
-package dev.jrun.launcher.net.stream;
+package dev.jrun.launcher.base.loop;
 
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * copy. The pipes last as long as the process, so a ring's member makes none. One thread at a time may use an instance.
  */
 public final class PipedBytes {
-    public static final int MAX_BYTES = 256 << 10;
+    public static final int MAX_BYTES = 512 << 10;
 
     /** What a pipe takes at once, whatever its size. */
     private static final int MAX_COPIED_BYTES = 4096;
@@ -23,7 +23,8 @@ public final class PipedBytes {
     private static final Queue<Descriptors.Pair> IDLE = new ConcurrentLinkedQueue<>();
 
     private final Descriptors.Pair pipe;
-    private final int length;
+    private int length;
+    private int movedCount;
     private byte @Nullable [] read;
 
     private PipedBytes(Descriptors.Pair pipe, int length) {
@@ -31,15 +32,15 @@ public final class PipedBytes {
         this.length = length;
     }
 
-    /** Holds {@code first}, and then up to {@code maxBytes} from the source. Null, with nothing taken, if it can't. */
-    static @Nullable PipedBytes take(byte[] first, int source, int maxBytes) {
+    /** Null if no pipe is free, or the bytes are too many to begin with. */
+    public static @Nullable PipedBytes beginningWith(byte[] first) {
         try {
             Descriptors.Pair pipe = first.length > MAX_COPIED_BYTES ? null : idlePipe();
             if (pipe == null) {
                 return null;
             }
             Descriptors.writeFully(pipe.writer(), first);
-            return new PipedBytes(pipe, first.length + Pipes.move(source, pipe.writer(), maxBytes));
+            return new PipedBytes(pipe, first.length);
         } catch (Errno refused) {
             return null;
         }
@@ -55,12 +56,24 @@ public final class PipedBytes {
         return pipe;
     }
 
-    int length() {
+    /** Adds what it can of the source's first bytes, without waiting. Returns their count. */
+    public int addFrom(int source, int maxBytes) {
+        try {
+            int count = Pipes.move(source, pipe.writer(), maxBytes);
+            length += count;
+            return count;
+        } catch (Errno refused) {
+            // The caller's read says what is wrong, if anything.
+            return 0;
+        }
+    }
+
+    public int length() {
         return length;
     }
 
     /** Reads the bytes after all. */
-    byte[] toArray() {
+    public byte[] toArray() {
         if (read == null) {
             try {
                 read = Descriptors.readToEnd(pipe.reader(), length);
@@ -72,20 +85,18 @@ public final class PipedBytes {
         return read;
     }
 
-    /** Moves the bytes to another pipe, and waits for room there. They are gone afterwards. */
-    public void moveTo(int target, Runnable onProgress) throws Errno {
-        if (read != null) {
-            Descriptors.writeFully(target, read);
-            return;
+    /** Moves what fits of the bytes to another pipe, without waiting. Returns their count. Once moved, they can't be read. */
+    public int moveTo(int target) throws Errno {
+        int count = Pipes.move(pipe.reader(), target, length - movedCount);
+        movedCount += count;
+        if (movedCount == length) {
+            IDLE.add(pipe);
         }
-        for (int left = length; left > 0; ) {
-            int count = Pipes.move(pipe.reader(), target, left);
-            if (count == 0) {
-                Descriptors.awaitRoom(target, -1);
-            }
-            left -= count;
-            onProgress.run();
-        }
-        IDLE.add(pipe);
+        return count;
+    }
+
+    /** False once {@link #toArray} has been called. */
+    public boolean canMove() {
+        return read == null && movedCount < length;
     }
 }
