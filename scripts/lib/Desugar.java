@@ -5,6 +5,7 @@ import static java.lang.constant.ConstantDescs.CD_int;
 import java.io.IOException;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassHierarchyResolver;
+import java.lang.classfile.ClassModel;
 import java.lang.classfile.ClassTransform;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
@@ -17,19 +18,19 @@ import java.lang.constant.ConstantDesc;
 import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodType;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Rewrites jrun's classes in DIRECTORY, whose dependencies must be on the class path. Each switch over types becomes the
- * instanceof tests that it stands for, and a record's equals and hashCode become plain code. The JVM would generate
- * classes for each of these on first use, and the AOT cache can't hold those.
+ * Rewrites jrun's classes in DIRECTORY, whose dependencies must be on the class path, so that the JVM need generate no
+ * classes for them. That takes a millisecond or more each time, and the AOT cache holds only the lambdas that its training
+ * ran. A switch over types becomes the instanceof tests that it stands for, a record's equals and hashCode become plain
+ * code, and lambdas become {@link LambdaClasses}.
  *
  * <p>scripts/install runs it, and so does Maven's profile "checks", so that the unit tests run the code that ships.
  */
-final class Desugar implements CodeTransform {
+record Desugar(LambdaClasses lambdas, ClassModel owner) implements CodeTransform {
     private static final ClassDesc OBJECTS = ClassDesc.of("java.util.Objects");
 
     static void main(String[] arguments) throws IOException {
@@ -38,18 +39,21 @@ final class Desugar implements CodeTransform {
             // The parent module has no classes.
             return;
         }
-        var classFile = ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(
+        var classFile = ClassFile.of(ClassFile.ConstantPoolSharingOption.NEW_POOL, ClassFile.ClassHierarchyResolverOption.of(
                 ClassHierarchyResolver.ofResourceParsing(ClassLoader.getSystemClassLoader())));
-        ClassTransform rewrite = ClassTransform.transformingMethodBodies(new Desugar());
+        var lambdas = new LambdaClasses();
         try (var files = Files.find(directory, Integer.MAX_VALUE, (file, _) -> file.toString().endsWith(".class"))) {
-            for (Path file : files.toList()) {
-                byte[] bytes = Files.readAllBytes(file);
-                String text = new String(bytes, StandardCharsets.ISO_8859_1);
-                if (text.contains("typeSwitch") || text.contains("ObjectMethods")) {
-                    Files.write(file, classFile.transformClass(classFile.parse(bytes), rewrite));
+            // In a fixed order, so that the same sources give the same image.
+            for (Path file : files.sorted().toList()) {
+                ClassModel owner = classFile.parse(file);
+                if (owner.constantPool().bootstrapMethodCount() > 0) {
+                    ClassTransform rewrite = ClassTransform.transformingMethodBodies(new Desugar(lambdas, owner))
+                            .andThen(ClassTransform.endHandler(lambdas::addBridges));
+                    Files.write(file, classFile.transformClass(owner, rewrite));
                 }
             }
         }
+        lambdas.writeTo(Path.of(arguments[0]), classFile);
     }
 
     @Override
@@ -72,6 +76,9 @@ final class Desugar implements CodeTransform {
             } else {
                 hash(code, fields);
             }
+        } else if (element instanceof InvokeDynamicInstruction call
+                && call.bootstrapMethod().methodName().equals("metafactory")) {
+            lambdas.replace(code, owner, call);
         } else {
             code.with(element);
         }
@@ -133,7 +140,7 @@ final class Desugar implements CodeTransform {
         return type.isPrimitive() ? type : CD_Object;
     }
 
-    private static ClassDesc wrapperOf(ClassDesc primitive) {
+    static ClassDesc wrapperOf(ClassDesc primitive) {
         return MethodType.fromMethodDescriptorString("()" + primitive.descriptorString(), null)
                 .wrap()
                 .returnType()

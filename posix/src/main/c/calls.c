@@ -30,6 +30,40 @@ JNIEXPORT jlong JNICALL Java_dev_jrun_posix_libc_JniCalls_call(
     return result;
 }
 
+static JavaVM *machine;
+static jclass receiver;
+static jmethodID receive;
+
+/* The caller may be a thread of a library's own. It stays attached, since such threads last as long as the process. */
+static jlong upcall(jint slot, jlong a, jlong b, jlong c, jlong d, jlong e, jlong f, jlong g, jlong h) {
+    JNIEnv *jvm;
+    if ((*machine)->AttachCurrentThreadAsDaemon(machine, (void **)&jvm, NULL) != JNI_OK) abort();
+    jint result = (*jvm)->CallStaticIntMethod(jvm, receiver, receive, slot, a, b, c, d, e, f, g, h);
+    if ((*jvm)->ExceptionCheck(jvm)) (*jvm)->FatalError(jvm, "a function that C called has thrown");
+    return result;
+}
+
+#define DEFINE(high, low)                                                                                      \
+    static jlong upcall_##high##low(jlong a, jlong b, jlong c, jlong d, jlong e, jlong f, jlong g, jlong h) { \
+        return upcall(8 * high + low, a, b, c, d, e, f, g, h);                                                 \
+    }
+#define LIST(high, low) upcall_##high##low,
+#define EIGHT(each, high) \
+    each(high, 0) each(high, 1) each(high, 2) each(high, 3) each(high, 4) each(high, 5) each(high, 6) each(high, 7)
+#define ALL(each) EIGHT(each, 0) EIGHT(each, 1) EIGHT(each, 2) EIGHT(each, 3)
+
+ALL(DEFINE)
+
+JNIEXPORT jlong JNICALL Java_dev_jrun_posix_libc_JniCalls_upcallIn(JNIEnv *jvm, jclass owner, jint slot) {
+    static jlong (*const slots[])(jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong) = {ALL(LIST)};
+    if (!receiver) {
+        (*jvm)->GetJavaVM(jvm, &machine);
+        receive = (*jvm)->GetStaticMethodID(jvm, owner, "receive", "(IJJJJJJJJ)I");
+        receiver = (*jvm)->NewGlobalRef(jvm, owner);
+    }
+    return slot < (jint)(sizeof slots / sizeof *slots) ? (jlong)slots[slot] : 0;
+}
+
 /*
  * The start script preloads this library, so that every thread of the JVM is born with jrun's signals blocked.
  * SignalMask has the same list. A JVM that only loads the library is left as it is.

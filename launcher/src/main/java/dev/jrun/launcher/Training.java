@@ -66,7 +66,8 @@ public final class Training {
         this.process = ProcessContext.takeOver(commandLine);
     }
 
-    public static void main(String[] arguments) throws IOException {
+    /** Other arguments than {@link #FULL} are classes to load, for code that can't be run here, such as libpmix's server. */
+    public static void main(String[] arguments) throws IOException, ClassNotFoundException {
         Main.takeSignals();
         RawCommandLine real = RawCommandLine.read();
         Path directory = Path.of("").toAbsolutePath();
@@ -94,6 +95,11 @@ public final class Training {
         RankWatch.rehearse();
         training.readInDialects(directory);
         PmixServer.rehearse();
+        for (String name : real.arguments()) {
+            if (!name.equals(FULL)) {
+                Class.forName(name, false, Training.class.getClassLoader());
+            }
+        }
     }
 
     /** The stand-in for srun passes the agent's credentials on to this process, which then runs that agent. */

@@ -77,6 +77,8 @@ public final class PmiServer {
             case PmiRequest.GetAppnum _ -> from.send(call.success("appnum", text(world.programOf(rank))));
             case PmiRequest.GetWorldName _ -> from.send(call.worldName(world.name()));
             case PmiRequest.GetUniverseSize _ -> from.send(call.success("size", text(world.universeSize())));
+            case PmiRequest.GetWorldAttribute(String key) when key.equals(TOPOLOGY_KEY) -> sendTopology(from, call);
+            case PmiRequest.Get(String key) when key.equals(TOPOLOGY_KEY) -> sendTopology(from, call);
             case PmiRequest.GetWorldAttribute(String key) -> from.send(call.value(worldAttribute(rank, key)));
             case PmiRequest.Get(String key) ->
                 from.send(call.value(WORLD_KEYS.contains(key) ? worldAttribute(rank, key) : store.get(key)));
@@ -150,11 +152,12 @@ public final class PmiServer {
             listener.awaitsPeers(rank);
             return processMapping;
         }
-        if (key.equals(TOPOLOGY_KEY)) {
-            String file = listener.topologyFile(rank);
-            return file.isEmpty() ? null : file;
-        }
+
         return key.equals("universeSize") ? text(world.universeSize()) : null;
+    }
+
+    private void sendTopology(PmiConnection to, PmiCall call) {
+        listener.findTopology(to.rank(), file -> to.send(call.value(file.isEmpty() ? null : file)));
     }
 
     private void putHostAttribute(String key, String value) throws BadRequestException {

@@ -28,9 +28,9 @@ public interface StartupListener {
      */
     void printed(int rank, byte[] text);
 
-    /** A file with this host's topology in hwloc's XML, which spares the rank its discovery. Empty if there is none. */
-    default String topologyFile(int rank) {
-        return "";
+    /** {@code then} gets a file with this host's topology in hwloc's XML, which spares the rank its discovery, or empty. */
+    default void findTopology(int rank, Consumer<String> then) {
+        then.accept("");
     }
 
     /** A rank made a shared-memory file, which stays behind if the ranks are killed in start-up. */

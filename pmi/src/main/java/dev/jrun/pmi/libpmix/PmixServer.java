@@ -129,7 +129,7 @@ public final class PmixServer {
     public static void rehearse() {
         try (var arena = Arena.ofConfined()) {
             Memory.stringAt(Memory.string(arena, ""));
-            CFunctions.call(UpcallStubs.functionPointer(_ -> PmixAbi.SUCCESS));
+            CFunctions.call(CFunctions.pointerTo(_ -> PmixAbi.SUCCESS));
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 
 /** Hands work between the agent's thread and libpmix's. */
 final class Threads {
@@ -38,10 +39,10 @@ final class Threads {
     }
 
     /** A function pointer that ends the job, not the JVM, if the callback throws. */
-    long guarded(UpcallStubs.Callback callback) {
-        return UpcallStubs.functionPointer(arguments -> {
+    long guarded(ToIntFunction<long[]> callback) {
+        return CFunctions.pointerTo(arguments -> {
             try {
-                return callback.call(arguments);
+                return callback.applyAsInt(arguments);
             } catch (RuntimeException | Error e) {
                 agentThread.execute(() -> onBug.accept(e));
                 return PmixAbi.ERROR;

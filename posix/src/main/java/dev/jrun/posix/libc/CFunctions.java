@@ -3,6 +3,7 @@ package dev.jrun.posix.libc;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.NoSuchElementException;
+import java.util.function.ToIntFunction;
 
 /**
  * Calls any C function that takes up to six integers or pointers, each as a long. Linking a signature costs
@@ -34,6 +35,15 @@ public final class CFunctions {
     /** For the rare function with one argument more. Its first call pays for linking a signature. */
     public static long callWithSeven(long function, long... arguments) {
         return FfmCalls.WithSeven.call(MemorySegment.ofAddress(function), arguments);
+    }
+
+    /**
+     * A pointer through which C can call the function, with up to eight arguments, for the life of the process. Arguments beyond those
+     * that C passed hold garbage. The function must not throw, or the JVM ends.
+     */
+    public static long pointerTo(ToIntFunction<long[]> function) {
+        long pointer = BY_JNI ? JniCalls.functionPointer(function) : 0;
+        return pointer == 0 ? FfmUpcalls.functionPointer(function) : pointer;
     }
 
     /** The errno that this thread's last {@link #call} left. */

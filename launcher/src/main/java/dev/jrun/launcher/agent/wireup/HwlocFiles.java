@@ -11,39 +11,65 @@ import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This host's topology in hwloc's XML, which a ring's member keeps so that MPI ranks need not each discover it. It is
- * written by the lstopo of the ranks' own hwloc, for later jobs: none waits for it. Any thread may call it.
+ * This host's topology in hwloc's XML, so that MPI ranks need not each discover it. The lstopo of the ranks' own hwloc writes it,
+ * once in a process, so a ring's member keeps it for later jobs. Any thread may call it.
  */
 final class HwlocFiles {
     /** A file is never closed, since a rank that has been told its descriptor's path could then open something else. */
     private static final int MAX_FILES = 8;
 
     private static final long LIMIT_MILLIS = 60_000;
+    private static final long WAIT_MILLIS = 3_000;
+
+    /** The ranks of a large job all have the same libraries, or none yet. */
+    private static final int MAX_PROCESSES = 8;
+
     private static final List<String> TOOL_FROM_LIBRARY =
             List.of("../bin/lstopo-no-graphics", "../../bin/lstopo-no-graphics");
 
-    /** The path is empty until the file is whole. */
-    private static final Map<Source, String> PATHS = new ConcurrentHashMap<>();
+    /** Empty if lstopo has failed. */
+    private static final Map<Source, CompletableFuture<String>> PATHS = new ConcurrentHashMap<>();
 
     private record Source(String tool, String onlineCpus) {}
 
     private HwlocFiles() {}
 
-    /** Returns a path, or empty if the process is to discover the topology itself. */
-    static String suiting(int pid, ProcessContext member) {
-        String tool = toolOf(pid);
-        if (tool == null || seesOtherwise(pid)) {
-            return "";
+    /**
+     * {@code then} gets a path, or empty if the processes are to discover the topology themselves. It runs on the context's loop.
+     *
+     * @param waits whether the job gains by waiting for lstopo
+     */
+    static void find(List<Integer> pids, boolean waits, ProcessContext context, Consumer<String> then) {
+        CompletableFuture<String> path = waits || context.isResident() ? pathFor(pids, context.home()) : null;
+        if (path == null || path.isDone() || !waits) {
+            then.accept(path == null ? "" : path.getNow(""));
+            return;
         }
-        var source = new Source(tool, FileSystem.readOrEmpty("/sys/devices/system/cpu/online"));
-        if (PATHS.size() < MAX_FILES && PATHS.putIfAbsent(source, "") == null) {
-            member.loop().execute(() -> write(source, member));
+        var answer = new CompletableFuture<String>();
+        var _ = answer.thenAccept(file -> context.loop().execute(() -> then.accept(file)));
+        var _ = path.thenAccept(answer::complete);
+        context.loop().after(WAIT_MILLIS, () -> answer.complete(""));
+    }
+
+    private static @Nullable CompletableFuture<String> pathFor(List<Integer> pids, ProcessContext home) {
+        for (int pid : pids.subList(0, Math.min(pids.size(), MAX_PROCESSES))) {
+            String tool = toolOf(pid);
+            if (tool != null && !seesOtherwise(pid)) {
+                var source = new Source(tool, FileSystem.readOrEmpty("/sys/devices/system/cpu/online"));
+                var path = new CompletableFuture<String>();
+                if (PATHS.size() < MAX_FILES && PATHS.putIfAbsent(source, path) == null) {
+                    home.loop().execute(() -> write(tool, home, path));
+                }
+                return PATHS.get(source);
+            }
         }
-        return PATHS.getOrDefault(source, "");
+        return null;
     }
 
     private static @Nullable String toolOf(int pid) {
@@ -66,38 +92,40 @@ final class HwlocFiles {
                         .equals(FileSystem.linkTarget("/proc/self/ns/mnt"));
     }
 
-    private static void write(Source source, ProcessContext member) {
+    private static void write(String tool, ProcessContext home, CompletableFuture<String> path) {
         try {
             String name = "/dev/shm/jrun-topology." + Long.toHexString(System.nanoTime());
             int file = FileSystem.createNew(name, 0600);
             FileSystem.remove(name);
-            run(source.tool(), member, file, () -> PATHS.put(source, "/proc/" + Processes.pid() + "/fd/" + file));
+            run(
+                    tool,
+                    home,
+                    file,
+                    succeeded -> path.complete(succeeded ? "/proc/" + Processes.pid() + "/fd/" + file : ""));
         } catch (Errno cannot) {
-            // The ranks go on as in a cold job.
+            path.complete("");
         }
     }
 
-    private static void run(String tool, ProcessContext member, int output, Runnable onSuccess) throws Errno {
+    private static void run(String tool, ProcessContext home, int output, Consumer<Boolean> onExit) throws Errno {
         List<String> environment = List.of(
                 // hwloc's gl component connects to X servers, and can hang.
                 "HWLOC_COMPONENTS=-gl", RankEnvironment.AGENT_MARK + "=" + Descendants.HELPER_MARK);
-        var killOnClose = new KillOnClosePipe(member.loop());
+        var killOnClose = new KillOnClosePipe(home.loop());
         int nothing = FileSystem.openNull();
         try {
-            killOnClose.tieTo(member.spawner()
+            killOnClose.tieTo(home.spawner()
                     .startHelper(
                             List.of(tool, "--whole-io", "--of", "xml"),
                             environment,
                             List.of(nothing, output, nothing),
                             exit -> {
                                 killOnClose.cut();
-                                if (exit.status() == 0 && exit.signal() == 0) {
-                                    onSuccess.run();
-                                }
+                                onExit.accept(exit.status() == 0 && exit.signal() == 0);
                             }));
         } finally {
             Descriptors.close(nothing);
-            member.loop().after(LIMIT_MILLIS, killOnClose::cut);
+            home.loop().after(LIMIT_MILLIS, killOnClose::cut);
         }
     }
 }

@@ -71,6 +71,7 @@ final class PmixListener implements PmixService.Faults {
     private @Nullable Runnable readyWithoutStore;
 
     private boolean jobEnding;
+    private boolean closed;
 
     PmixListener(ProcessContext context, JobFiles files, Descendants descendants) throws Errno {
         this.context = context;
@@ -183,6 +184,7 @@ final class PmixListener implements PmixService.Faults {
 
     /** A rank's last message, such as Open MPI 5's reason for failing, may still be on its way through libpmix. */
     void close(Runnable whenQuiet) {
+        closed = true;
         acceptor.close();
         onQuiet = whenQuiet;
         // Only a daemon that the job leaves behind keeps its connection for long.
@@ -223,7 +225,13 @@ final class PmixListener implements PmixService.Faults {
     private void startForRanks() throws Errno {
         WorldWireup newest = newestHere();
         PmixLibraries.Running running = PmixLibraries.ofRunning(newest.local.pmixLibrary(), newest.pids(), descendants);
-        startServer(running, needsHelper());
+        boolean inHelper = needsHelper();
+        used = true;
+        newest.findTopologyFor(newest.pids(), _ -> {
+            if (!closed) {
+                startServer(running, inHelper);
+            }
+        });
     }
 
     private void cannotConnect(Errno error) {

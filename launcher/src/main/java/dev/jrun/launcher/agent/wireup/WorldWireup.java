@@ -3,7 +3,6 @@ package dev.jrun.launcher.agent.wireup;
 import dev.jrun.launcher.agent.plugin.HostSnapshot;
 import dev.jrun.launcher.base.loop.FdChannel;
 import dev.jrun.launcher.base.loop.Timers.Timer;
-import dev.jrun.launcher.base.process.ProcessContext;
 import dev.jrun.launcher.net.protocol.Message;
 import dev.jrun.launcher.plan.job.AppSpec;
 import dev.jrun.launcher.plan.job.JobSpec;
@@ -39,6 +38,9 @@ public final class WorldWireup implements StartupListener {
 
     /** From here on, a private copy of the job's PMIx data would take over 2 MB in each rank. */
     private static final int SHARED_STORE_RANKS = 512;
+
+    /** From this many ranks on a host, one scan of its hardware is quicker than one in each rank. */
+    private static final int TOPOLOGY_RANKS = 4;
 
     /** The descriptor that follows the standard three. */
     private static final int PMI_FD = 3;
@@ -96,6 +98,7 @@ public final class WorldWireup implements StartupListener {
     private @Nullable Timer progressTimer;
     private long wiredNanos = NEVER;
     private boolean hasExchanged;
+    private String topologyFile = "";
 
     public WorldWireup(HostWireup shared, LocalWorld local, Listener listener) {
         this.shared = shared;
@@ -135,11 +138,7 @@ public final class WorldWireup implements StartupListener {
         for (AppSpec program : local.spec().job().programs()) {
             programs.add(new PmixWorld.Program(program.command(), program.directory()));
         }
-        // Some ranks may not have loaded their libraries yet.
-        String topologyFile = "";
-        for (int i = 0; i < local.ranks().size() && topologyFile.isEmpty(); i++) {
-            topologyFile = topologyFile(local.ranks().get(i));
-        }
+
         SpawnInfo origin = local.spec().spawnInfo();
         return new PmixWorld(
                 world, topologyFile, origin.firstSerial(), origin.parentRank(), programs, listener.locations());
@@ -350,9 +349,18 @@ public final class WorldWireup implements StartupListener {
     }
 
     @Override
-    public String topologyFile(int rank) {
-        ProcessContext member = shared.context.member();
-        return member == null ? "" : HwlocFiles.suiting(listener.pidOf(rank), member);
+    public void findTopology(int rank, Consumer<String> then) {
+        findTopologyFor(List.of(listener.pidOf(rank)), then);
+    }
+
+    /** Some of the processes may not have loaded their libraries yet. */
+    void findTopologyFor(List<Integer> pids, Consumer<String> then) {
+        HwlocFiles.find(pids, local.ranks().size() >= TOPOLOGY_RANKS, shared.context, file -> {
+            topologyFile = file;
+            if (!shared.isClosed()) {
+                then.accept(file);
+            }
+        });
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.jrun.pmi.libpmix;
+package dev.jrun.posix.libc;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -9,25 +9,20 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
+import java.util.function.ToIntFunction;
 
 /** Makes function pointers through which C calls Java. All share one signature, since linking one costs milliseconds. */
 @SuppressWarnings("restricted")
-final class UpcallStubs {
+final class FfmUpcalls {
     private static final int UPCALL_ARITY = 8;
     private static final Linker LINKER = Linker.nativeLinker();
     private static final FunctionDescriptor UPCALL_SIGNATURE = allLongs(UPCALL_ARITY);
     private static final MethodHandle UPCALL = upcallTarget();
 
-    /** A function that C can call. It must not throw, or the JVM ends. */
-    interface Callback {
-        /** Arguments beyond those that C passed hold garbage. */
-        int call(long[] arguments);
-    }
-
-    private UpcallStubs() {}
+    private FfmUpcalls() {}
 
     /** The pointer stays valid for the life of the process. */
-    static long functionPointer(Callback callback) {
+    static long functionPointer(ToIntFunction<long[]> callback) {
         return LINKER.upcallStub(UPCALL.bindTo(callback), UPCALL_SIGNATURE, Arena.global())
                 .address();
     }
@@ -42,15 +37,15 @@ final class UpcallStubs {
         try {
             return MethodHandles.lookup()
                     .findStatic(
-                            UpcallStubs.class,
+                            FfmUpcalls.class,
                             "upcall",
-                            UPCALL_SIGNATURE.toMethodType().insertParameterTypes(0, Callback.class));
+                            UPCALL_SIGNATURE.toMethodType().insertParameterTypes(0, ToIntFunction.class));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("no upcall target", e);
         }
     }
 
-    static long upcall(Callback callback, long a, long b, long c, long d, long e, long f, long g, long h) {
-        return callback.call(new long[] {a, b, c, d, e, f, g, h});
+    static long upcall(ToIntFunction<long[]> callback, long a, long b, long c, long d, long e, long f, long g, long h) {
+        return callback.applyAsInt(new long[] {a, b, c, d, e, f, g, h});
     }
 }
