@@ -1,6 +1,6 @@
 /*
- * PREFIX/bin/jrun. It hands the job to a ring's member on this host, or else becomes the start script. It parses no
- * options. As "jrun-step" it is instead what a member starts a job's processes through.
+ * PREFIX/bin/jrun. It hands the job to a ring's member on this host, or else becomes the JVM or the start script. It
+ * parses no options. As "jrun-step" it is instead what a member starts a job's processes through.
  * docs/startup.md has the protocol, and the contract with the start script.
  *
  * scripts/install compiles it, with JRUN_SOURCES defined. It uses nothing newer than glibc 2.17 and Linux 3.10.
@@ -27,10 +27,12 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 enum { SLOTS = 32, GREETING_BYTES = 32, RETRY_MILLIS = 10, STOPPED_SECONDS = 5, BUSY_SECONDS = 30, SILENT_SECONDS = 60 };
+enum { SPARE_PROCESSES = 24 };
 enum { JRUN_FAILED = 125, CANNOT_RUN = 126, SIGNALLED = 128 };
 enum { DECLINED = 'D', RUNNING = 'R', HEARTBEAT = 'H', STOP = 'S', EXIT = 'X', LOST = -1 };
 
@@ -439,6 +441,84 @@ static void require_limit(int resource, char option, unsigned unit, unsigned lea
     fail(problem, "Raise that limit.");
 }
 
+static bool is_unlimited(int resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+}
+
+/* Whether the start script would find nothing to refuse or adjust, and would choose the plain AOT cache. */
+static bool is_plain_launch(const char *script, const char *first) {
+    static const char *const schedulers[] = {"SLURM_JOB_ID", "FLUX_URI", "LSB_JOBID", "PBS_JOBID", "PE_HOSTFILE"};
+    for (size_t i = 0; i < sizeof schedulers / sizeof *schedulers; i++) {
+        if (getenv(schedulers[i])) return false;
+    }
+    for (const char *c = script; *c; c++) {
+        if (*c < ' ' || *c > '~' || *c == ':') return false;
+    }
+    struct rlimit processes;
+    struct sysinfo host;
+    char directory[PATH_MAX];
+    return script[0] == '/' && !strstr(script, "/../") && first && strcmp(first, "ring") && strcmp(first, "sweep") &&
+           is_unlimited(RLIMIT_AS) && is_unlimited(RLIMIT_DATA) && is_unlimited(RLIMIT_FSIZE) &&
+           getrlimit(RLIMIT_NPROC, &processes) == 0 && sysinfo(&host) == 0 &&
+           processes.rlim_cur >= (rlim_t)host.procs + SPARE_PROCESSES && getcwd(directory, sizeof directory) &&
+           access("/proc/self/fd", X_OK) == 0;
+}
+
+__attribute__((format(printf, 1, 2))) static char *formatted(const char *format, ...) {
+    char *text;
+    va_list values;
+    va_start(values, format);
+    if (vasprintf(&text, format, values) < 0) fail("out of memory", "Raise the limit that 'ulimit -v' shows.");
+    va_end(values);
+    return text;
+}
+
+/* A descriptor that holds the environment as the kernel does, or -1. */
+static int environment_file(void) {
+#ifdef SYS_memfd_create
+    int fd = (int)syscall(SYS_memfd_create, "jrun-environment", 0);
+#else
+    int fd = -1;
+#endif
+    size_t size = bytes_of(environ);
+    char *block = resize(NULL, size + 1);
+    append(block, environ);
+    if (fd >= 0 && pwrite(fd, block, size, 0) == (ssize_t)size) return fd;
+    close(fd);
+    return -1;
+}
+
+/* Does what the start script's last line does, which saves a plain launch three execs. Returns if anything is amiss. */
+static void exec_java(char *script, int argc, char **argv) {
+    char sources[33], image_name[32], build[33];
+    FILE *in = fopen(script, "re");
+    if (!in) return;
+    int found = fscanf(in, "#!/bin/sh jrun_sources=%32s jrun_image=%31s jrun_build=%32s", sources, image_name, build);
+    fclose(in);
+    if (found != 3) return;
+    char *bin = formatted("%.*s", (int)(strrchr(script, '/') - script), script);
+    char *image = formatted("%s/../lib/jrun/%s", bin, image_name);
+    int fd = access(formatted("%s/lib/libjruncalls.so", image), R_OK) == 0 ? environment_file() : -1;
+    if (fd < 0) return;
+    const char *cache = getenv("JRUN_CACHE_DIR"), *slash = strrchr(argv[0], '/');
+    char *variables[] = {
+        "LD_PRELOAD=libjruncalls.so", formatted("PATH=%s/bin:/usr/bin:/bin", image), "LC_CTYPE=C.UTF-8",
+        "MALLOC_ARENA_MAX=1", "_JAVA_SR_SIGNUM=60", formatted("JRUN_SELF=%s", script),
+        formatted("JRUN_NAME=%s", slash ? slash + 1 : argv[0]), formatted("JRUN_ENVIRONMENT_FD=%d", fd),
+        formatted("JRUN_ARGUMENT_COUNT=%d", argc - 1), formatted("JRUN_SOURCES=%s", sources),
+        formatted("JRUN_BUILD=%s", build), formatted("JRUN_ORIGIN=%s/jrun", bin),
+        formatted("JRUN_CACHE_DIR=%s", cache ? cache : ""), formatted("JRUN_CLIENT=%s/bin/jrun-client", image),
+        formatted("JRUN_DECLINED=%s", reasons), NULL};
+    char *first[] = {
+        "java", formatted("@%s/conf/jvm.options", image), formatted("-XX:AOTCache=%s/lib/jrun.aot", image),
+        "-m", "dev.jrun/dev.jrun.launcher.Main", "jrun"};
+    char **arguments = resize(NULL, sizeof first + (size_t)argc * sizeof *argv);
+    memcpy(mempcpy(arguments, first, sizeof first), argv + 1, (size_t)argc * sizeof *argv);
+    execve(formatted("%s/bin/java", image), arguments, variables);
+    close(fd);
+}
+
 /* Sources the start script. No other way sets its $0 and its variables and leaves the environment untouched. */
 static int launch_cold(int argc, char **argv) {
     require_limit(RLIMIT_AS, 'v', 1024, 16384);
@@ -451,6 +531,7 @@ static int launch_cold(int argc, char **argv) {
         say("Link to bin/jrun instead of copying it, or run scripts/install again.");
         return JRUN_FAILED;
     }
+    if (is_plain_launch(script, argv[1])) exec_java(script, argc, argv);
     char *first[] = {
         "sh", "-c", "set +aeu; self=$1 jrun_declined=$2 sourced_by=$$; shift 2; . \"$self\"", argv[0], script, reasons};
     char **arguments = resize(NULL, sizeof first + (size_t)argc * sizeof *argv);

@@ -21,28 +21,36 @@ public final class SecretRedactor {
     /** Shorter values, such as "true", are not searched for in other text, where they occur by chance. */
     private static final int MIN_SOUGHT_LENGTH = 8;
 
-    private static final Pattern SURE_NAME =
-            Pattern.compile("PASSWORD|PASSWD|PASSPHRASE|SECRET|CREDENTIAL|TOKEN(?!S|IZ)|AUTHORIZATION|WEBHOOK");
+    /** Every name that {@link #isSecret} accepts has one of these. */
+    private static final List<String> STEMS = List.of(
+            "PASS", "SECRET", "CRED", "TOKEN", "AUTH", "WEBHOOK", "KEY", "PW", "JWT", "COOKIE", "PAT", "PSK", "BEARER",
+            "SIG");
 
-    /** InfiniBand's keys, such as the partition key, are no secrets. */
-    private static final Pattern LIKELY_PART = Pattern.compile(
-            "(?![PQRLM]KEY$).*KEY|KEYS|(DB|SSH|PG)?PASS|PW|PWD|AUTH|JWT|COOKIE|PAT|PSK|CREDS?|BEARER|SIG(NATURE)?");
+    /** A class of their own, since most text needs none, and compiling them would delay every report. */
+    private static final class Patterns {
+        static final Pattern SURE_NAME =
+                Pattern.compile("PASSWORD|PASSWD|PASSPHRASE|SECRET|CREDENTIAL|TOKEN(?!S|IZ)|AUTHORIZATION|WEBHOOK");
 
-    private static final Pattern PART_BOUNDARY = Pattern.compile("[^A-Za-z0-9]+|(?<=[a-z])(?=[A-Z])");
-    private static final Pattern URL_USER = Pattern.compile("://([^\\s/@:]*+)(:[^\\s/]*|)@");
-    private static final Pattern HTTP_AUTHORIZATION =
-            Pattern.compile("(\\bBearer|(?i:authorization: *\\w+)) +[^\\s'\"]+");
+        /** InfiniBand's keys, such as the partition key, are no secrets. */
+        static final Pattern LIKELY_PART = Pattern.compile(
+                "(?![PQRLM]KEY$).*KEY|KEYS|(DB|SSH|PG)?PASS|PW|PWD|AUTH|JWT|COOKIE|PAT|PSK|CREDS?|BEARER|SIG(NATURE)?");
 
-    /** Where the value of NAME=, "NAME":, --NAME or -env NAME begins, inside a longer text. */
-    private static final Pattern NAMED = Pattern.compile("(?<![\\w.-])(?:(?:--?g?(?:env|mca) +)([\\w.-]++) +"
-            + "|(-[\\w.-]++) +(?!-)|([\\w.-]++)(?:=|['\"] ?: ?|: ))");
+        static final Pattern PART_BOUNDARY = Pattern.compile("[^A-Za-z0-9]+|(?<=[a-z])(?=[A-Z])");
+        static final Pattern URL_USER = Pattern.compile("://([^\\s/@:]*+)(:[^\\s/]*|)@");
+        static final Pattern HTTP_AUTHORIZATION = Pattern.compile("(\\bBearer|(?i:authorization: *\\w+)) +[^\\s'\"]+");
 
-    /** As {@link #NAMED}, for prose, where a name before a colon or a space has no value. */
-    private static final Pattern ASSIGNED = Pattern.compile("(?<![\\w.-])([\\w.-]++)=");
+        /** Where the value of NAME=, "NAME":, --NAME or -env NAME begins, inside a longer text. */
+        static final Pattern NAMED = Pattern.compile("(?<![\\w.-])(?:(?:--?g?(?:env|mca) +)([\\w.-]++) +"
+                + "|(-[\\w.-]++) +(?!-)|([\\w.-]++)(?:=|['\"] ?: ?|: ))");
 
-    private static final Pattern QUOTED = Pattern.compile("(?<=(?<!\\w)')[^']++(?='(?!\\w))");
-    private static final Pattern VALUE = Pattern.compile("'[^']*+'|\"[^\"]*+\"|[^\\s&;'\"]++");
-    private static final Pattern ASSIGNMENT = Pattern.compile("((?:--?(?:x|g?env)=)?([\\w.-]++)=).+", Pattern.DOTALL);
+        /** As {@link #NAMED}, for prose, where a name before a colon or a space has no value. */
+        static final Pattern ASSIGNED = Pattern.compile("(?<![\\w.-])([\\w.-]++)=");
+
+        static final Pattern QUOTED = Pattern.compile("(?<=(?<!\\w)')[^']++(?='(?!\\w))");
+        static final Pattern VALUE = Pattern.compile("'[^']*+'|\"[^\"]*+\"|[^\\s&;'\"]++");
+        static final Pattern ASSIGNMENT = Pattern.compile("((?:--?(?:x|g?env)=)?([\\w.-]++)=).+", Pattern.DOTALL);
+    }
+
     private static final Set<String> TAKE_NAME_AND_VALUE =
             Set.of("env", "genv", "mca", "gmca", "omca", "pmixmca", "gpmixmca", "prtemca");
 
@@ -53,32 +61,49 @@ public final class SecretRedactor {
     public SecretRedactor(List<Map<String, String>> environments) {
         for (Map<String, String> environment : environments) {
             environment.forEach((name, value) -> {
-                if (isSecret(name)) {
+                if (isSought(value) && isSecret(name)) {
                     learn(value);
                 }
             });
         }
     }
 
-    /**
-     * Adds a value to the known secrets. A path is skipped: it only locates a secret, and is part of many other paths.
-     */
+    /** A path is not: it only locates a secret, and is part of many other paths. */
+    private static boolean isSought(String value) {
+        return value.length() >= MIN_SOUGHT_LENGTH && !value.startsWith("/");
+    }
+
+    /** False if no part of the text can be a secret's name. */
+    private static boolean hasStem(String text) {
+        String upper = text.toUpperCase(Locale.ROOT);
+        for (String stem : STEMS) {
+            if (upper.contains(stem)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Adds a value to the known secrets. */
     private void learn(String value) {
-        if (value.length() >= MIN_SOUGHT_LENGTH && !value.startsWith("/") && !values.contains(value)) {
+        if (isSought(value) && !values.contains(value)) {
             values.add(value);
             values.sort(Comparator.comparing(String::length).reversed());
         }
     }
 
     public static boolean isSecret(String name) {
-        if (SURE_NAME.matcher(name.toUpperCase(Locale.ROOT)).find()) {
+        if (!hasStem(name)) {
+            return false;
+        }
+        if (Patterns.SURE_NAME.matcher(name.toUpperCase(Locale.ROOT)).find()) {
             return true;
         }
         return !name.equals("PWD")
                 && !TuningVariables.isFabricOrMpi(name)
-                && PART_BOUNDARY
+                && Patterns.PART_BOUNDARY
                         .splitAsStream(name)
-                        .anyMatch(part -> LIKELY_PART
+                        .anyMatch(part -> Patterns.LIKELY_PART
                                 .matcher(part.toUpperCase(Locale.ROOT))
                                 .matches());
     }
@@ -98,11 +123,11 @@ public final class SecretRedactor {
         var hidden = new ArrayList<String>();
         for (int i = 0; i < arguments.size(); i++) {
             String argument = arguments.get(i);
-            Matcher assignment = ASSIGNMENT.matcher(argument);
+            Matcher assignment = argument.contains("=") ? Patterns.ASSIGNMENT.matcher(argument) : null;
             if (followsSecretName(arguments, i)) {
                 learn(argument);
                 hidden.add(REDACTED);
-            } else if (assignment.matches() && isSecret(assignment.group(2))) {
+            } else if (assignment != null && assignment.matches() && isSecret(assignment.group(2))) {
                 learn(argument.substring(assignment.end(1)));
                 hidden.add(assignment.group(1) + REDACTED);
             } else {
@@ -114,6 +139,9 @@ public final class SecretRedactor {
 
     private static boolean followsSecretName(List<String> arguments, int index) {
         String before = index > 0 ? arguments.get(index - 1) : "";
+        if (!hasStem(before)) {
+            return false;
+        }
         if (before.matches("--?g?env=[\\w.-]+")) {
             return isSecret(before.substring(before.indexOf('=') + 1));
         }
@@ -129,25 +157,43 @@ public final class SecretRedactor {
 
     /** For a value or a shell's script. */
     public String hide(String text) {
-        return hide(text, NAMED);
+        return hide(text, false);
     }
 
     /** Hides secrets in jrun's own messages, which quote the user's text between apostrophes and may truncate it. */
     public String hideInMessage(String message) {
         return hide(
-                QUOTED.matcher(message).replaceAll(quote -> Matcher.quoteReplacement(hideInLine(quote.group()))),
-                ASSIGNED);
+                message.indexOf('\'') == message.lastIndexOf('\'')
+                        ? message
+                        : Patterns.QUOTED
+                                .matcher(message)
+                                .replaceAll(quote -> Matcher.quoteReplacement(hideInLine(quote.group()))),
+                true);
     }
 
-    private String hide(String text, Pattern names) {
+    private String hide(String text, boolean isProse) {
         String hidden = text;
         for (String value : values) {
             hidden = hidden.replace(value, REDACTED);
         }
+        if (!hidden.contains("://") && !(hasSeparator(hidden, isProse) && hasStem(hidden))) {
+            return hidden;
+        }
         // In a URL without a password, the user name is itself a token.
-        hidden = URL_USER.matcher(hidden)
+        hidden = Patterns.URL_USER
+                .matcher(hidden)
                 .replaceAll(user -> user.group(2).isEmpty() ? "://" + REDACTED + "@" : "://$1:" + REDACTED + "@");
-        return hideNamed(HTTP_AUTHORIZATION.matcher(hidden).replaceAll("$1 " + REDACTED), names);
+        return hideNamed(
+                Patterns.HTTP_AUTHORIZATION.matcher(hidden).replaceAll("$1 " + REDACTED),
+                isProse ? Patterns.ASSIGNED : Patterns.NAMED);
+    }
+
+    /** In prose, a name has its value only after '=', or in an HTTP header. */
+    private static boolean hasSeparator(String text, boolean isProse) {
+        return !isProse
+                || text.contains("=")
+                || text.contains("Bearer")
+                || text.toUpperCase(Locale.ROOT).contains("AUTHORIZATION");
     }
 
     /** For one line of a stream, which may have been cut at its start, or at its end with "...", inside a secret. */
@@ -182,7 +228,7 @@ public final class SecretRedactor {
     private static String hideNamed(String text, Pattern names) {
         var hidden = new StringBuilder();
         int copied = 0;
-        Matcher value = VALUE.matcher(text);
+        Matcher value = Patterns.VALUE.matcher(text);
         for (Matcher named = names.matcher(text); named.find(); ) {
             String name = named.group(named.group(1) != null ? 1 : named.group(2) != null ? 2 : 3);
             if (named.start() >= copied

@@ -50,7 +50,7 @@ class ExplanationsIT extends ProductTest {
         run("jrun -np 2 -host n1:2 ./allreduce")
                 .hasStatus(135)
                 .reports("about SIGBUS", "found on n1: /dev/shm has", "of 64 KiB", "confirmed cause");
-        run("jrun -np 1 sh -c 'kill -BUS $$'").reports("of 64 GiB", "speaks against the usual cause");
+        run("jrun -np 1 sh -c 'kill -BUS $$'").reports("of 64 GiB", "probably not the cause");
     }
 
     @Test
@@ -110,7 +110,7 @@ class ExplanationsIT extends ProductTest {
 
         signalJrun("INT");
 
-        job.await().hasStatus(130).reports("need not be why", "NAMD", "found on head:", "clock");
+        job.await().hasStatus(130).reports("may not be why", "NAMD", "found on head:", "clock");
         runLocally("JRUN_EXPLANATIONS=missing jrun -np 1 ./rank 0").succeedsQuietly();
     }
 

@@ -56,7 +56,7 @@ class RecoveryIT extends ProductTest {
 
         run("jrun -np 1 -host n1,n2 --restart 1 ./app")
                 .hasStatus(0)
-                .reports("need not be why")
+                .reports("may not be why")
                 .doesNotReport("in place of");
     }
 

@@ -87,8 +87,9 @@ public final class Training {
         training.expect(3, "-np", "1", "sleep", "60", ":", "-n", "1", "sh", "-c", "exit 3");
         training.expect(ExitStatus.NOT_FOUND, "-np", "1", "./missing");
         training.expect(0, "-np", "2", "env", "-i", "/bin/sh", "-c", "/bin/sleep 0.2; :");
-        training.expect(0, "-np", "2", "--summary", "sleep", "0.2");
+
         if (real.arguments().contains(FULL)) {
+            training.expect(0, "-np", "2", "--summary", "sleep", "0.2");
             training.runUnderSlurm(directory);
             training.runOnARing(directory);
         }

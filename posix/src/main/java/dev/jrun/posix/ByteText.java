@@ -33,6 +33,9 @@ public final class ByteText {
 
     /** One line that is safe on a terminal: control characters and invalid UTF-8 become backslash escapes. */
     public static String printable(String text) {
+        if (isPlainAscii(text)) {
+            return text;
+        }
         var safe = new StringBuilder();
         var decoder = UTF_8.newDecoder();
         var input = ByteBuffer.wrap(bytes(text));
@@ -46,6 +49,15 @@ public final class ByteText {
             }
         }
         return safe.toString();
+    }
+
+    private static boolean isPlainAscii(String text) {
+        for (char each : text.toCharArray()) {
+            if (each < ' ' || each > '~') {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** As {@link #printable}, for real characters. */

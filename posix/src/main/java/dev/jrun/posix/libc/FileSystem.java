@@ -100,8 +100,10 @@ public final class FileSystem {
             long buffer = scratch.reserve(BLOCK);
             int length;
             while ((length = SYSCALL.checked(Architecture.SYS_GETDENTS64, fd, buffer, BLOCK)) > 0) {
-                for (long entry = buffer; entry < buffer + length; entry += scratch.unsignedShortAt(entry + 16)) {
-                    String name = scratch.textAt(entry + 19);
+                // One copy and a search by indexOf, since a scan of /proc runs before any of this is compiled.
+                String entries = ByteText.of(scratch.bytesAt(buffer, length));
+                for (int at = 0; at < length; at += entries.charAt(at + 16) | entries.charAt(at + 17) << 8) {
+                    String name = entries.substring(at + 19, entries.indexOf('\0', at + 19));
                     if (!name.equals(".") && !name.equals("..")) {
                         names.add(name);
                     }

@@ -46,6 +46,7 @@ public final class Processes {
     private static final LibcFunction PRCTL = new LibcFunction("prctl");
     private static final LibcFunction UMASK = new LibcFunction("umask");
     private static final LibcFunction GETPID = new LibcFunction("getpid");
+    private static final LibcFunction GETSID = new LibcFunction("getsid");
     private static final LibcFunction GETEGID = new LibcFunction("getegid");
     private static final LibcFunction GETEUID = new LibcFunction("geteuid");
     private static final LibcFunction EXECVE = new LibcFunction("execve");
@@ -200,6 +201,11 @@ public final class Processes {
 
     public static int pid() {
         return GETPID.raw();
+    }
+
+    /** The session of a process, or for 0 of this one. -1 if it is gone. */
+    public static int sessionOf(int pid) {
+        return GETSID.raw(pid);
     }
 
     public static int pageBytes() {

@@ -13,7 +13,8 @@ import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Sockets;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.LinkedBlockingDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,8 +80,8 @@ public final class CleanupProcess {
     private static final long HEARTBEAT_MILLIS = 1_000;
     private static final byte[] HEARTBEAT = {'\n'};
 
-    /** The shell that a ring's member keeps between jobs. Starting a shell takes a quarter of a short job's time. */
-    private static final AtomicReference<@Nullable Idle> IDLE = new AtomicReference<>();
+    /** The shells that a ring's member keeps between jobs. Starting a shell takes a quarter of a short job's time. */
+    private static final BlockingDeque<Idle> IDLE = new LinkedBlockingDeque<>(4);
 
     private record Idle(int socket, long timeoutMillis, long sinceMillis) {}
 
@@ -162,7 +163,7 @@ public final class CleanupProcess {
 
     /** An idle watchdog gets no heartbeats and exits at its timeout, so it isn't reused past half of that time. */
     private static @Nullable FdChannel takeIdle(EventLoop loop, long timeoutMillis) {
-        Idle idle = IDLE.getAndSet(null);
+        Idle idle = IDLE.pollFirst();
         if (idle == null) {
             return null;
         }
@@ -225,7 +226,7 @@ public final class CleanupProcess {
             return;
         }
         int socket = orders.detach();
-        if (!IDLE.compareAndSet(null, new Idle(socket, timeoutMillis, loop.nowMillis()))) {
+        if (!IDLE.offerFirst(new Idle(socket, timeoutMillis, loop.nowMillis()))) {
             Descriptors.close(socket);
         }
     }

@@ -5,6 +5,7 @@ import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Rlimit;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -21,7 +22,7 @@ public record RankAttributes(
     }
 
     RankAttributes with(Rlimit limit, long soft) {
-        var limits = new EnumMap<>(softLimits);
+        var limits = new HashMap<>(softLimits);
         limits.put(limit, soft);
         return new RankAttributes(umask, directory, limits, measured, ownsTerminal);
     }

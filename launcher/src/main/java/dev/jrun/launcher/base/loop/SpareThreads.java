@@ -7,14 +7,20 @@ import java.util.Queue;
  * Idle threads, for work that must go on after ranks have used up the limit on processes. Each loop has a share of
  * them from its start. They outlast a loop, so a ring's member starts none for most jobs. Any thread may call it.
  */
-final class SpareThreads {
+public final class SpareThreads {
     /** For stdout, stderr, stdin, and two queries about the job's end. */
     private static final int SHARE = 5;
+
+    /** Surplus threads stay this long, since one job of many side by side would end them and the next start them again. */
+    private static final long LINGER_MILLIS = 500;
 
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private int wanted;
     private int living;
     private int busy;
+
+    /** Whether the threads wait for {@link #LINGER_MILLIS} to pass. */
+    private boolean shrinking;
 
     /** Returns false, and adds no share, if the threads can't be started. */
     synchronized boolean addShare() {
@@ -29,7 +35,8 @@ final class SpareThreads {
 
     synchronized void removeShare() {
         wanted -= SHARE;
-        if (hasSurplus()) {
+        if (hasSurplus() && !shrinking) {
+            shrinking = true;
             notifyAll();
         }
     }
@@ -46,7 +53,7 @@ final class SpareThreads {
     }
 
     /** Starts a thread that doesn't keep the process alive. Returns false if the system allows no more. */
-    static boolean tryStart(Thread thread) {
+    public static boolean tryStart(Thread thread) {
         thread.setDaemon(true);
         try {
             thread.start();
@@ -66,11 +73,14 @@ final class SpareThreads {
             Runnable task;
             synchronized (this) {
                 while ((task = tasks.poll()) == null) {
-                    if (hasSurplus()) {
+                    boolean lingers = hasSurplus();
+                    shrinking &= lingers;
+                    awaitChange(lingers ? LINGER_MILLIS : 0);
+                    if (lingers && hasSurplus() && tasks.isEmpty()) {
                         living--;
+                        shrinking &= hasSurplus();
                         return;
                     }
-                    awaitChange();
                 }
             }
             task.run();
@@ -83,9 +93,9 @@ final class SpareThreads {
     }
 
     @SuppressWarnings("WaitNotInLoop")
-    private void awaitChange() {
+    private void awaitChange(long limitMillis) {
         try {
-            wait();
+            wait(limitMillis);
         } catch (InterruptedException stale) {
             // The loop in serve checks its condition again.
         }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 
 /**
  * Finds every process that stems from a job's ranks on this host, and no other. Orphans are adopted by this process, so
@@ -57,7 +58,11 @@ public class Descendants {
     /** Acts on each process as soon as it is found. Nothing slower catches a process that forks and exits in a loop. */
     public void forEach(Consumer<ProcessInfo> action) {
         int newestPid = newestPid();
-        Map<Integer, List<ProcessInfo>> byParent = processesByParent();
+        // Kernel threads, which are most of a compute node's processes, are in session 0. So is what began outside a
+        // container.
+        int ownSession = Processes.sessionOf(0);
+        Map<Integer, List<ProcessInfo>> byParent =
+                processesByParent(pid -> ownSession == 0 || Processes.sessionOf(pid) != 0);
         var queue = new ArrayDeque<ProcessInfo>();
         for (ProcessInfo child : byParent.getOrDefault(Processes.pid(), List.of())) {
             if (stemsFromRank(child)) {
@@ -118,10 +123,15 @@ public class Descendants {
 
     /** Every process of this host. */
     public static Map<Integer, List<ProcessInfo>> processesByParent() {
+        return processesByParent(_ -> true);
+    }
+
+    private static Map<Integer, List<ProcessInfo>> processesByParent(IntPredicate wanted) {
         var byParent = new HashMap<Integer, List<ProcessInfo>>();
         try {
             for (String name : FileSystem.list("/proc")) {
-                ProcessInfo process = Character.isDigit(name.charAt(0)) ? ProcessInfo.of(Integer.parseInt(name)) : null;
+                int pid = name.charAt(0) <= '9' ? Integer.parseInt(name) : 0;
+                ProcessInfo process = pid > 0 && wanted.test(pid) ? ProcessInfo.of(pid) : null;
                 if (process != null) {
                     byParent.computeIfAbsent(process.parent(), _ -> new ArrayList<>())
                             .add(process);

@@ -104,7 +104,10 @@ public record ProcessInfo(
 
     /** The mark of the agent that it was started under, or null if it has none. */
     public @Nullable String agentMark() {
-        return environment().get(RankEnvironment.AGENT_MARK);
+        String block = "\0" + FileSystem.readOrEmpty("/proc/" + pid + "/environ") + "\0";
+        String name = "\0" + RankEnvironment.AGENT_MARK + "=";
+        int at = block.indexOf(name);
+        return at < 0 ? null : block.substring(at + name.length(), block.indexOf('\0', at + 1));
     }
 
     /** As it was started with. Empty if this user may not see it. */

@@ -24,11 +24,15 @@ public record RawCommandLine(List<String> arguments, Map<String, String> environ
         List<String> strings = split(FileSystem.readOrEmpty("/proc/self/cmdline"));
         int argumentCount = Integer.parseInt(fromStartScript(own, "JRUN_ARGUMENT_COUNT"));
         int fd = Integer.parseInt(fromStartScript(own, "JRUN_ENVIRONMENT_FD"));
-        byte[] encoded = Descriptors.readToEnd(fd, Integer.MAX_VALUE);
+        String block = ByteText.of(Descriptors.readToEnd(fd, Integer.MAX_VALUE));
         Descriptors.close(fd);
         return new RawCommandLine(
                 strings.subList(strings.size() - argumentCount, strings.size()),
-                parseEnvironment(ByteText.of(Base64.getMimeDecoder().decode(encoded))),
+                // A shell can't hold a NUL, so the script sends base64.
+                parseEnvironment(
+                        block.endsWith("\0")
+                                ? block
+                                : ByteText.of(Base64.getMimeDecoder().decode(block))),
                 fromStartScript(own, "JRUN_SELF"));
     }
 

@@ -45,7 +45,10 @@ final class InputReader {
     }
 
     void allow(long byteCount) {
-        if (allowed == 0) {
+        if (allowed == 0 && FileSystem.nameOf(fd).equals("/dev/null")) {
+            // A batch job's usual input needs no thread.
+            loop.execute(() -> listener.get().input(new byte[0]));
+        } else if (allowed == 0) {
             startOffset = FileType.of(fd) == FileType.REGULAR ? Descriptors.offset(fd) : -1;
             // A named FIFO may be a queue of work, of which each item must reach only one of its readers.
             pipe = FileSystem.nameOf(fd).startsWith("pipe:") ? new PeekedPipe(fd) : null;

@@ -1,5 +1,6 @@
 package dev.jrun.launcher.diag.explain;
 
+import dev.jrun.launcher.base.loop.SpareThreads;
 import dev.jrun.posix.ByteText;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** The known errors: jrun's own, and those that files of the site and the user add or change. */
@@ -26,6 +28,8 @@ final class ErrorCatalog {
 
         private BuiltInSignals() {}
     }
+
+    private static final AtomicBoolean READ_AHEAD = new AtomicBoolean();
 
     /** A later file's new entries come first. */
     private final List<KnownError> inOrder;
@@ -55,6 +59,13 @@ final class ErrorCatalog {
             entries.append(builtIn, builtIn.lastIndexOf("\n[", at), builtIn.indexOf("\n\n", at));
         }
         return entries.toString();
+    }
+
+    /** Has another thread read the catalogue's file while the ranks are ended. */
+    static void readAhead() {
+        if (!READ_AHEAD.getAndSet(true)) {
+            var _ = SpareThreads.tryStart(new Thread(() -> forSilentRanks(List.of()), "catalogue"));
+        }
     }
 
     /** As {@link #of}, for ranks that have printed nothing, so that only a signal can match. */

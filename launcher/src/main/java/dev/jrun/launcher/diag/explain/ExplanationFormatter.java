@@ -127,7 +127,7 @@ final class ExplanationFormatter {
         }
         var lines = new ArrayList<>(List.of(heading(hosts)));
         if (!decisive) {
-            lines.add("  this need not be why the job ended");
+            lines.add("  this may not be why the job ended");
         }
         add(lines, "meaning", entry.meaning());
         ErrorMatch dead = entry.kind().blamesPeer() ? failedPeer() : null;
@@ -146,7 +146,7 @@ final class ExplanationFormatter {
                 switch (verdict) {
                     case CONFIRMS -> "confirmed cause";
                     case OPEN -> "likely cause";
-                    case AGAINST -> "that speaks against the usual cause";
+                    case AGAINST -> "probably not the cause";
                 };
         add(lines, label, entry.cause());
         add(

@@ -35,6 +35,7 @@ final class FailureExplanation {
         if (ending == null) {
             return null;
         }
+        ErrorCatalog.readAhead();
         String prefix = jrunPath.substring(0, jrunPath.lastIndexOf('/') + 1) + "..";
         var explanation =
                 new FailureExplanation(context, cause, ending, new CatalogFiles(caller, prefix.replace("/bin/..", "")));

@@ -18,7 +18,7 @@ class ExplanationFormatterTest {
     private static final String RESET = "Connection reset by remote peer";
     private static final String OPENIB = "WARNING: There was an error initializing an OpenFabrics device.";
     private static final String NEGATIVE = "Info: Benchmark time: 16 CPUs -0.03 s/step";
-    private static final String UNSURE = "  this need not be why the job ended";
+    private static final String UNSURE = "  this may not be why the job ended";
 
     private final Map<String, List<RankOutputTails.Rank>> hosts = new LinkedHashMap<>();
     private Function<String, CheckResult> found = _ -> CheckResult.NONE;
@@ -67,7 +67,7 @@ class ExplanationFormatterTest {
         found = _ -> CheckResult.against("has u2.0");
 
         assertThat(text(FailureKind.RANK_FAILED))
-                .contains("speaks against the usual cause", "I_MPI_DEBUG")
+                .contains("probably not the cause", "I_MPI_DEBUG")
                 .doesNotContain("likely", "Install DAPL");
     }
 
