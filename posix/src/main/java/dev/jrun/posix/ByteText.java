@@ -52,12 +52,12 @@ public final class ByteText {
     }
 
     private static boolean isPlainAscii(String text) {
-        for (char each : text.toCharArray()) {
+        for (byte each : bytes(text)) {
             if (each < ' ' || each > '~') {
                 return false;
             }
         }
-        return true;
+        return text.equals(of(bytes(text)));
     }
 
     /** As {@link #printable}, for real characters. */

@@ -14,7 +14,7 @@ public final class CFunctions {
     private static final int ARGUMENT_COUNT = 6;
 
     /** Set for the launcher's own JVM, if its installer had a C compiler. */
-    private static final boolean BY_JNI = Boolean.getBoolean("jrun.jni");
+    static final boolean BY_JNI = Boolean.getBoolean("jrun.jni");
 
     private CFunctions() {}
 

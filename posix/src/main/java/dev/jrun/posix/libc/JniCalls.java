@@ -37,4 +37,7 @@ final class JniCalls {
     static int receive(int slot, long a, long b, long c, long d, long e, long f, long g, long h) {
         return UPCALLS.get(slot).applyAsInt(new long[] {a, b, c, d, e, f, g, h});
     }
+
+    /** See spawn.c. */
+    static synchronized native int spawn(long words, long environment, long[] numbers);
 }

@@ -7,10 +7,8 @@ import dev.jrun.posix.libc.Processes.Command;
 import dev.jrun.posix.libc.Rlimit;
 import dev.jrun.posix.libc.Signal;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.StringJoiner;
 
 /**
@@ -18,19 +16,15 @@ import java.util.StringJoiner;
  * job's umask, directory and limits and then becomes the program, so the member itself changes nothing and holds no
  * lock while an exec hangs. Owned by the job's thread.
  *
- * <p>The first start of each program waits on a pipe, which the step's exec closes or which brings the errno, so that a
- * failure is explained as in a cold job. Later starts don't wait, and their execs overlap.
+ * <p>A start waits on a pipe, which the step's exec closes or which brings the errno, so that a failure is explained as in a
+ * cold job.
  */
 public final class ExecStep {
     private static final int CHECK_MILLIS = 200;
-    private static final int NO_REPORT = -1;
 
     private final String stepPath;
     private final Map<Rlimit, Rlimit.Values> limits;
     private final Runnable checkWanted;
-
-    /** The path and the directory of each program that has started. */
-    private final Set<List<String>> proven = new HashSet<>();
 
     /**
      * @param limits those of the job's children
@@ -47,6 +41,14 @@ public final class ExecStep {
         int start(Command command) throws Errno;
     }
 
+    Map<Rlimit, Rlimit.Values> limits() {
+        return limits;
+    }
+
+    void checkWanted() {
+        checkWanted.run();
+    }
+
     String path() {
         return stepPath;
     }
@@ -56,10 +58,7 @@ public final class ExecStep {
         if (!command.ownSession()) {
             checkWanted.run();
         }
-        List<String> program = List.of(command.path(), attributes.directory());
-        if (proven.contains(program)) {
-            return starter.start(wrap(command, attributes, NO_REPORT));
-        }
+
         Descriptors.Pair report = Descriptors.pipe();
         try {
             int pid;
@@ -69,7 +68,7 @@ public final class ExecStep {
                 Descriptors.close(report.writer());
             }
             awaitExec(pid, report.reader());
-            proven.add(program);
+
             return pid;
         } finally {
             Descriptors.close(report.reader());
@@ -90,11 +89,8 @@ public final class ExecStep {
     /** The step's command line for running the command. */
     static Command through(String stepPath, Command command, int report, String settings, long openFileLimit) {
         var descriptors = new ArrayList<>(command.descriptors());
-        String reporting = "";
-        if (report != NO_REPORT) {
-            reporting = "report=" + descriptors.size() + ",";
-            descriptors.add(report);
-        }
+        String reporting = "report=" + descriptors.size() + ",";
+        descriptors.add(report);
         var arguments = new ArrayList<>(List.of("jrun-step", reporting + settings, command.path()));
         arguments.addAll(command.arguments());
         return new Command(

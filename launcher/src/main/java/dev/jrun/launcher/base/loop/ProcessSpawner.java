@@ -4,10 +4,12 @@ import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
+import dev.jrun.posix.libc.OverlappedSpawn;
 import dev.jrun.posix.libc.Processes.Command;
 import dev.jrun.posix.libc.Processes.Exit;
 import dev.jrun.posix.libc.Rlimit;
 import dev.jrun.posix.libc.Signal;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,9 @@ public class ProcessSpawner {
     private final boolean inMember;
     private final @Nullable ExecStep step;
     private final Map<Integer, Consumer<Exit>> exitHandlers = new HashMap<>();
+
+    /** By a program's path and directory, once one of its ranks has started. That rank waited for its exec, so a failure is explained. */
+    private final Map<List<String>, OverlappedSpawn> started = new HashMap<>();
 
     private @Nullable Long rankMark;
 
@@ -60,6 +65,7 @@ public class ProcessSpawner {
     /** Ranks that start from now on get this soft limit on file locks, which Linux ignores and all their descendants inherit. */
     public void markRanks(long softFileLockLimit) {
         rankMark = softFileLockLimit;
+        started.clear();
     }
 
     /** Returns the process id. Call {@link Descriptors#closeAllOnExec} first, once for a batch of ranks. */
@@ -74,13 +80,49 @@ public class ProcessSpawner {
         String terminal = attributes.ownsTerminal() ? FileSystem.nameOf(fds.getFirst()) : "";
         var command = new Command(
                 path, arguments, environment, fds, attributes.ownsTerminal(), terminal, openFileLimit, List.of());
+        List<String> program = List.of(path, attributes.directory());
+        boolean isPlain = !attributes.measured() && !attributes.ownsTerminal();
+        OverlappedSpawn again = isPlain && Collections.min(fds) >= fds.size() ? started.get(program) : null;
+        if (again != null) {
+            if (step != null) {
+                step.checkWanted();
+            }
+            return watchRank(reaper.start(() -> again.start(command), this), onExit);
+        }
         String stepPath = attributes.measured() && terminal.isEmpty() ? stepPath() : "";
         ExecStep.Starter starter = given ->
                 stepPath.isEmpty() ? reaper.start(given, this) : SiblingStep.start(stepPath, given, reaper, this);
-        RankAttributes marked = rankMark == null ? attributes : attributes.with(Rlimit.FILE_LOCKS, rankMark);
-        int pid = step == null
-                ? marked.applyDuring(() -> starter.start(command), inMember)
-                : step.start(command, marked, starter);
+        int pid = startFirst(command, attributes, starter);
+        if (OverlappedSpawn.isAvailable() && isPlain) {
+            started.put(
+                    program,
+                    new OverlappedSpawn(attributes.directory(), attributes.umask(), limitsOf(marked(attributes))));
+        }
+        return watchRank(pid, onExit);
+    }
+
+    private int startFirst(Command command, RankAttributes attributes, ExecStep.Starter starter) throws Errno {
+        return step == null
+                ? marked(attributes).applyDuring(() -> starter.start(command), inMember)
+                : step.start(command, marked(attributes), starter);
+    }
+
+    private RankAttributes marked(RankAttributes attributes) {
+        return rankMark == null ? attributes : attributes.with(Rlimit.FILE_LOCKS, rankMark);
+    }
+
+    /** The limits in which a rank may differ from this process. */
+    private Map<Rlimit, Rlimit.Values> limitsOf(RankAttributes attributes) {
+        var limits = new HashMap<Rlimit, Rlimit.Values>(step == null ? Map.of() : step.limits());
+        attributes.with(Rlimit.OPEN_FILES, openFileLimit).softLimits().forEach((limit, soft) -> {
+            Rlimit.Values ofJob = limits.get(limit);
+            long hard = ofJob == null ? limit.hard() : ofJob.hard();
+            limits.put(limit, new Rlimit.Values(Long.compareUnsigned(soft, hard) < 0 ? soft : hard, hard));
+        });
+        return limits;
+    }
+
+    private int watchRank(int pid, Consumer<Exit> onExit) {
         reaper.rankGroups.put(pid, this);
         exitHandlers.put(pid, onExit);
         return pid;
