@@ -7,6 +7,7 @@
 #define _GNU_SOURCE
 
 #include <errno.h>
+#include <fcntl.h>
 #include <jni.h>
 #include <sched.h>
 #include <signal.h>
@@ -16,11 +17,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { STACK_BYTES = 16384, SIGNALS = 64, MAX_DESCRIPTORS = 4, MAX_LIMITS = 16, CANNOT_RUN = 126, CLOSE_RANGE = 436 };
+enum { STACK_BYTES = 16384, SIGNALS = 64, MAX_DESCRIPTORS = 5, MAX_LIMITS = 16, CANNOT_RUN = 126, CLOSE_RANGE = 436 };
 
 /* As OverlappedSpawn lays it out. */
 struct numbers {
-    int64_t umask, descriptor_count, descriptors[MAX_DESCRIPTORS], limit_count;
+    /* If it reports, the last descriptor gets the errno of a failure as one byte, and is closed by the exec. */
+    int64_t umask, reports, descriptor_count, descriptors[MAX_DESCRIPTORS], limit_count;
     struct {
         int64_t resource;
         uint64_t values[2];
@@ -60,7 +62,10 @@ static long take_attributes(const struct child *child) {
         if (signal != SIGKILL && signal != SIGSTOP) syscall(SYS_rt_sigaction, signal, default_action, NULL, SIGNALS / 8L);
     }
     long failed = syscall(SYS_setpgid, 0L, 0L);
-    for (long fd = 0; fd < numbers->descriptor_count; fd++) failed |= syscall(SYS_dup3, numbers->descriptors[fd], fd, 0L);
+    for (long fd = 0; fd < numbers->descriptor_count; fd++) {
+        long flags = numbers->reports && fd == numbers->descriptor_count - 1 ? O_CLOEXEC : 0;
+        failed |= syscall(SYS_dup3, numbers->descriptors[fd], fd, flags);
+    }
     syscall(SYS_umask, numbers->umask);
     for (long i = 0; i < numbers->limit_count; i++) {
         failed |= syscall(SYS_prlimit64, 0L, numbers->limits[i].resource, numbers->limits[i].values, NULL);
@@ -78,7 +83,13 @@ static int run_child(void *argument) {
         syscall(SYS_rt_sigprocmask, (long)SIG_SETMASK, &none, NULL, sizeof none);
         syscall(SYS_execve, child->path, child->arguments, child->environment);
     }
-    syscall(SYS_write, 2L, failure, sizeof failure - 1);
+    if (child->numbers.reports) {
+        /* The parent's thread only waits meanwhile, so this is the child's own errno. */
+        unsigned char error = (unsigned char)errno;
+        syscall(SYS_write, child->numbers.descriptor_count - 1, &error, 1L);
+    } else {
+        syscall(SYS_write, 2L, failure, sizeof failure - 1);
+    }
     return CANNOT_RUN;
 }
 
@@ -127,8 +138,8 @@ JNIEXPORT jint JNICALL Java_dev_jrun_posix_libc_JniCalls_spawn(
         free(child);
         return -error;
     }
-    /* Both do this, so that the group is there whichever runs first. */
-    setpgid(pid, pid);
+    /* The group must be there before the caller signals it, whichever of the two runs first. */
+    if (!child->numbers.reports) setpgid(pid, pid);
     child->next = children;
     children = child;
     return pid;

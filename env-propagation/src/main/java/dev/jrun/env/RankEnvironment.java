@@ -160,11 +160,11 @@ public final class RankEnvironment {
             Map<String, String> alike = sharedIdentity(identity);
             alike.keySet().removeAll(own.keySet());
             shared.keySet().removeAll(alike.keySet());
-            
+
             // Every rank has the same names of its own, and exec must get each name once.
             shared.keySet().removeAll(own.keySet());
             addEntries(sharedEntries, shared);
-addEntries(sharedEntries, alike);
+            addEntries(sharedEntries, alike);
         }
         var entries = new ArrayList<>(sharedEntries);
         addEntries(entries, own);

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 
 /**
- * Starts the children of one job in a ring's member through jrun-step, in launcher/src/main/c/jrun.c. The step takes the
+ * Starts the helpers and the measured ranks of one job in a ring's member through jrun-step, in launcher/src/main/c/jrun.c. The step takes the
  * job's umask, directory and limits and then becomes the program, so the member itself changes nothing and holds no
  * lock while an exec hangs. Owned by the job's thread.
  *
@@ -45,8 +45,8 @@ public final class ExecStep {
         return limits;
     }
 
-    void checkWanted() {
-        checkWanted.run();
+    Runnable checkWanted() {
+        return checkWanted;
     }
 
     String path() {
@@ -59,15 +59,25 @@ public final class ExecStep {
             checkWanted.run();
         }
 
+        return awaitExec(report -> starter.start(wrap(command, attributes, report)), checkWanted);
+    }
+
+    /** Starts a child that reports its exec on a pipe, and returns its id. */
+    interface Reporting {
+        int start(int report) throws Errno;
+    }
+
+    /** Returns the child's id once its exec has succeeded. */
+    static int awaitExec(Reporting child, Runnable checkWanted) throws Errno {
         Descriptors.Pair report = Descriptors.pipe();
         try {
             int pid;
             try {
-                pid = starter.start(wrap(command, attributes, report.writer()));
+                pid = child.start(report.writer());
             } finally {
                 Descriptors.close(report.writer());
             }
-            awaitExec(pid, report.reader());
+            awaitReport(pid, report.reader(), checkWanted);
 
             return pid;
         } finally {
@@ -104,7 +114,7 @@ public final class ExecStep {
                 command.blocked());
     }
 
-    private void awaitExec(int pid, int report) throws Errno {
+    private static void awaitReport(int pid, int report, Runnable checkWanted) throws Errno {
         try {
             while (!Poll.isReadable(report, CHECK_MILLIS)) {
                 checkWanted.run();

@@ -9,7 +9,6 @@ import dev.jrun.posix.libc.Processes.Command;
 import dev.jrun.posix.libc.Processes.Exit;
 import dev.jrun.posix.libc.Rlimit;
 import dev.jrun.posix.libc.Signal;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +26,7 @@ public class ProcessSpawner {
     private final @Nullable ExecStep step;
     private final Map<Integer, Consumer<Exit>> exitHandlers = new HashMap<>();
 
-    /** By a program's path and directory, once one of its ranks has started. That rank waited for its exec, so a failure is explained. */
+    /** By a program's path and directory, once one of its ranks has started.  */
     private final Map<List<String>, OverlappedSpawn> started = new HashMap<>();
 
     private @Nullable Long rankMark;
@@ -80,31 +79,36 @@ public class ProcessSpawner {
         String terminal = attributes.ownsTerminal() ? FileSystem.nameOf(fds.getFirst()) : "";
         var command = new Command(
                 path, arguments, environment, fds, attributes.ownsTerminal(), terminal, openFileLimit, List.of());
-        List<String> program = List.of(path, attributes.directory());
-        boolean isPlain = !attributes.measured() && !attributes.ownsTerminal();
-        OverlappedSpawn again = isPlain && Collections.min(fds) >= fds.size() ? started.get(program) : null;
-        if (again != null) {
-            if (step != null) {
-                step.checkWanted();
-            }
-            return watchRank(reaper.start(() -> again.start(command), this), onExit);
-        }
-        String stepPath = attributes.measured() && terminal.isEmpty() ? stepPath() : "";
-        ExecStep.Starter starter = given ->
-                stepPath.isEmpty() ? reaper.start(given, this) : SiblingStep.start(stepPath, given, reaper, this);
-        int pid = startFirst(command, attributes, starter);
-        if (OverlappedSpawn.isAvailable() && isPlain) {
-            started.put(
-                    program,
-                    new OverlappedSpawn(attributes.directory(), attributes.umask(), limitsOf(marked(attributes))));
-        }
-        return watchRank(pid, onExit);
+        boolean isPlain = !attributes.measured() && !attributes.ownsTerminal() && OverlappedSpawn.canGive(fds);
+        int pid = isPlain ? startOverlapped(command, attributes) : startInTurn(command, attributes);
+        reaper.rankGroups.put(pid, this);
+        exitHandlers.put(pid, onExit);
+        return pid;
     }
 
-    private int startFirst(Command command, RankAttributes attributes, ExecStep.Starter starter) throws Errno {
+    /** Only a program's first rank is waited for, so that a failure is explained. */
+    private int startOverlapped(Command command, RankAttributes attributes) throws Errno {
+        Runnable checkWanted = step == null ? () -> {} : step.checkWanted();
+        checkWanted.run();
+        List<String> program = List.of(command.path(), attributes.directory());
+        OverlappedSpawn proven = started.get(program);
+        if (proven != null) {
+            return reaper.start(() -> proven.start(command, OverlappedSpawn.NO_REPORT), this);
+        }
+        var spawn = new OverlappedSpawn(attributes.directory(), attributes.umask(), limitsOf(marked(attributes)));
+        int pid = ExecStep.awaitExec(report -> reaper.start(() -> spawn.start(command, report), this), checkWanted);
+        started.put(program, spawn);
+        return pid;
+    }
+
+    private int startInTurn(Command command, RankAttributes attributes) throws Errno {
+        String stepPath = attributes.measured() && command.terminal().isEmpty() ? stepPath() : "";
+        ExecStep.Starter starter = given ->
+                stepPath.isEmpty() ? reaper.start(given, this) : SiblingStep.start(stepPath, given, reaper, this);
+        RankAttributes marked = marked(attributes);
         return step == null
-                ? marked(attributes).applyDuring(() -> starter.start(command), inMember)
-                : step.start(command, marked(attributes), starter);
+                ? marked.applyDuring(() -> starter.start(command), inMember)
+                : step.start(command, marked, starter);
     }
 
     private RankAttributes marked(RankAttributes attributes) {
@@ -120,12 +124,6 @@ public class ProcessSpawner {
             limits.put(limit, new Rlimit.Values(Long.compareUnsigned(soft, hard) < 0 ? soft : hard, hard));
         });
         return limits;
-    }
-
-    private int watchRank(int pid, Consumer<Exit> onExit) {
-        reaper.rankGroups.put(pid, this);
-        exitHandlers.put(pid, onExit);
-        return pid;
     }
 
     /** Empty if the installation has no jrun-step, or an upgrade has removed it. */
