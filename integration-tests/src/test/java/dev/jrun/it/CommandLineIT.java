@@ -33,6 +33,45 @@ class CommandLineIT extends ProductTest {
         assertThat(work.has("contacted")).isFalse();
     }
 
+    /** The client starts Java itself, unless there is a limit for the start script to look at. */
+    @Test
+    void clientAndStartScriptStartTheSameJvm() {
+        work.script(
+                "show",
+                "cat /proc/$PPID/{cmdline,environ} | tr '\\0' '\\n' | grep -v ^JRUN_ENVIRONMENT_FD=; grep ^Sig[BI] /proc/$PPID/status");
+
+        assertThat(runLocally("jrun -np 1 ./show").succeedsQuietly().stdout())
+                .contains("/lib/jrun.aot\n")
+                .isEqualTo(runLocally("ulimit -f 9999999; jrun -np 1 ./show")
+                        .succeedsQuietly()
+                        .stdout());
+    }
+
+    @Test
+    void plainLaunchDoesWithoutTheStartScriptsTools() {
+        runLocally("unshare --mount bash -c 'mount --bind /bin/false /usr/bin/base64 && jrun -np 2 /bin/echo up'")
+                .succeedsQuietly()
+                .printsLines("up", "up");
+    }
+
+    @Test
+    void laterRanksStartAsTheFirstDoes() {
+        work.script(
+                "show",
+                "echo $(pwd; umask; ls /proc/$$/fd; grep ^Sig[BI] /proc/self/status; cat /proc/self/limits) $(($(ps -o pgid= $$) - $$))");
+
+        assertThat(runLocally("umask 027; ulimit -Sn 99; ulimit -Ss 4096; jrun -np 4 -wdir /usr $PWD/show")
+                        .succeedsQuietly()
+                        .stdout()
+                        .lines()
+                        .distinct())
+                .singleElement()
+                .asString()
+                .startsWith("/usr 0027 0 1 2 ")
+                .contains("stack size 4194304", "open files 99 ")
+                .endsWith(" 0");
+    }
+
     @Test
     void helpNamesTheOptions() {
         runLocally("jrun --help=all")

@@ -60,6 +60,33 @@ class OutputIT extends ProductTest {
         job.await().succeedsQuietly().printsExactly("whole\nthe last bytes");
     }
 
+    /** A flood that goes from pipe to pipe is moved by the kernel, and any other is copied. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "-host head:3",
+                "-host n1:3",
+                "-host head,n1,n2 --fanout 1",
+                "-host head,n1,n2 --output-ranks 0-2"
+            })
+    void floodsOfShortAndLongLinesArriveWholeAndInOrder(String hosts) {
+        work.script("flood", """
+        { seq 400000; head -c 700000 /dev/zero | tr '\\0' x; echo; seq 400000; } | sed "s/^/$1 /" >lines.$1
+        cat lines.$1
+        """);
+
+        run("jrun " + hosts
+                        + " sh -c './flood $JRUN_RANK' | cat >all; for r in 0 1 2; do grep \"^$r \" all | cmp - lines.$r; done; wc -l <all")
+                .succeedsQuietly()
+                .printsExactly("2400003\n");
+    }
+
+    @Test
+    void errorAtTheEndOfAFloodIsQuoted() {
+        run("seq 2000000 >lines; echo 'FATAL: no mesh' >>lines; jrun -host n1 sh -c 'cat lines; exit 3' | cmp - lines")
+                .reports("exited with status 3", "FATAL: no mesh");
+    }
+
     @Test
     void manyWritersAndAStalledReaderCostNoMemory() {
         Running job = start("mkfifo unread; jrun --grace 0 -np 128 -host head,n1 cat /dev/zero 1<>unread")

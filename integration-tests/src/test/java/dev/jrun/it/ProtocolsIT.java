@@ -200,4 +200,15 @@ class ProtocolsIT extends ProductTest {
                 .filteredOn(line -> line.matches(" +16 +10 .*"))
                 .hasSize(2);
     }
+
+    @Test
+    void fourRanksOnAHostShareOneScanOfItsTopology() {
+        work.add(Mpi.OPEN_MPI_5.program("allreduce"));
+
+        assertThat(run("jrun -np 4 -host n1:4 -x OMPI_MCA_hwloc_base_verbose=1 ./allreduce")
+                        .hasStatus(0)
+                        .stderr())
+                .contains("loading topology from XML")
+                .doesNotContain("discovering topology");
+    }
 }

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.Architectures.LayeredArchitecture;
@@ -93,8 +94,9 @@ class ArchitectureTest {
     @Test
     void noPackageHasMoreThan25Files() {
         assertThat(PRODUCT.stream()
-                        .filter(type ->
-                                type.isTopLevelClass() && type.getPackageName().startsWith(LAUNCHER))
+                        .filter(type -> type.isTopLevelClass()
+                                && !type.getModifiers().contains(JavaModifier.SYNTHETIC)
+                                && type.getPackageName().startsWith(LAUNCHER))
                         .collect(groupingBy(JavaClass::getPackageName, counting())))
                 .allSatisfy((name, count) -> assertThat(count).as(name).isLessThanOrEqualTo(25));
     }

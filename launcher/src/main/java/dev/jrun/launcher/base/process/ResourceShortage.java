@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Something that this process has run out of, and the limit behind that. It is no bug of jrun's. */
 public record ResourceShortage(String problem, String remedy) {
-    /** The -Xmx of jvm.options. The start script gives less where a limit is in the way. */
+    /** A smaller heap comes from the start script, where a limit is in the way. */
     private static final long FULL_HEAP_MIB = 1024;
 
     /** Null if neither the fault nor any of its causes is a shortage. */

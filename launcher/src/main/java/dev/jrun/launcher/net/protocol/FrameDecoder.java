@@ -38,7 +38,11 @@ public final class FrameDecoder {
         int count = bytes.remaining();
         int needed = buffer.remaining() + count;
         if (needed > buffer.capacity() || (needed == count && buffer.capacity() > USUAL_CAPACITY)) {
-            buffer = ByteBuffer.allocate(needed + needed / 2).put(buffer).flip();
+            // No more room is made than the frame that has begun can need.
+            int spare = missingBytes() > USUAL_CAPACITY ? Math.max(0, missingBytes() - count) : USUAL_CAPACITY;
+            buffer = ByteBuffer.allocate(needed + Math.min(needed / 2, spare))
+                    .put(buffer)
+                    .flip();
         } else if (buffer.limit() + count > buffer.capacity()) {
             buffer.compact().flip();
         }
@@ -66,7 +70,12 @@ public final class FrameDecoder {
             }
             buffer.position(start + length);
             if (length > 0) {
-                return new FrameReader(buffer.slice(start, length));
+                var frame = new FrameReader(buffer.slice(start, length));
+                if (length > USUAL_CAPACITY) {
+                    // A link may be silent for long after a large fence.
+                    buffer = ByteBuffer.allocate(buffer.remaining()).put(buffer).flip();
+                }
+                return frame;
             }
         }
         return null;
@@ -76,7 +85,8 @@ public final class FrameDecoder {
     public int missingBytes() {
         return buffer.remaining() < Integer.BYTES
                 ? 0
-                : Math.max(0, Integer.BYTES + buffer.getInt(buffer.position()) - buffer.remaining());
+                : Math.clamp(
+                        (long) Integer.BYTES + buffer.getInt(buffer.position()) - buffer.remaining(), 0, maxFrameBytes);
     }
 
     /** Removes up to that many bytes, which are part of no frame. */

@@ -203,8 +203,8 @@ public sealed interface Message {
 
     /** What {@code arrived} of a fence's hosts gave. {@code hostCount} may be {@link StartupListener#EVERY_HOST}. */
     record Fence(String id, int hostCount, int arrived, byte[] bytes) implements Up {
-        /** The most that all of a fence's hosts together may give. Each of them holds all of it, in a heap of 1 GiB. */
-        public static final int MAX_BYTES = 128 << 20;
+        /** The most that all of a fence's hosts together may give. That is over 500 bytes for each of a million ranks. */
+        public static final int MAX_BYTES = 600 << 20;
     }
 
     /** The ranks below are gone, some by a failure that the job outlives. Fences of all hosts go on without them. */

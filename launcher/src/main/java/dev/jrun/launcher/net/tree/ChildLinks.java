@@ -43,6 +43,9 @@ public final class ChildLinks {
     private static final int OUTPUT_BUDGET = 8 << 20;
 
     private static final int MIN_WINDOW = 16 << 10;
+    private static final int OWN_WINDOW = 1 << 20;
+
+    /** As large as ssh's own window. With less, a flood leaves the link idle while credit is on its way. */
     private static final int MAX_WINDOW = 2 << 20;
 
     /** The node that owns these links. */
@@ -157,7 +160,7 @@ public final class ChildLinks {
     }
 
     public void startOwnHost(int host, Connector connector) {
-        own = add(List.of(host), MAX_WINDOW);
+        own = add(List.of(host), OWN_WINDOW);
         own.connect(connector);
     }
 

@@ -29,9 +29,13 @@ import java.util.function.Consumer;
  *       children that gave a part, and forgets the fence.
  * </ol>
  *
- * <p>The first node whose parts add up to more than {@link Fence#MAX_BYTES} fails the job.
+ * <p>The first node whose parts add up to more than {@link #MAX_BYTES} fails the job.
  */
 final class Fences {
+    /** A host holds a fence in up to four copies. A ring's member, and a jrun under a limit on memory, have a smaller heap. */
+    private static final long MAX_BYTES =
+            Math.min(Fence.MAX_BYTES, Runtime.getRuntime().maxMemory() / 5);
+
     private final boolean root;
     private final Set<Child> children;
     private final Consumer<Message.Up> up;
@@ -72,11 +76,11 @@ final class Fences {
 
     void add(Child child, Fence part) {
         OpenFence fence = open.computeIfAbsent(part.id(), _ -> new OpenFence(part.hostCount()));
-        if (fence.byteCount > Fence.MAX_BYTES) {
+        if (fence.byteCount > MAX_BYTES) {
             return;
         }
         fence.byteCount += part.bytes().length;
-        if (fence.byteCount > Fence.MAX_BYTES) {
+        if (fence.byteCount > MAX_BYTES) {
             fence.parts.clear();
             fence.arrived = 0;
             up.accept(new Message.Failed(child.hosts.getFirst(), tooLarge()));
@@ -90,7 +94,7 @@ final class Fences {
 
     private static Failure tooLarge() {
         return Failure.ofJrun(
-                "the ranks gave more than " + (Fence.MAX_BYTES >> 20) + " MiB to one fence, for every host to hold",
+                "the ranks gave more than " + (MAX_BYTES >> 20) + " MiB to one fence, for every host to hold",
                 "Start fewer ranks, or have Open MPI fetch addresses as it needs them:"
                         + " --mca pmix_base_async_modex 1 --mca pmix_base_collect_data 0.");
     }

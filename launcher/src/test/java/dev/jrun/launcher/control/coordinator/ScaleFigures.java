@@ -20,9 +20,9 @@ class ScaleFigures {
                 + row("testbed, an eighth of the ranks", new Scale(128, 128, 100_000, 1_000), TESTBED)
                 + row("testbed, a tenth of the environment", new Scale(128, 1_024, 10_000, 1_000), TESTBED)
                 + row("testbed, a tenth of the data", new Scale(128, 1_024, 100_000, 100), TESTBED)
-                + row("cluster, a hundredth", new Scale(100, 10_000, 4_000, 32), CLUSTER)
-                + row("cluster, a tenth", ScaleTest.TENTH, CLUSTER)
-                + row("cluster, in full", ScaleTest.FULL, CLUSTER);
+                + row("cluster, a hundredth", new Scale(100, 10_000, 4_000, 500), CLUSTER)
+                + row("cluster, a tenth", new Scale(1_000, 100_000, 4_000, 500), CLUSTER)
+                + row("cluster, in full", new Scale(10_000, 1_000_000, 4_000, 500), CLUSTER);
         Files.writeString(Path.of(System.getProperty(ScaleTest.FIGURES)), table);
     }
 

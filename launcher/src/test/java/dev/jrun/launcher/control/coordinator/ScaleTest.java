@@ -16,8 +16,8 @@ class ScaleTest {
     static final String FIGURES = "jrun.figures";
 
     private static final int HOSTS = System.getProperty(FIGURES) == null ? 1_000 : 10_000;
-    static final Scale FULL = new Scale(HOSTS, 100 * HOSTS, 4_000, 32);
-    static final Scale TENTH = new Scale(HOSTS / 10, 10 * HOSTS, 4_000, 32);
+    private static final Scale FULL = new Scale(HOSTS, 100 * HOSTS, 4_000, 32);
+    private static final Scale TENTH = new Scale(HOSTS / 10, 10 * HOSTS, 4_000, 32);
     private static final long FANOUT = JobSettings.DEFAULT_FANOUT;
 
     @Test
@@ -98,11 +98,12 @@ class ScaleTest {
     @Test
     void fenceThatNoHostCouldHoldEndsTheJobWithItsReason() {
         var job = new Simulation(9, "--fanout 2").start();
-        var part = new Message.Fence("f", EVERY_HOST, 1, new byte[Message.Fence.MAX_BYTES / 8]);
+        int limit = (int) Math.min(Message.Fence.MAX_BYTES, Runtime.getRuntime().maxMemory() / 5);
+        var part = new Message.Fence("f", EVERY_HOST, 1, new byte[limit / 8]);
         job.leaves.values().forEach(leaf -> leaf.send(part));
 
         assertThat(job.status).isEqualTo(125);
-        assertThat(job.stderr).startsWith("jrun: the ranks gave more than 128 MiB to one fence");
+        assertThat(job.stderr).startsWith("jrun: the ranks gave more than " + (limit >> 20) + " MiB to one fence");
         assertThat(job.leaves.values())
                 .noneMatch(leaf -> leaf.orders.stream().anyMatch(Message.FenceResult.class::isInstance));
     }

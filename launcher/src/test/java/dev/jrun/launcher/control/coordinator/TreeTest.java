@@ -105,7 +105,8 @@ class TreeTest {
         for (; !writer.output.isFull() && lines < 1000; lines++) {
             writer.print(line);
         }
-        assertThat(lines).isLessThan(500);
+        // Three links with a window of 2 MiB each, and a chunk or two at each step.
+        assertThat(lines * line.length()).isLessThan(3 * (2 << 20) + 100_000);
         job.finishRanks();
         job.timers.advance(3_600_000);
         assertThat(job.status).isNull();
