@@ -58,7 +58,7 @@ class CommandLineIT extends ProductTest {
     void laterRanksStartAsTheFirstDoes() {
         work.script(
                 "show",
-                "echo $(pwd; umask; ls /proc/$$/fd; grep ^Sig[BI] /proc/self/status; cat /proc/self/limits) $(($(ps -o pgid= $$) - $$))");
+                "echo $(pwd; umask; ls /proc/self/fd; grep ^Sig[BI] /proc/self/status; cat /proc/self/limits) $(($(ps -o pgid= $$) - $$))");
 
         assertThat(runLocally("umask 027; ulimit -Sn 99; ulimit -Ss 4096; jrun -np 4 -wdir /usr $PWD/show")
                         .succeedsQuietly()
@@ -67,7 +67,7 @@ class CommandLineIT extends ProductTest {
                         .distinct())
                 .singleElement()
                 .asString()
-                .startsWith("/usr 0027 0 1 2 ")
+                .startsWith("/usr 0027 0 1 2 3 4 SigBlk: 0000000000000000 SigIgn: 0000000000000000 ")
                 .contains("stack size 4194304", "open files 99 ")
                 .endsWith(" 0");
     }
