@@ -236,7 +236,7 @@ final class Slurm implements Scheduler {
                     default -> "";
                 };
         String hint =
-                state.equals("TIMEOUT") ? "Ask for more with --time, or for a warning before it with --signal." : "";
+                state.equals("TIMEOUT") ? "Ask for more with --time, or for a warning before it with jrun's --warn-before." : "";
         return problem.isEmpty()
                 ? null
                 : new Cancellation(problem, hint, 1000 * control.killWaitSeconds(DEFAULT_KILL_WAIT_SECONDS), true);

@@ -75,7 +75,7 @@ public final class RdmaCheck {
         if (meant.stream().anyMatch(Port::awaitsSubnetManager)) {
             return new FabricProblem(
                     "no subnet manager " + describe(ports),
-                    "Have one started, such as opensm or the switch's own, or use --fabric tcp." + other);
+                    "Have a subnet manager started, such as opensm or the switch's own, or use --fabric tcp." + other);
         }
         String kind = meant.getFirst().isInfiniBand() ? "InfiniBand port" : "port";
         return new FabricProblem(
