@@ -235,8 +235,9 @@ final class Slurm implements Scheduler {
                     case "PENDING" -> "Slurm's " + job + " was requeued";
                     default -> "";
                 };
-        String hint =
-                state.equals("TIMEOUT") ? "Ask for more with --time, or for a warning before it with jrun's --warn-before." : "";
+        String hint = state.equals("TIMEOUT")
+                ? "Ask for more with --time, or for a warning before it with jrun's --warn-before."
+                : "";
         return problem.isEmpty()
                 ? null
                 : new Cancellation(problem, hint, 1000 * control.killWaitSeconds(DEFAULT_KILL_WAIT_SECONDS), true);

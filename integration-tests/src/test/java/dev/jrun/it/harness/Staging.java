@@ -66,7 +66,7 @@ public final class Staging {
     /** An agent gets none of the user's variables, so its java is wrapped. */
     public void setForAgent(String host, String assignments) {
         String image =
-                Tools.prefix() + "/$(grep -om1 'lib/jrun/image-[[:alnum:]]*' '" + Tools.prefix() + "/bin/.jrun-start')";
+                Tools.prefix() + "/lib/jrun/$(sed -n 's/^jrun_image=//p' '" + Tools.prefix() + "/bin/.jrun-start')";
         work.write(host + ".java", "#!/bin/sh\n" + assignments + " exec /run/image/bin/java \"$@\"\n");
         Path wrapper = work.directory().resolve(host + ".java");
         cluster.change(

@@ -29,7 +29,12 @@ public final class StandingRing {
                 "[ \"${sourced_by-}\" != $$ ] || case $1 in ring | ps | top | stacks | debug | kill) ;; *) false ;; esac || printf 'jrun %s (%s)\\0' \"$*\" \"$jrun_declined\" >>";
         Disk.write(coldLaunches, "");
         Disk.setMode(coldLaunches, "rw-rw-rw-");
-        Disk.write(noting, Disk.read(script).replace("\ntrap ''", "\n" + note + coldLaunches + "\ntrap ''"));
+        // With another third line, the client never starts Java itself.
+        Disk.write(
+                noting,
+                Disk.read(script)
+                        .replace("\njrun_image=", "\n:\njrun_image=")
+                        .replace("\ntrap ''", "\n" + note + coldLaunches + "\ntrap ''"));
         Disk.setMode(noting, "rwxr-xr-x");
         cluster.control("on", "head", "mount", "--bind", noting.toString(), script.toString());
     }

@@ -86,6 +86,10 @@ public final class ExecStep {
     }
 
     private Command wrap(Command command, RankAttributes attributes, int report) {
+        return through(stepPath, command, report, settingsFor(attributes), Rlimit.UNLIMITED);
+    }
+
+    String settingsFor(RankAttributes attributes) {
         var settings = new StringJoiner(",");
 
         settings.add("umask=" + attributes.umask());
@@ -93,7 +97,7 @@ public final class ExecStep {
                 + Long.toUnsignedString(attributes.softLimits().getOrDefault(limit, values.soft())) + ":"
                 + Long.toUnsignedString(values.hard())));
         settings.add(attributes.directory());
-        return through(stepPath, command, report, settings.toString(), Rlimit.UNLIMITED);
+        return settings.toString();
     }
 
     /** The step's command line for running the command. */
@@ -114,7 +118,7 @@ public final class ExecStep {
                 command.blocked());
     }
 
-    private static void awaitReport(int pid, int report, Runnable checkWanted) throws Errno {
+    static void awaitReport(int pid, int report, Runnable checkWanted) throws Errno {
         try {
             while (!Poll.isReadable(report, CHECK_MILLIS)) {
                 checkWanted.run();
@@ -123,10 +127,7 @@ public final class ExecStep {
             Signal.KILL.sendTo(pid);
             throw unwanted;
         }
-        checkExec(report);
-    }
 
-    static void checkExec(int report) throws Errno {
         byte[] errno = Descriptors.readBlocking(report, 1);
         if (errno.length > 0) {
             throw new Errno(Byte.toUnsignedInt(errno[0]));

@@ -103,12 +103,19 @@ public class ProcessSpawner {
 
     private int startInTurn(Command command, RankAttributes attributes) throws Errno {
         String stepPath = attributes.measured() && command.terminal().isEmpty() ? stepPath() : "";
-        ExecStep.Starter starter = given ->
-                stepPath.isEmpty() ? reaper.start(given, this) : SiblingStep.start(stepPath, given, reaper, this);
         RankAttributes marked = marked(attributes);
-        return step == null
-                ? marked.applyDuring(() -> starter.start(command), inMember)
-                : step.start(command, marked, starter);
+        if (step == null) {
+            return marked.applyDuring(
+                    () -> stepPath.isEmpty()
+                            ? reaper.start(command, this)
+                            : SiblingStep.start(stepPath, "", command, reaper, this, () -> {}),
+                    inMember);
+        }
+        if (stepPath.isEmpty()) {
+            return step.start(command, marked, given -> reaper.start(given, this));
+        }
+        step.checkWanted().run();
+        return SiblingStep.start(stepPath, step.settingsFor(marked), command, reaper, this, step.checkWanted());
     }
 
     private RankAttributes marked(RankAttributes attributes) {

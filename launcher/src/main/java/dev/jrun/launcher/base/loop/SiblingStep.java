@@ -4,6 +4,7 @@ import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Processes.Command;
+import dev.jrun.posix.libc.Rlimit;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -14,23 +15,34 @@ import java.nio.ByteOrder;
 final class SiblingStep {
     private SiblingStep() {}
 
-    /** Returns the rank's id, once its exec has succeeded. */
-    static int start(String stepPath, Command command, Reaper reaper, ProcessSpawner parent) throws Errno {
+    /** Returns the rank's id, once its exec has succeeded. {@code settings} are the step's further ones, or empty. */
+    static int start(
+            String stepPath,
+            String settings,
+            Command command,
+            Reaper reaper,
+            ProcessSpawner parent,
+            Runnable checkWanted)
+            throws Errno {
         Descriptors.Pair report = Descriptors.pipe();
         try {
-            int pid = reaper.start(() -> spawn(stepPath, command, report), parent);
-            ExecStep.checkExec(report.reader());
+            int pid = reaper.start(() -> spawn(stepPath, settings, command, report), parent);
+            ExecStep.awaitReport(pid, report.reader(), checkWanted);
             return pid;
         } finally {
             Descriptors.close(report.reader());
         }
     }
 
-    private static int spawn(String stepPath, Command command, Descriptors.Pair report) throws Errno {
+    private static int spawn(String stepPath, String settings, Command command, Descriptors.Pair report) throws Errno {
         int step;
         try {
-            step = Processes.spawn(
-                    ExecStep.through(stepPath, command, report.writer(), "sibling", command.openFileLimit()));
+            step = Processes.spawn(ExecStep.through(
+                    stepPath,
+                    command,
+                    report.writer(),
+                    "sibling," + settings,
+                    settings.isEmpty() ? command.openFileLimit() : Rlimit.UNLIMITED));
         } finally {
             Descriptors.close(report.writer());
         }

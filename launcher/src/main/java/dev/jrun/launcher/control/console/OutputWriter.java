@@ -17,7 +17,7 @@ import java.util.function.Supplier;
  * non-blocking, and a stalled reader must not stall the loop.
  */
 final class OutputWriter implements Sink {
-    private static final int MAX_QUEUED = 1024 * 1024;
+    private static final int MAX_QUEUED = 512 * 1024;
     /** Room is reported in steps of this size, so the loop refills the queue while the rest is written. */
     private static final int STEP = MAX_QUEUED / 4;
 
