@@ -2,7 +2,7 @@
  * The native half of OverlappedSpawn, in the same library as calls.c. It starts a child as posix_spawn does, in this
  * process's memory, but doesn't wait for the exec, and the child takes its own directory, umask and limits.
  *
- * The child shares the thread-local data of its parent's thread, so it may only make plain system calls.
+ * The child shares the thread-local data of its parent's thread, so it calls nothing in libc.
  */
 #define _GNU_SOURCE
 
@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 enum { STACK_BYTES = 16384, SIGNALS = 64, MAX_DESCRIPTORS = 5, MAX_LIMITS = 16, CANNOT_RUN = 126, CLOSE_RANGE = 436 };
+enum { TEXT_BYTES = 1024, ERRORS = 132 };
 
 /* As OverlappedSpawn lays it out. */
 struct numbers {
@@ -41,8 +42,8 @@ struct child {
 /* The caller holds a lock. */
 static struct child *children;
 
-/* The parent finds this out, since a call that fails in the child would change the parent's errno. */
-static int has_close_range = -1;
+/* A child can't ask strerror. */
+static const char *error_texts[ERRORS];
 
 static void free_finished(void) {
     for (struct child **link = &children, *child; (child = *link);) {
@@ -55,40 +56,59 @@ static void free_finished(void) {
     }
 }
 
-static long take_attributes(const struct child *child) {
-    static const uint64_t default_action[4];
+/* Returns minus the error. libc's own function would set the errno of the parent's thread. */
+static long call(long number, long a, long b, long c, long d) {
+#if defined __x86_64__
+    register long fourth __asm__("r10") = d;
+    __asm__ volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c), "r"(fourth) : "rcx", "r11", "memory");
+    return number;
+#else
+    register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b;
+    register long x2 __asm__("x2") = c, x3 __asm__("x3") = d;
+    __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3) : "memory");
+    return x0;
+#endif
+}
+
+/* Returns only if a step fails, with minus the error. */
+static long exec_program(const struct child *child) {
+    static const uint64_t default_action[4], no_signals;
     const struct numbers *numbers = &child->numbers;
-    for (long signal = 1; signal <= SIGNALS; signal++) {
-        if (signal != SIGKILL && signal != SIGSTOP) syscall(SYS_rt_sigaction, signal, default_action, NULL, SIGNALS / 8L);
-    }
-    long failed = syscall(SYS_setpgid, 0L, 0L);
-    for (long fd = 0; fd < numbers->descriptor_count; fd++) {
+    for (long signal = 1; signal <= SIGNALS; signal++) call(SYS_rt_sigaction, signal, (long)default_action, 0, SIGNALS / 8);
+    long result = call(SYS_setpgid, 0, 0, 0, 0);
+    for (long fd = 0; fd < numbers->descriptor_count && result >= 0; fd++) {
         long flags = numbers->reports && fd == numbers->descriptor_count - 1 ? O_CLOEXEC : 0;
-        failed |= syscall(SYS_dup3, numbers->descriptors[fd], fd, flags);
+        result = call(SYS_dup3, numbers->descriptors[fd], fd, flags, 0);
     }
-    syscall(SYS_umask, numbers->umask);
-    for (long i = 0; i < numbers->limit_count; i++) {
-        failed |= syscall(SYS_prlimit64, 0L, numbers->limits[i].resource, numbers->limits[i].values, NULL);
+    for (long i = 0; i < numbers->limit_count && result >= 0; i++) {
+        result = call(SYS_prlimit64, 0, numbers->limits[i].resource, (long)numbers->limits[i].values, 0);
     }
-    /* An exec may hang, and would close the other descriptors only afterwards. */
-    if (has_close_range) syscall(CLOSE_RANGE, numbers->descriptor_count, (long)UINT32_MAX, 0L);
-    return failed | syscall(SYS_chdir, child->directory);
+    call(SYS_umask, numbers->umask, 0, 0, 0);
+    /* An exec may hang, and would close the other descriptors only afterwards. Linux has this call from 5.9 on. */
+    call(CLOSE_RANGE, numbers->descriptor_count, UINT32_MAX, 0, 0);
+    if (result >= 0) result = call(SYS_chdir, (long)child->directory, 0, 0, 0);
+    if (result < 0) return result;
+    call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&no_signals, 0, sizeof no_signals);
+    return call(SYS_execve, (long)child->path, (long)child->arguments, (long)child->environment, 0);
+}
+
+/* No name may be a terminal's escape. */
+static char *append(char *end, const char *text, size_t most) {
+    for (; *text && most > 0; text++, most--) *end++ = (unsigned char)*text < ' ' || *text == '\177' ? '?' : *text;
+    return end;
 }
 
 static int run_child(void *argument) {
-    static const uint64_t none;
-    static const char failure[] = "jrun: cannot run the program, although an earlier rank on this host could\n";
     const struct child *child = argument;
-    if (take_attributes(child) >= 0) {
-        syscall(SYS_rt_sigprocmask, (long)SIG_SETMASK, &none, NULL, sizeof none);
-        syscall(SYS_execve, child->path, child->arguments, child->environment);
-    }
+    unsigned char error = (unsigned char)-exec_program(child);
     if (child->numbers.reports) {
-        /* The parent's thread only waits meanwhile, so this is the child's own errno. */
-        unsigned char error = (unsigned char)errno;
-        syscall(SYS_write, child->numbers.descriptor_count - 1, &error, 1L);
+        call(SYS_write, child->numbers.descriptor_count - 1, (long)&error, 1, 0);
     } else {
-        syscall(SYS_write, 2L, failure, sizeof failure - 1);
+        char line[4 * TEXT_BYTES], *end = append(line, "jrun: cannot run ", TEXT_BYTES);
+        end = append(append(end, child->path, TEXT_BYTES), ": ", TEXT_BYTES);
+        end = append(end, error < ERRORS ? error_texts[error] : "unknown error", TEXT_BYTES);
+        *end++ = '\n';
+        call(SYS_write, 2, (long)line, end - line, 0);
     }
     return CANNOT_RUN;
 }
@@ -114,7 +134,7 @@ static char **copy_of(char *const *strings, char **room) {
 JNIEXPORT jint JNICALL Java_dev_jrun_posix_libc_JniCalls_spawn(
     JNIEnv *jvm, jclass owner, jlong words, jlong environment, jlongArray numbers) {
     (void)owner;
-    if (has_close_range < 0) has_close_range = syscall(CLOSE_RANGE, (long)UINT32_MAX, (long)UINT32_MAX, 0L) == 0;
+    for (int error = 0; error < ERRORS && !error_texts[ERRORS - 1]; error++) error_texts[error] = strerror(error);
     free_finished();
     size_t bytes = sizeof(struct child) + bytes_of((char **)words) + bytes_of((char **)environment) + STACK_BYTES;
     struct child *child = malloc(bytes);
@@ -139,7 +159,7 @@ JNIEXPORT jint JNICALL Java_dev_jrun_posix_libc_JniCalls_spawn(
         return -error;
     }
     /* The group must be there before the caller signals it, whichever of the two runs first. */
-    if (!child->numbers.reports) setpgid(pid, pid);
+    setpgid(pid, pid);
     child->next = children;
     children = child;
     return pid;

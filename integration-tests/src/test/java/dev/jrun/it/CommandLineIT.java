@@ -73,6 +73,13 @@ class CommandLineIT extends ProductTest {
     }
 
     @Test
+    void laterRankThatCannotStartSaysWhy() {
+        work.script("once", "rm -f $0");
+
+        runLocally("jrun -np 200 --keep-going ./once").reports("cannot run ", "once: No such file or directory");
+    }
+
+    @Test
     void helpNamesTheOptions() {
         runLocally("jrun --help=all")
                 .succeedsQuietly()

@@ -71,14 +71,14 @@ class OutputIT extends ProductTest {
             })
     void floodsOfShortAndLongLinesArriveWholeAndInOrder(String hosts) {
         work.script("flood", """
-        { seq 400000; head -c 700000 /dev/zero | tr '\\0' x; echo; seq 400000; } | sed "s/^/$1 /" >lines.$1
+        { seq 400000; for _ in {1..9}; do seq -s , 90000; done; seq 400000; } | sed "s/^/$1 /" >lines.$1
         cat lines.$1
         """);
 
         run("jrun " + hosts
                         + " sh -c './flood $JRUN_RANK' | cat >all; for r in 0 1 2; do grep \"^$r \" all | cmp - lines.$r; done; wc -l <all")
                 .succeedsQuietly()
-                .printsExactly("2400003\n");
+                .printsExactly("2400027\n");
     }
 
     @Test

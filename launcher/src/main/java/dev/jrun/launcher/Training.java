@@ -67,7 +67,7 @@ public final class Training {
     }
 
     /** Other arguments than {@link #FULL} are classes to load, for code that can't be run here, such as libpmix's server. */
-    public static void main(String[] arguments) throws IOException, ClassNotFoundException {
+    public static void main(String[] arguments) throws IOException, ClassNotFoundException, InterruptedException {
         Main.takeSignals();
         RawCommandLine real = RawCommandLine.read();
         Path directory = Path.of("").toAbsolutePath();
@@ -141,12 +141,12 @@ public final class Training {
     }
 
     /** A host that has no loopback, or no C compiler, does without. */
-    private void runOnARing(Path directory) throws IOException {
+    private void runOnARing(Path directory) throws IOException, InterruptedException {
         String client = RawCommandLine.startScriptVariables().getOrDefault("JRUN_CLIENT", "");
         if (client.isEmpty()) {
             return;
         }
-        String ring;
+        RingRehearsal ring;
         try {
             ring = RingRehearsal.start(process);
         } catch (LaunchException | CompletionException noNetwork) {
@@ -158,10 +158,18 @@ public final class Training {
                 directory.resolve("tasks"),
                 "-np 4 sh -c 'echo out'\n" + "-np 1 true\n".repeat(6) + "-np 3 sh -c 'exit 3'\n");
         var arguments = List.of(
-                "sweep", "--ring", ring, "--timeout", "20", "--output-dir", directory + "/sweep", directory + "/tasks");
+                "sweep",
+                "--ring",
+                ring.name(),
+                "--timeout",
+                "20",
+                "--output-dir",
+                directory + "/sweep",
+                directory + "/tasks");
         var beside = new ProcessContext(
                 process.loop(), process.spawner(), process.environment(), directory + "/.jrun-start", null);
         var _ = Main.run(beside, new RawCommandLine(arguments, commandLine.environment(), beside.jrunPath()));
+        ring.stop();
     }
 
     /** The jobs are not run, and no launcher's files are read, since a site's could name other hosts. */

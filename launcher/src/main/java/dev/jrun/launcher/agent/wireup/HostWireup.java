@@ -25,6 +25,9 @@ public final class HostWireup {
     final PmixListener pmix;
     final CharmListener charm;
 
+    /** Empty until a rank has needed it, or if there is none. */
+    String topologyFile = "";
+
     private final Consumer<Message.Up> parent;
     private final Map<String, Consumer<byte[]>> openFences = new HashMap<>();
 

@@ -98,7 +98,6 @@ public final class WorldWireup implements StartupListener {
     private @Nullable Timer progressTimer;
     private long wiredNanos = NEVER;
     private boolean hasExchanged;
-    private String topologyFile = "";
 
     public WorldWireup(HostWireup shared, LocalWorld local, Listener listener) {
         this.shared = shared;
@@ -141,7 +140,7 @@ public final class WorldWireup implements StartupListener {
 
         SpawnInfo origin = local.spec().spawnInfo();
         return new PmixWorld(
-                world, topologyFile, origin.firstSerial(), origin.parentRank(), programs, listener.locations());
+                world, shared.topologyFile, origin.firstSerial(), origin.parentRank(), programs, listener.locations());
     }
 
     boolean wantsSharedStore() {
@@ -356,7 +355,7 @@ public final class WorldWireup implements StartupListener {
     /** Some of the processes may not have loaded their libraries yet. */
     void findTopologyFor(List<Integer> pids, Consumer<String> then) {
         HwlocFiles.find(pids, local.ranks().size() >= TOPOLOGY_RANKS, shared.context, file -> {
-            topologyFile = file;
+            shared.topologyFile = file;
             if (!shared.isClosed()) {
                 then.accept(file);
             }

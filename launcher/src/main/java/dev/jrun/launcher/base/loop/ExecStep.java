@@ -17,7 +17,7 @@ import java.util.StringJoiner;
  * lock while an exec hangs. Owned by the job's thread.
  *
  * <p>A start waits on a pipe, which the step's exec closes or which brings the errno, so that a failure is explained as in a
- * cold job.
+ * cold job. {@link #awaitExec} does that wait for a program's first rank too.
  */
 public final class ExecStep {
     private static final int CHECK_MILLIS = 200;

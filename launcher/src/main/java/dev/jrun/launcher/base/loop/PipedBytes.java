@@ -49,8 +49,13 @@ public final class PipedBytes {
     private static Descriptors.@Nullable Pair idlePipe() throws Errno {
         Descriptors.Pair pipe = IDLE.poll();
         if (pipe == null && UNMADE.tryAcquire()) {
-            Descriptors.checkRoomFor(2);
-            pipe = Descriptors.pipe();
+            try {
+                Descriptors.checkRoomFor(2);
+                pipe = Descriptors.pipe();
+            } catch (Errno noDescriptor) {
+                UNMADE.release();
+                throw noDescriptor;
+            }
             Descriptors.enlargePipe(pipe.reader(), MAX_BYTES);
         }
         return pipe;
@@ -74,6 +79,9 @@ public final class PipedBytes {
 
     /** Reads the bytes after all. */
     public byte[] toArray() {
+        if (movedCount > 0) {
+            throw new IllegalStateException("the bytes have been moved");
+        }
         if (read == null) {
             try {
                 read = Descriptors.readToEnd(pipe.reader(), length);

@@ -78,7 +78,8 @@ final class RankFiles implements OutputTarget {
     }
 
     @Override
-    public void write(Chunk chunk) throws Errno {
+    public void write(Chunk arrived) throws Errno {
+        Chunk chunk = arrived.inHeap();
         String path =
                 chunk.rank() == Chunk.JRUN ? "" : pathOf(style, rankDirectory.writerOf(chunk.rank()), chunk.stream());
         int standardStream = files.standardStream(path);

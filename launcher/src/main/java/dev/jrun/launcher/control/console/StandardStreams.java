@@ -54,6 +54,7 @@ final class StandardStreams implements OutputTarget {
     void write(Chunk chunk, Chunk.Stream to) throws Errno {
         boolean isOwn = chunk.rank() == Chunk.JRUN;
         if (!isOwn && !selection.shows(chunk.rank())) {
+            var _ = chunk.inHeap();
             return;
         }
         int fd = to == Chunk.Stream.STDOUT ? stdout : stderr;

@@ -8,7 +8,7 @@ import java.util.List;
  * @param patterns a rank shows the error if a line of its output matches one of these, and none matches {@code unless}
  * @param signal a rank that this signal kills shows it too; or 0
  * @param variables those whose values in the ranks' environment are evidence
- * @param otherwise what to try when the check probably not the cause
+ * @param otherwise what to try when the check speaks against the usual cause
  */
 record KnownError(
         String name,

@@ -56,6 +56,11 @@ public record Chunk(int rank, Stream stream, @Nullable PipedBytes piped, byte[] 
         return all;
     }
 
+    /** The same chunk, for a user that doesn't move its bytes once. This frees its pipe. */
+    public Chunk inHeap() {
+        return piped == null ? this : new Chunk(rank, stream, bytes(), end);
+    }
+
     public int length() {
         return (piped == null ? 0 : piped.length()) + rest.length;
     }

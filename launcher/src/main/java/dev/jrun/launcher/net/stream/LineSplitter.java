@@ -63,9 +63,11 @@ public final class LineSplitter {
         pipedCount = 0;
         if (end == 0 && piped != null) {
             // The last line's end may be anywhere in what was piped.
+            // The buffer is copied first, since reading the pipe overwrites one that was borrowed.
+            var tail = ByteBuffer.wrap(joined(NO_BYTES, bytes, 0, length));
             byte[] start = piped.toArray();
             piped = null;
-            add(ByteBuffer.wrap(joined(start, bytes, 0, length)));
+            add(ByteBuffer.wrap(joined(start, tail, 0, length)));
             return;
         }
         long nowMillis = timers.nowMillis();

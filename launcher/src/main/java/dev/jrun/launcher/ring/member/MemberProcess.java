@@ -234,7 +234,7 @@ public final class MemberProcess {
     }
 
     /** Closes the socket first, so that its name is free before anyone sees this process exit. */
-    private void leave() {
+    void leave() {
         Objects.requireNonNull(socket).close();
         if (member == null) {
             loop.stop(ExitStatus.SUCCESS);

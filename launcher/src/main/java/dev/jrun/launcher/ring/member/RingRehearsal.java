@@ -21,12 +21,32 @@ import java.util.concurrent.CompletableFuture;
  * A member would otherwise spend its first jobs loading classes.
  */
 public final class RingRehearsal {
-    public static final String OTHER_HOST = "member.invalid";
+    private static final String OTHER_HOST = "member.invalid";
 
-    private RingRehearsal() {}
+    private static final long LEAVE_MILLIS = 5_000;
 
-    /** Returns the ring's name, once it takes jobs. It lasts as long as the process. */
-    public static String start(ProcessContext process) throws Errno {
+    private final String name;
+    private final Started home;
+
+    private record Started(String hello, MemberProcess member, EventLoop loop, Thread thread) {}
+
+    private RingRehearsal(String name, Started home) {
+        this.name = name;
+        this.home = home;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Any jrun of this user's may have reached the ring, and must have its answer before this process exits. */
+    public void stop() throws InterruptedException {
+        home.loop().execute(home.member()::leave);
+        home.thread().join(LEAVE_MILLIS);
+    }
+
+    /** Returns once the ring takes jobs. */
+    public static RingRehearsal start(ProcessContext process) throws Errno {
         String home = Processes.hostName();
         var config = new RingConfig(
                 "training-" + RandomBytes.hex(4),
@@ -37,9 +57,10 @@ public final class RingRehearsal {
                 home,
                 0);
         var members = new ArrayList<MemberRecord>();
+        var started = new ArrayList<Started>();
         for (String host : List.of(home, OTHER_HOST)) {
-            MemberHello hello = JsonLines.parse(
-                    startMember(process, config, host.equals(home)).join(), MemberHello.class);
+            started.add(startMember(process, config, host.equals(home)).join());
+            MemberHello hello = JsonLines.parse(started.getLast().hello(), MemberHello.class);
             members.add(MemberRecord.of(
                     new RingView.Member(new Host(host), host, 2, hello.contact(), true, hello.heapBytes(), 0),
                     members.size()));
@@ -53,12 +74,12 @@ public final class RingRehearsal {
                 10_000,
                 _ -> process.loop().stop(0));
         var _ = process.loop().run();
-        return config.name();
+        return new RingRehearsal(config.name(), started.getFirst());
     }
 
-    private static CompletableFuture<String> startMember(
+    private static CompletableFuture<Started> startMember(
             ProcessContext process, RingConfig config, boolean takesCommands) {
-        var hello = new CompletableFuture<String>();
+        var hello = new CompletableFuture<Started>();
         Thread.ofPlatform().daemon().start(() -> {
             try {
                 var loop = new EventLoop();
@@ -72,7 +93,7 @@ public final class RingRehearsal {
                         context,
                         JsonLines.parse(Json.write(new MemberConfig(config, config.home())), MemberConfig.class));
                 member.listen(takesCommands ? "" : null);
-                hello.complete(member.hello());
+                hello.complete(new Started(member.hello(), member, loop, Thread.currentThread()));
                 var _ = loop.run();
             } catch (Errno | RuntimeException fault) {
                 hello.completeExceptionally(fault);
