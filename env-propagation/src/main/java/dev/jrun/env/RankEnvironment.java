@@ -42,7 +42,7 @@ public final class RankEnvironment {
     public static final List<String> IDENTITY_NAMES =
             List.copyOf(identity(RankIdentity.ANY).keySet());
 
-    /** Those, and the variables by which a rank finds its agent, which the start-up protocols set. */
+    /** The identity's names, and the variables by which a rank finds its agent, which the start-up protocols set. */
     private static final NamePatterns SET_BY_JRUN = new NamePatterns(String.join(" ", IDENTITY_NAMES) + " " + AGENT_MARK
             + " " + ATTEMPT + " " + "PMI_FD PMI_RANK PMI_SIZE PMIX_NAMESPACE PMIX_RANK PMIX_SERVER_URI*"
             + " PMIX_HOSTNAME PMIX_GDS_MODULE PMIX_SECURITY_MODE OMPI_MCA_schizo OMPI_MCA_orte_bound_at_launch"

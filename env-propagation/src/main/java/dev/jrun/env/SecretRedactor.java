@@ -68,7 +68,7 @@ public final class SecretRedactor {
         }
     }
 
-    /** A path is not: it only locates a secret, and is part of many other paths. */
+    /** Whether a value is searched for in other text. A path is not, since it only locates a secret, and is part of many other paths. */
     private static boolean isSought(String value) {
         return value.length() >= MIN_SOUGHT_LENGTH && !value.startsWith("/");
     }

@@ -12,7 +12,7 @@ import dev.jrun.launcher.base.process.ProcessContext;
 import dev.jrun.launcher.base.process.RawCommandLine;
 import dev.jrun.launcher.cli.command.CommandLineReader;
 import dev.jrun.launcher.plan.job.CallerContext;
-import dev.jrun.launcher.ring.member.RingRehearsal;
+import dev.jrun.launcher.ring.member.TrainingRing;
 import dev.jrun.pmi.libpmix.PmixServer;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
@@ -146,9 +146,9 @@ public final class Training {
         if (client.isEmpty()) {
             return;
         }
-        RingRehearsal ring;
+        TrainingRing ring;
         try {
-            ring = RingRehearsal.start(process);
+            ring = TrainingRing.start(process);
         } catch (LaunchException | CompletionException noNetwork) {
             return;
         }

@@ -17,7 +17,7 @@ public final class PmiServer {
     private static final String TOPOLOGY_KEY = "PMI_hwloc_xmlfile";
 
     /** PMI-1 has no attributes, so these are asked of its store. */
-    private static final List<String> WORLD_KEYS = List.of(ProcessMapping.KEY, TOPOLOGY_KEY);
+    private static final List<String> WORLD_KEYS = List.of(ProcessMapping.KEY);
 
     private final World world;
     private final StartupListener listener;

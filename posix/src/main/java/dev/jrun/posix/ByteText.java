@@ -52,12 +52,12 @@ public final class ByteText {
     }
 
     private static boolean isPlainAscii(String text) {
-        for (byte each : bytes(text)) {
-            if (each < ' ' || each > '~') {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
                 return false;
             }
         }
-        return text.equals(of(bytes(text)));
+        return true;
     }
 
     /** As {@link #printable}, for real characters. */

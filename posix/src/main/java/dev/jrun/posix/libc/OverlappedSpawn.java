@@ -57,7 +57,7 @@ public final class OverlappedSpawn {
         words.addAll(command.arguments());
         int pid = JniCalls.spawn(
                 NativeBuffer.fresh(NativeBuffer.sizeOf(words)).texts(words),
-                StringArray.of(command.environment()),
+                CStringArray.of(command.environment()),
                 numbers);
         if (pid < 0) {
             throw new Errno(-pid);

@@ -97,7 +97,7 @@ public final class Processes {
         long pid = scratch.reserve(4);
         long path = scratch.text(command.path());
         long arguments = scratch.texts(command.arguments());
-        long environment = StringArray.of(command.environment());
+        long environment = CStringArray.of(command.environment());
         long attributes = attributes(scratch, command.ownSession(), command.blocked());
         long actions;
         // posix_spawn can't set a limit, and it refuses actions on descriptors above the current one.

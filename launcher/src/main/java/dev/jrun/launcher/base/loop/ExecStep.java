@@ -59,7 +59,9 @@ public final class ExecStep {
             checkWanted.run();
         }
 
-        return awaitExec(report -> starter.start(wrap(command, attributes, report)), checkWanted);
+        return awaitExec(
+                report -> starter.start(through(stepPath, command, report, settingsFor(attributes), Rlimit.UNLIMITED)),
+                checkWanted);
     }
 
     /** Starts a child that reports its exec on a pipe, and returns its id. */
@@ -83,10 +85,6 @@ public final class ExecStep {
         } finally {
             Descriptors.close(report.reader());
         }
-    }
-
-    private Command wrap(Command command, RankAttributes attributes, int report) {
-        return through(stepPath, command, report, settingsFor(attributes), Rlimit.UNLIMITED);
     }
 
     String settingsFor(RankAttributes attributes) {

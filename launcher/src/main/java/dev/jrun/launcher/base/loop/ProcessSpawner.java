@@ -26,7 +26,7 @@ public class ProcessSpawner {
     private final @Nullable ExecStep step;
     private final Map<Integer, Consumer<Exit>> exitHandlers = new HashMap<>();
 
-    /** By a program's path and directory, once one of its ranks has started.  */
+    /** By a program's path and directory, once one of its ranks has started. */
     private final Map<List<String>, OverlappedSpawn> started = new HashMap<>();
 
     private @Nullable Long rankMark;

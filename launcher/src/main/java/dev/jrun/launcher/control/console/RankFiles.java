@@ -108,7 +108,7 @@ final class RankFiles implements OutputTarget {
             append(NEWLINE);
         }
         append(labels.apply(chunk, !continuesLine));
-        if (chunk.rest()[chunk.rest().length - 1] != '\n') {
+        if (chunk.bytes()[chunk.length() - 1] != '\n') {
             writerInLineByPath.put(path, chunk.writer());
         }
     }

@@ -84,7 +84,6 @@ final class StandardStreams implements OutputTarget {
 
     /** A write shows no progress until it returns, so a slow reader gets small ones and isn't taken for stalled. */
     private void writeInPieces(int fd, byte[] bytes) throws Errno {
-
         for (int offset = 0; offset < bytes.length; ) {
             long startNanos = System.nanoTime();
             offset += Descriptors.writeBlocking(fd, bytes, offset, pieceBytes);

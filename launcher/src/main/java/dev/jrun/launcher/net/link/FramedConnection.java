@@ -51,7 +51,7 @@ public final class FramedConnection {
     private int readBytes = READ_BYTES;
 
     /** Null unless a {@link Message.Piped} has come, and not yet its chunk. */
-    private @Nullable PipedReceiver piped;
+    private @Nullable PipedBytesReceiver piped;
 
     /** In a flood, reads stop soon after a frame's end, so that the bytes after a {@link Message.Piped} stay in the kernel. */
     private boolean expectsPipedBytes;
@@ -160,12 +160,12 @@ public final class FramedConnection {
     }
 
     private void deliver(Message message) throws FrameException {
-        PipedReceiver before = piped;
+        PipedBytesReceiver before = piped;
         piped = null;
         if (before != null) {
             listener.received(before.completedBy(message));
         } else if (message instanceof Message.Piped announced && cipher == null) {
-            piped = new PipedReceiver(announced.byteCount(), decoder);
+            piped = new PipedBytesReceiver(announced.byteCount(), decoder);
             expectsPipedBytes = true;
             input.enlarge();
         } else {
@@ -219,7 +219,7 @@ public final class FramedConnection {
         }
     }
 
-    private void readPiped(PipedReceiver receiver) {
+    private void readPiped(PipedBytesReceiver receiver) {
         if (!receiver.readFrom(input)) {
             close();
             listener.hungUp();

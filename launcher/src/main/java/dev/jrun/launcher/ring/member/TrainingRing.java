@@ -20,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
  * For the run that fills the AOT cache: a ring of two members in this process, on loopback. The second stands for another host.
  * A member would otherwise spend its first jobs loading classes.
  */
-public final class RingRehearsal {
+public final class TrainingRing {
     private static final String OTHER_HOST = "member.invalid";
 
     private static final long LEAVE_MILLIS = 5_000;
@@ -30,7 +30,7 @@ public final class RingRehearsal {
 
     private record Started(String hello, MemberProcess member, EventLoop loop, Thread thread) {}
 
-    private RingRehearsal(String name, Started home) {
+    private TrainingRing(String name, Started home) {
         this.name = name;
         this.home = home;
     }
@@ -46,7 +46,7 @@ public final class RingRehearsal {
     }
 
     /** Returns once the ring takes jobs. */
-    public static RingRehearsal start(ProcessContext process) throws Errno {
+    public static TrainingRing start(ProcessContext process) throws Errno {
         String home = Processes.hostName();
         var config = new RingConfig(
                 "training-" + RandomBytes.hex(4),
@@ -74,7 +74,7 @@ public final class RingRehearsal {
                 10_000,
                 _ -> process.loop().stop(0));
         var _ = process.loop().run();
-        return new RingRehearsal(config.name(), started.getFirst());
+        return new TrainingRing(config.name(), started.getFirst());
     }
 
     private static CompletableFuture<Started> startMember(

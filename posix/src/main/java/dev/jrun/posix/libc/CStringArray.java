@@ -11,8 +11,8 @@ import java.util.List;
  * A null-terminated array of C strings, which one thread fills again and again. The ranks' environments begin alike, so
  * only what differs from the last list is copied.
  */
-final class StringArray {
-    private static final ThreadLocal<StringArray> OF_THREAD = ThreadLocal.withInitial(StringArray::new);
+final class CStringArray {
+    private static final ThreadLocal<CStringArray> OF_THREAD = ThreadLocal.withInitial(CStringArray::new);
 
     private ByteBuffer memory = ByteBuffer.allocate(0);
     private long base;

@@ -10,7 +10,7 @@ import java.io.ByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the bytes that follow a {@link Message.Piped}: in a pipe as far as that works, and the rest in the heap. */
-final class PipedReceiver {
+final class PipedBytesReceiver {
     private static final int MAX_BYTES = 2 * PipedBytes.MAX_BYTES;
 
     private final @Nullable PipedBytes piped;
@@ -18,7 +18,7 @@ final class PipedReceiver {
     private int missingBytes;
 
     /** Begins with those that the decoder already has. */
-    PipedReceiver(int byteCount, FrameDecoder decoder) throws FrameException {
+    PipedBytesReceiver(int byteCount, FrameDecoder decoder) throws FrameException {
         if (byteCount <= 0 || byteCount > MAX_BYTES) {
             throw new FrameException("a frame announces " + byteCount + " bytes of output");
         }
