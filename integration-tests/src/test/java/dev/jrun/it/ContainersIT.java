@@ -72,6 +72,16 @@ class ContainersIT extends ProductTest {
         isOneWorld(asGuest("jrun -np 4 -host n1 apptainer exec --compat root app"));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"OPEN_MPI_4", "OPEN_MPI_5"})
+    void openMpiLosesNoLineAtItsAbort(String library) {
+        install(library, "crash");
+
+        asGuest("jrun -np 2 -host n1,n2 apptainer exec --cleanenv root app give-up")
+                .hasStatus(3)
+                .reports("stdout: FATAL: mesh.dat not found");
+    }
+
     @Test
     void scriptMayHoldTheCallAndItsOptions() {
         install("MPICH_4", "exchange");

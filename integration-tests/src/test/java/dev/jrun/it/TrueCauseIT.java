@@ -6,6 +6,7 @@ import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Tools;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -26,22 +27,22 @@ class TrueCauseIT extends ProductTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "./wrapper",
-                "sh -c 'exec ./crash give-up'",
-                "sh inner.sh",
-                "sh -c 'cd /; cd $OLDPWD; env PATH=$PWD:$PATH ./wrapper'",
-                "env APP=./crash sh -c '$APP give-up'",
-                "--dialect openmpi4 sh -c 'exec ./cra?h give-up'"
-            })
-    void openMpiProgramBehindAWrapperLosesNoLineAtItsAbort(String command) {
-        work.script("inner.sh", "bin=$PWD\n\"${bin}/crash\" give-up # in the foreground");
-        work.script("wrapper", "\"$(dirname \"$0\")/inner.sh\"");
+    @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
+    void openMpiProgramBehindAWrapperLosesNoLineAtItsAbort(Mpi library) {
+        work.script("wrapper", "exec ./cra?h give-up");
+        run("ln -s " + library.debuggable("crash") + " crash").hasStatus(0);
 
-        run("ln -s " + Mpi.OPEN_MPI_4.debuggable("crash") + " crash; " + JRUN + command + " | cat")
-                .mentions("FATAL: mesh.dat not found")
-                .reports("stdout: FATAL: mesh.dat not found");
+        for (String command : List.of("./wrapper", "env sh wrapper", "--dialect openmpi4 ./wrapper")) {
+            run(JRUN + command + " | cat")
+                    .mentions("FATAL: mesh.dat not found")
+                    .reports("stdout: FATAL: mesh.dat not found");
+        }
+    }
+
+    @Test
+    void bufferingThatTheUserChoseForOpenMpiIsKeptOnEveryHost() {
+        run("OMPI_MCA_ess_base_stream_buffering=2 " + JRUN + "env | grep stream_buffering")
+                .printsLines("OMPI_MCA_ess_base_stream_buffering=2", "OMPI_MCA_ess_base_stream_buffering=2");
     }
 
     @Test

@@ -134,6 +134,10 @@ final class RankOutput implements SharedOutput {
         return terminalName == null ? FileSystem.nameOf(readEnd) : terminalName;
     }
 
+    boolean isTerminal() {
+        return terminalName != null;
+    }
+
     boolean isClosed() {
         return closed;
     }

@@ -7,6 +7,7 @@ import dev.jrun.env.RankEnvironment;
 import dev.jrun.env.RankIdentity;
 import dev.jrun.env.Rendezvous;
 import dev.jrun.env.SlurmStep;
+import dev.jrun.env.StreamBuffering;
 import dev.jrun.launcher.agent.plugin.HostSnapshot;
 import dev.jrun.launcher.agent.wireup.WorldWireup;
 import dev.jrun.launcher.base.loop.RankAttributes;
@@ -116,7 +117,7 @@ final class RankStarter {
                     BacktraceLibrary.addTo(environment, hostName);
                 }
                 var file = new ProgramFile(program, environment.shared(), hostName);
-                ProgramLook look = ProgramLook.at(program, file.path(), environment.shared(), !hasTerminalsAnyway());
+                ProgramLook look = ProgramLook.at(file.path(), program.directory(), environment.shared());
                 binds |= job.binding().mayFitThreads(environment.shared());
                 programs.put(
                         index,
@@ -133,11 +134,6 @@ final class RankStarter {
             binding.report(size, this::portsOf, this::notice);
         }
         slurmStep = setting(SlurmStep.JOB_ID).isEmpty() ? null : describeStep(host);
-    }
-
-    private boolean hasTerminalsAnyway() {
-        return world.settings().output().terminals().forEveryStdout()
-                || world.settings().charmrun();
     }
 
     private HostBinding bind(int host, Occupied ofOtherWorlds) {
@@ -207,12 +203,12 @@ final class RankStarter {
         return found;
     }
 
-    boolean runsOpenMpi(int rank) {
-        return preparedFor(rank).look().runsOpenMpi();
+    boolean linksOpenMpi(int rank) {
+        return LinkedLibraries.isOpenMpi(preparedFor(rank).look().mpi());
     }
 
     boolean mayBeWrapper(int rank) {
-        return !preparedFor(rank).look().linksMpi();
+        return preparedFor(rank).look().mpi().isEmpty();
     }
 
     List<PmixWorld.Location> locations() {
@@ -292,10 +288,11 @@ final class RankStarter {
     }
 
     /** Returns the process id. {@code descriptors} become the rank's, from 0 on. */
-    int start(int localRank, WorldWireup wireup, List<Integer> descriptors, Consumer<Exit> onExit) {
+    int start(
+            int localRank, WorldWireup wireup, List<Integer> descriptors, boolean hasTerminal, Consumer<Exit> onExit) {
         int rank = ranks.get(localRank);
         Prepared prepared = preparedFor(rank);
-        List<String> environment = environmentOf(localRank, prepared, wireup);
+        List<String> environment = environmentOf(localRank, prepared, wireup, hasTerminal);
         boolean charmrun = world.settings().charmrun();
         boolean wasFixed = charmrun && Personality.fixAddresses(world.settings().fixedAddresses());
         try {
@@ -318,10 +315,13 @@ final class RankStarter {
         }
     }
 
-    private List<String> environmentOf(int localRank, Prepared prepared, WorldWireup wireup) {
+    private List<String> environmentOf(int localRank, Prepared prepared, WorldWireup wireup, boolean hasTerminal) {
         RankIdentity identity = identityOf(localRank);
         Map<String, String> startUp = wireup.variablesOf(identity.rank());
         startUp.putAll(portVariables.getOrDefault(localRank, Map.of()));
+        if (!hasTerminal) {
+            StreamBuffering.addDefaults(startUp, prepared.environment().shared());
+        }
         if (slurmStep != null) {
             startUp.putAll(slurmStep.variablesOf(localRank));
         }

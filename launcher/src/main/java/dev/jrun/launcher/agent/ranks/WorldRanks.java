@@ -199,7 +199,8 @@ final class WorldRanks implements WorldWireup.Listener {
             }
             ranksEnds.add(wireup.connect(number));
             var killPipe = new KillOnClosePipe(hostContext.process().loop());
-            int pid = starter.start(localRank, wireup, ranksEnds, exit -> exited(rank(number), exit));
+            int pid = starter.start(
+                    localRank, wireup, ranksEnds, stdout.isTerminal(), exit -> exited(rank(number), exit));
             killPipe.tieTo(pid);
             var rank = new Rank(number, pid, stdout, stderr, killPipe);
             rank.stdinName = readsInput ? FileSystem.nameOf(ranksEnds.getFirst()) : "";
@@ -212,7 +213,7 @@ final class WorldRanks implements WorldWireup.Listener {
 
     private RankOutput openOutput(int number, Chunk.Stream stream, List<Integer> ranksEnds) throws Errno {
         var output = new RankOutput(
-                outputSetting, spec.spawnInfo().firstSerial() + number, stream, starter.runsOpenMpi(number));
+                outputSetting, spec.spawnInfo().firstSerial() + number, stream, starter.linksOpenMpi(number));
         ranksEnds.add(output.writeEnd());
         openOutputCount++;
         return output;

@@ -1,0 +1,25 @@
+package dev.jrun.env;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Open MPI's parameter for how stdio buffers, from MPI_Init on. Its MPI_Abort doesn't flush, so a rank that writes to a pipe
+ * would lose its last lines. A variable reaches the library through any wrapper or container.
+ */
+public final class StreamBuffering {
+    /** Up to Open MPI 4, and from 5 on. */
+    static final List<String> NAMES = List.of("OMPI_MCA_ess_base_stream_buffering", "OMPI_MCA_ompi_stream_buffering");
+
+    /** Buffering by line isn't enough: glibc's puts goes on filling a buffer that was in use before MPI_Init. */
+    private static final String UNBUFFERED = "0";
+
+    private StreamBuffering() {}
+
+    /** For a rank whose stdout is no terminal. Adds nothing if the user has chosen under either name. */
+    public static void addDefaults(Map<String, String> variables, Map<String, String> alreadySet) {
+        if (!alreadySet.containsKey(NAMES.getFirst()) && !alreadySet.containsKey(NAMES.getLast())) {
+            NAMES.forEach(name -> variables.put(name, UNBUFFERED));
+        }
+    }
+}
