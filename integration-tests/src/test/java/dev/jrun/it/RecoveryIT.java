@@ -86,6 +86,8 @@ class RecoveryIT extends ProductTest {
                 .hasStatus(125)
                 .printsExactly("")
                 .reports("no spare host can replace n2");
+        run("jrun -host n1 --host-check 'true && false' ./app")
+                .isRefused(125, "--host-check", "no shell reads this command");
         run("jrun -np 1 -host n1,n2 --host-check ./chekc ./app")
                 .hasStatus(125)
                 .reports("no host can run")

@@ -154,6 +154,24 @@ class RingIT extends ProductTest {
     }
 
     @Test
+    void restartOntoABusySpareWaitsForItsSlotAndObeysASignal() {
+        run("jrun ring start -host n1,n2").succeedsQuietly();
+        Running holder = start("jrun -np 1 -host n2 ./hold").awaitOutput("on n2");
+        work.script("app", "[ $(hostname) = n2 ] && ls go");
+        String job = "jrun --wait --restart 2 -np 1 ./app";
+        Running ended = start("echo $$ >pid; exec " + job).awaitMessage("waiting for free slots");
+        run("kill -INT $(cat pid)").hasStatus(0);
+        ended.await().hasStatus(130);
+
+        Running moved = start(job).awaitMessage("waiting for free slots");
+        release();
+
+        moved.await().hasStatus(0).printsLines("go").reports("with n2 in place of n1");
+        holder.await().succeedsQuietly();
+        run("jrun ring stop").succeedsQuietly();
+    }
+
+    @Test
     void claimsOutliveTheMemberThatKeptTheLedger() {
         run("jrun ring start -host n1,n2").succeedsQuietly();
         Running first = work.start(host("n2"), "jrun -np 1 ./hold").awaitOutput("on n1");

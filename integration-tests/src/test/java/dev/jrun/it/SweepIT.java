@@ -75,6 +75,26 @@ class SweepIT extends ProductTest {
     }
 
     @Test
+    void tasksThatWaitForTheirHostLeaveTheOtherToTheRest() {
+        work.write("list", "-host n1 ./task held\n".repeat(5) + "./task a\n./task b\n./task c\n");
+
+        Running sweep = start(SWEEP + "-np 1 list");
+
+        Await.within(Await.PATIENCE, () -> assertThat(started()).contains("a", "b", "c"));
+        release();
+        sweep.await().succeedsQuietly().mentions("8 succeeded");
+        assertThat(mostRanksAtOnce("n1")).isLessThanOrEqualTo(2);
+    }
+
+    @Test
+    void failuresOfEachAreNamedByTheirFiles() {
+        List.of("a.in", "bad1.in", "bad2.in").forEach(name -> work.write(name, ""));
+
+        assertThat(run(SWEEP + "-np 1 --each '*.in' ./task").hasStatus(1).stdout())
+                .containsPattern("2 +bad1.in and 1 more +jrun.sweep/2.stderr");
+    }
+
+    @Test
     void failuresAreGroupedAndResumeRunsOnlyThoseAndNewLines() {
         work.write("list", "./task a\n./task bad1\n./task a\n./task bad2\n--timeout 1 ./task held\n");
         String sweep = SWEEP + "-np 1 --output-dir out list";
@@ -120,6 +140,8 @@ class SweepIT extends ProductTest {
             -np 2                      | no program
             -np 1 -host n3 ./task b    | the sweep has no host n3
             -np 1 --dry-run ./task b   | does not apply to a task
+            -np 1 ./task b && ./task c | no shell reads this command
+            -np 1 ./task b 2>errors    | no shell reads this command
             """)
     void faultyLineIsRefusedWithItsNumberBeforeAnythingStarts(String line, String reason) {
         work.write("list", "-np 1 ./task a\n\n" + line + "\n");

@@ -50,6 +50,7 @@ public final class Admission implements JobPlugin, AutoCloseable {
     private Command.Launch chosen;
 
     private Map<String, Share> busy = Map.of();
+    private Map<String, Share> held = Map.of();
     private int ahead;
 
     /** {@code launch} has a demand. */
@@ -133,11 +134,46 @@ public final class Admission implements JobPlugin, AutoCloseable {
 
     private void await() {
         EventLoop loop = runner.process().loop();
-        long startMillis = loop.nowMillis();
-        long plannedMillis = startMillis;
-        boolean saidSo = false;
+        long plannedMillis = loop.nowMillis();
+        var wait = new Wait();
         checkCanFit(onIdleHosts, planner);
         while (!takeFreeSlots(Otherwise.QUEUE)) {
+            wait.pause();
+            runner.checkWanted();
+            // A ring may gain or lose hosts.
+            if (!demand().ring().isEmpty() && loop.nowMillis() - plannedMillis >= REPLAN_MILLIS) {
+                plannedMillis = loop.nowMillis();
+                planAgain();
+            }
+        }
+    }
+
+    /**
+     * Holds back a restart that moves to a spare, until the spare has room. The job gives up its other slots meanwhile, so two
+     * such jobs can't wait for each other. A signal ends the wait, and the attempt then reports it.
+     */
+    public void awaitSlotsOf(JobSpec next) {
+        if (demand().whenFull() == WhenFull.SHARE || demand().claimOf(next).equals(held)) {
+            return;
+        }
+        var wait = new Wait();
+        while (runner.interruption() == null) {
+            SlotLedger.Reply reply = ledger.ask(demand().requestForRestart(next));
+            if (reply == null || reply.granted()) {
+                return;
+            }
+            ahead = reply.ahead();
+            wait.pause();
+        }
+    }
+
+    /** One stay in the ledger's queue. */
+    private final class Wait {
+        private final EventLoop loop = runner.process().loop();
+        private final long startMillis = loop.nowMillis();
+        private boolean saidSo;
+
+        void pause() {
             long waitedMillis = loop.nowMillis() - startMillis;
             if (waitedMillis >= NOTICE_MILLIS && !saidSo) {
                 saidSo = true;
@@ -150,12 +186,6 @@ public final class Admission implements JobPlugin, AutoCloseable {
                     TURN_MILLIS * (1 + ahead) + Math.min(waitedMillis / PAUSE_DIVISOR, LONGEST_PAUSE_MILLIS / 5));
             loop.after(pauseMillis, () -> loop.stop(0));
             var _ = loop.run();
-            runner.checkWanted();
-            // A ring may gain or lose hosts.
-            if (!demand().ring().isEmpty() && loop.nowMillis() - plannedMillis >= REPLAN_MILLIS) {
-                plannedMillis = loop.nowMillis();
-                planAgain();
-            }
         }
     }
 
@@ -189,7 +219,8 @@ public final class Admission implements JobPlugin, AutoCloseable {
     public void starting(JobContext context) {
         JobSpec job = context.spec().job();
         if (chosen.pending() != null || chosen.restarts() != null) {
-            ledger.replace(demand().claimOf(job));
+            held = demand().claimOf(job);
+            ledger.replace(held);
         }
     }
 

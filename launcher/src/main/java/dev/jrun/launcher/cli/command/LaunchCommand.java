@@ -151,7 +151,13 @@ public final class LaunchCommand {
         }
         return restarts == null
                 ? runner.run(job, console, plugins(command, recorder))
-                : RestartLoop.run(runner, job, console, restarts, () -> plugins(command, recorder));
+                : RestartLoop.run(
+                        runner,
+                        job,
+                        console,
+                        restarts,
+                        () -> plugins(command, recorder),
+                        admission == null ? _ -> {} : admission::awaitSlotsOf);
     }
 
     /** The plug-ins of one attempt: only those that the command line asks for, and those that explain a failure. */

@@ -3,6 +3,7 @@ package dev.jrun.launcher.cli.options;
 import dev.jrun.launcher.base.error.LaunchException;
 import dev.jrun.launcher.base.process.PathSearch;
 import dev.jrun.launcher.cli.parse.ArgumentFile;
+import dev.jrun.launcher.cli.parse.ArgumentFile.Quoting;
 import dev.jrun.launcher.cli.parse.Option;
 import dev.jrun.launcher.cli.parse.ParsedOption;
 import dev.jrun.launcher.cli.parse.ParsedOptions;
@@ -31,16 +32,16 @@ public final class RestartOptions {
         if (checkpoint != null && checkpoint.value().isEmpty()) {
             throw checkpoint.invalid("Give a pattern in quotes, such as 'restart.*'. Is a shell variable unset?");
         }
-        if (check != null && wordsOf(check).isEmpty()) {
+        if (check != null && wordsOf(check, Quoting.COMMAND).isEmpty()) {
             throw check.invalid("Give a program. Is a shell variable unset?");
         }
         return new RestartPolicy(
                 limit(options),
                 options.all(Option.RESTART_ARGUMENTS).stream()
-                        .flatMap(given -> wordsOf(given).stream())
+                        .flatMap(given -> wordsOf(given, Quoting.SHELL).stream())
                         .toList(),
                 checkpoint == null ? "" : absolute(checkpoint.value(), directory, caller),
-                check == null ? List.of() : wordsOf(check));
+                check == null ? List.of() : wordsOf(check, Quoting.COMMAND));
     }
 
     /** The quotes around a pattern keep the shell from expanding its ~. */
@@ -56,8 +57,8 @@ public final class RestartOptions {
         return limit == null ? 0 : limit.wholeNumber(0, MAX_RESTARTS);
     }
 
-    private static List<String> wordsOf(ParsedOption given) {
-        return ArgumentFile.lines("value of", given.spelling(), ByteText.bytes(given.value())).stream()
+    private static List<String> wordsOf(ParsedOption given, Quoting quoting) {
+        return ArgumentFile.lines("value of", given.spelling(), ByteText.bytes(given.value()), quoting).stream()
                 .flatMap(line -> line.words().stream())
                 .toList();
     }

@@ -13,6 +13,8 @@ public final class ArgumentFile {
     /** The UTF-8 of the quotes that a word processor or a web page puts in place of plain ones. */
     private static final List<String> CURLY_QUOTES = List.of("\u00e2\u0080\u009c", "\u00e2\u0080\u0098");
 
+    private static final String SHELL_OPERATORS = "|&;<>";
+
     /** One line's words. {@code place} is the file and line, for messages. */
     public record Line(String place, List<String> words) {}
 
@@ -20,6 +22,8 @@ public final class ArgumentFile {
     public enum Quoting {
         /** Quotes, backslashes and comments are a shell's. */
         SHELL,
+        /** As {@link #SHELL}, for a whole command. A shell's operator is refused, since it would be taken for an argument. */
+        COMMAND,
         /** As in Intel MPI 2021.17, only a double quote that begins a word quotes. */
         DOUBLE,
         /** As in Hydra, quote marks are plain characters, and only a whole line is a comment. */
@@ -133,7 +137,14 @@ public final class ArgumentFile {
                 continue;
             }
             char character = text.charAt(position++);
-            if (quoting != Quoting.SHELL && !(quoting == Quoting.DOUBLE && character == '"' && word.isEmpty())) {
+            if (quoting == Quoting.COMMAND && SHELL_OPERATORS.indexOf(character) >= 0) {
+                throw new LaunchException(
+                        place() + ": no shell reads this command, so it can't have " + character,
+                        "Put the command in a script or in sh -c '...'. If the program should get that character, quote it.");
+            }
+            if (quoting != Quoting.SHELL
+                    && quoting != Quoting.COMMAND
+                    && !(quoting == Quoting.DOUBLE && character == '"' && word.isEmpty())) {
                 word.append(character);
                 continue;
             }

@@ -10,15 +10,21 @@ import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Terminals;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Runs a job until it succeeds, or may not be started again. Owned by the loop's thread. */
 public final class RestartLoop {
     private RestartLoop() {}
 
-    /** Each attempt gets plug-ins of its own. Returns the exit status. */
+    /** Each attempt gets plug-ins of its own, and each restart first goes through {@code awaitSlots}. Returns the exit status. */
     public static int run(
-            JobRunner runner, JobSpec first, Console console, RestartPolicy restarts, Supplier<List<JobPlugin>> plugins)
+            JobRunner runner,
+            JobSpec first,
+            Console console,
+            RestartPolicy restarts,
+            Supplier<List<JobPlugin>> plugins,
+            Consumer<JobSpec> awaitSlots)
             throws Errno {
         var stdio = new StdinReplay(
                 console, runner.process().loop(), Terminals.size(runner.client().stdin()) == null);
@@ -40,6 +46,7 @@ public final class RestartLoop {
                 socket.close(last);
                 return last;
             }
+            awaitSlots.accept(job);
             console.startOver(job);
         }
     }

@@ -8,8 +8,12 @@ public record Share(int slots, int gpus) {
         return new Share(slots + other.slots, gpus + other.gpus);
     }
 
+    public Share minus(Share other) {
+        return new Share(slots - other.slots, gpus - other.gpus);
+    }
+
     /** Whether this can be added to what is busy. GPUs count only where the host is known to have some. */
-    boolean fits(Share busy, Share room) {
+    public boolean fits(Share busy, Share room) {
         return slots + busy.slots <= room.slots && (gpus == 0 || room.gpus == 0 || gpus + busy.gpus <= room.gpus);
     }
 }

@@ -141,6 +141,17 @@ public final class SlotDemand {
         return new SlotLedger.Request(claim, itsRoom, isMovable(), otherwise);
     }
 
+    /** For a job that can take no other hosts. Of a host that is too small for its ranks, it waits for all. */
+    public SlotLedger.Request requestForRestart(JobSpec job) {
+        Map<String, Share> claim = claimOf(job);
+        var itsRoom = new HashMap<String, Share>();
+        claim.forEach((name, share) -> {
+            Share all = roomOf(name);
+            itsRoom.put(name, share.fits(Share.NONE, all) ? all : share);
+        });
+        return new SlotLedger.Request(claim, itsRoom, false, SlotLedger.Otherwise.QUEUE);
+    }
+
     public boolean fits(JobSpec job, Map<String, Share> busy) {
         return LedgerEntry.fits(claimOf(job), busy, room);
     }

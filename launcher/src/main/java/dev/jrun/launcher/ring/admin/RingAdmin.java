@@ -28,6 +28,8 @@ import java.util.stream.IntStream;
 
 /** Starts and ends members. Each method returns the exit status, or throws a {@link LaunchException}. */
 public final class RingAdmin {
+    private static final long CLOSE_QUEUE_MILLIS = 1_000;
+
     private final JobRunner runner;
     private final HostNames names;
 
@@ -214,6 +216,7 @@ public final class RingAdmin {
         List<Member> members = largestView(ring).with(ring.memberList().entries()).listed().stream()
                 .map(MemberRecord::member)
                 .toList();
+        var _ = ring.ask(ring.memberList().living(), RpcMethod.CLOSE_QUEUE, RpcMethod.NOTHING, CLOSE_QUEUE_MILLIS);
         mention(ring, ring.dismiss(members));
         return ExitStatus.SUCCESS;
     }

@@ -7,6 +7,7 @@ import dev.jrun.launcher.plan.slots.LedgerEntry;
 import dev.jrun.launcher.plan.slots.SlotLedger;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** The entries that one member keeps for its ring. Each belongs to a job's thread or connection. Any thread may call it. */
@@ -18,6 +19,7 @@ public final class LedgerKeeper {
 
     private final IdentityHashMap<Object, Kept> byJob = new IdentityHashMap<>();
     private final Predicate<String> isLiving;
+    private boolean queueClosed;
 
     /** {@code isLiving} takes a member's id. A host that has fallen silent never hangs up, so its jobs' entries must not count. */
     public LedgerKeeper(Predicate<String> isLiving) {
@@ -25,6 +27,9 @@ public final class LedgerKeeper {
     }
 
     synchronized SlotLedger.Reply decide(Object job, String member, SlotLedger.Request request) {
+        if (queueClosed && request.otherwise() == SlotLedger.Otherwise.QUEUE) {
+            return new SlotLedger.Reply(false, Map.of(), 1);
+        }
         Kept own = byJob.remove(job);
         var others = new ArrayList<LedgerEntry>();
         for (Kept kept : byJob.values()) {
@@ -37,6 +42,11 @@ public final class LedgerKeeper {
             byJob.put(job, new Kept(member, decision.entry()));
         }
         return decision.reply();
+    }
+
+    /** The ring is about to stop. That ends its jobs, and no waiting job may take their slots. */
+    public synchronized void closeQueue() {
+        queueClosed = true;
     }
 
     synchronized void remove(Object job) {

@@ -54,6 +54,7 @@ public final class RingLedger implements SlotLedger {
 
     @Override
     public @Nullable Reply ask(Request request) {
+        check.cancel();
         send(request);
         if (unanswered > 0) {
             EventLoop loop = network.loop();

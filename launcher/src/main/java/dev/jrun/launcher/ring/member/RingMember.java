@@ -76,6 +76,10 @@ final class RingMember implements RingView, Membership.Peers, NeighborLinks.List
         rpcServer.on(RpcMethod.JOBS, (_, reply) -> reply.accept(ControlClient.jobs()));
         rpcServer.on(RpcMethod.CONTROL, (request, reply) -> ControlClient.call(loop, request, reply));
         rpcServer.on(RpcMethod.TRIP, ping::start);
+        rpcServer.on(RpcMethod.CLOSE_QUEUE, (_, reply) -> {
+            ledger.closeQueue();
+            reply.accept(RpcMethod.NOTHING);
+        });
         rpcServer.on(RpcMethod.LEARN, (news, reply) -> {
             membership.learn(news.entries());
             reply.accept(RpcMethod.NOTHING);

@@ -19,6 +19,10 @@ public record RpcMethod<B, A>(String name, Class<B> bodyType, Class<A> answerTyp
     /** A member never answers this: it ends its jobs, and hangs up by exiting. */
     public static final RpcMethod<Nothing, Nothing> LEAVE = new RpcMethod<>("leave", Nothing.class, Nothing.class);
 
+    /** Comes before LEAVE when the whole ring stops. */
+    public static final RpcMethod<Nothing, Nothing> CLOSE_QUEUE =
+            new RpcMethod<>("close-queue", Nothing.class, Nothing.class);
+
     public static final RpcMethod<Nothing, MemberList> MEMBER_LIST =
             new RpcMethod<>("roster", Nothing.class, MemberList.class);
     public static final RpcMethod<Nothing, Load> LOAD = new RpcMethod<>("load", Nothing.class, Load.class);

@@ -30,13 +30,13 @@ final class Progress {
         shown = Terminals.size(Descriptors.STDERR) != null;
         bars = Bars.forLocale(environment);
         taskCount = tasks.size();
-        allSlots = tasks.stream().mapToLong(task -> task.size).sum();
+        allSlots = tasks.stream().mapToLong(task -> task.demand.total().slots()).sum();
     }
 
     void add(Task ended) {
         endedCount++;
         failedCount += ended.state == Task.State.FAILED ? 1 : 0;
-        endedSlots += ended.size;
+        endedSlots += ended.demand.total().slots();
     }
 
     /** The time left takes every task to last as long as those so far, so a task counts by its slots. */

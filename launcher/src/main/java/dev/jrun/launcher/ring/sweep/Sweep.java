@@ -6,6 +6,7 @@ import dev.jrun.launcher.base.loop.EventLoop;
 import dev.jrun.launcher.base.loop.KillOnClosePipe;
 import dev.jrun.launcher.base.process.ProcessContext;
 import dev.jrun.launcher.control.run.JobRunner;
+import dev.jrun.launcher.plan.slots.Share;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
@@ -54,6 +55,7 @@ final class Sweep {
     private final List<String> environment;
     private final String jrun;
     private Set<String> members = Set.of();
+    private Map<String, Share> room = Map.of();
     private @Nullable Signal interruption;
     private @Nullable LaunchException fault;
     private long refreshedMillis;
@@ -123,7 +125,9 @@ final class Sweep {
         refreshedMillis = loop.nowMillis();
         try {
             members = goesOn() ? ring.refresh() : members;
-            if (ring.slotCount() == 0) {
+            Map<String, Share> ofHosts = ring.room();
+            room = TaskDemand.withSum(ofHosts, true);
+            if (ofHosts.isEmpty()) {
                 throw new LaunchException("the sweep has lost all of its hosts", "");
             }
         } catch (LaunchException gone) {
@@ -133,7 +137,7 @@ final class Sweep {
 
     private void startAllThatFit() {
         while (goesOn() && doubted.isEmpty()) {
-            Task task = queue.take(ring.slotCount());
+            Task task = queue.take(room);
             if (task == null) {
                 return;
             }

@@ -8,6 +8,7 @@ import dev.jrun.launcher.base.text.Format;
 import dev.jrun.launcher.base.text.Json;
 import dev.jrun.launcher.base.text.RankRanges;
 import dev.jrun.launcher.plan.job.CallerContext;
+import dev.jrun.posix.ByteText;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -106,9 +107,14 @@ final class SweepReport {
         alike.forEach(task -> numbers.add(task.number));
         return List.of(
                 Integer.toString(alike.size()),
-                numbers.text(),
+                alike.getFirst().line == 0 ? namesOf(alike) : numbers.text(),
                 files.pathOf(alike.getFirst(), TaskFiles.STDERR),
                 alike.getFirst().cause);
+    }
+
+    /** With --each, users know a task by its file. */
+    private static String namesOf(List<Task> alike) {
+        return ByteText.printable(Format.some(List.of(alike.getFirst().own), alike.size()));
     }
 
     /** Task by task, so that a long list is never in memory twice. Returns the exit status of printing. */

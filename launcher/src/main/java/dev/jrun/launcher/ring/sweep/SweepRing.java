@@ -164,11 +164,19 @@ final class SweepRing {
         return hosts.lost().stream().map(entry -> entry.host().name()).toList();
     }
 
-    long slotCount() {
-        return hosts.living().stream()
-                .filter(host -> !excluded.test(host.host()))
-                .mapToLong(host -> Math.max(1, host.slots()))
-                .sum();
+    /** What each host that the tasks may use had at the last refresh. */
+    Map<String, Share> room() {
+        var room = new HashMap<String, Share>();
+        for (HostSlots host : hosts.living()) {
+            String hostName = host.host().name();
+            if (!excluded.test(host.host())) {
+                room.merge(
+                        hostName,
+                        new Share(Math.max(1, host.slots()), hosts.gpus().getOrDefault(hostName, 0)),
+                        Share::plus);
+            }
+        }
+        return room;
     }
 
     /** Returns the exit status, which is 0 if the ring is up. */

@@ -30,8 +30,7 @@ final class Task {
     /** Its own words with a NUL between them, or the name of its file. */
     final String own;
 
-    /** How many slots it takes. */
-    int size;
+    TaskDemand demand = TaskDemand.NONE;
 
     State state = State.WAITING;
     int status;

@@ -16,6 +16,7 @@ import dev.jrun.launcher.plan.job.CallerContext;
 import dev.jrun.launcher.plan.job.RingAvailability;
 import dev.jrun.launcher.plan.job.RingRefusal.ColdFallbackException;
 import dev.jrun.launcher.plan.slots.Share;
+import dev.jrun.launcher.plan.slots.SlotDemand;
 import dev.jrun.posix.ByteText;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
@@ -83,7 +84,9 @@ final class TaskList {
     private final Map<UUID, Integer> countByText = new HashMap<>();
 
     /** Lines mostly differ only in their programs' arguments, so each set of options is checked once. */
-    private final Map<List<?>, Integer> sizeByOptions = new HashMap<>();
+    private final Map<List<?>, TaskDemand> demandByOptions = new HashMap<>();
+
+    private final Map<Map<String, Share>, TaskDemand> demandByClaim = new HashMap<>();
 
     private JobWords shared = JobWords.NONE;
     private Function<String, JobWords> template = _ -> JobWords.NONE;
@@ -118,11 +121,11 @@ final class TaskList {
         return tasks;
     }
 
-    /** Finds the size of each task that is to run. Throws a {@link LaunchException} for the first faulty one. */
+    /** Finds the demand of each task that is to run. Throws a {@link LaunchException} for the first faulty one. */
     void check() {
         for (Task task : tasks) {
             try {
-                task.size = task.state == Task.State.WAITING ? sizeOf(task.job()) : 0;
+                task.demand = task.state == Task.State.WAITING ? demandOf(task) : TaskDemand.NONE;
             } catch (LaunchException fault) {
                 throw new LaunchException(
                         (task.line == 0 ? task.own : fileName + ":" + task.line) + ": " + fault.message(),
@@ -143,7 +146,7 @@ final class TaskList {
 
     private void addLinesOf(String name) {
         share(JobWords.NONE);
-        ArgumentFile.forEachLine(name, textOf(name), ArgumentFile.Quoting.SHELL, line -> {
+        ArgumentFile.forEachLine(name, textOf(name), ArgumentFile.Quoting.COMMAND, line -> {
             JobWords own = JobWords.of(line.words());
             if (own.rest().isEmpty() && !own.has(Option.RANKS) && !own.has(Option.APP_FILE)) {
                 var _ = Parser.parse(line, caller);
@@ -223,17 +226,19 @@ final class TaskList {
                 own));
     }
 
-    private int sizeOf(JobWords job) {
+    private TaskDemand demandOf(Task task) {
+        JobWords job = task.job();
         boolean isPlain = !job.rest().isEmpty()
                 && job.rest().stream().noneMatch(word -> word.equals(":") || word.equals("--") || word.startsWith("+"));
-        if (sizeByOptions.size() == MAX_REMEMBERED) {
-            sizeByOptions.clear();
+        if (demandByOptions.size() == MAX_REMEMBERED) {
+            demandByOptions.clear();
         }
-        return sizeByOptions.computeIfAbsent(
-                isPlain ? List.of(job.options(), job.rest().getFirst().isEmpty()) : job.words(), _ -> plannedSize(job));
+        return demandByOptions.computeIfAbsent(
+                isPlain ? List.of(job.options(), job.rest().getFirst().isEmpty()) : job.words(),
+                _ -> demandByClaim.computeIfAbsent(plannedClaim(job), claim -> new TaskDemand(claim, task.number)));
     }
 
-    private int plannedSize(JobWords job) {
+    private Map<String, Share> plannedClaim(JobWords job) {
         for (List<String> option : job.options()) {
             if (JobWords.optionOf(option) != null && REFUSED.contains(JobWords.optionOf(option))) {
                 throw new LaunchException(
@@ -252,11 +257,8 @@ final class TaskList {
         try {
             Command.Launch launch = planner.plan(List.of());
             Admission.checkCanFit(launch, planner);
-            return Math.max(
-                    1,
-                    Objects.requireNonNull(launch.demand()).claimOf(launch.job()).values().stream()
-                            .mapToInt(Share::slots)
-                            .sum());
+            SlotDemand demand = Objects.requireNonNull(launch.demand());
+            return TaskDemand.withSum(demand.claimOf(launch.job()), !demand.isMovable());
         } catch (ColdFallbackException elsewhere) {
             String why = String.valueOf(elsewhere.getMessage());
             throw new LaunchException(
