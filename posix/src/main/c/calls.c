@@ -10,6 +10,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 JNIEXPORT jlong JNICALL Java_dev_jrun_posix_libc_JniCalls_addressOf(JNIEnv *jvm, jclass owner, jstring name) {
     (void)owner;
@@ -77,4 +80,13 @@ __attribute__((constructor)) static void block_signals(void) {
     sigemptyset(&set);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) sigaddset(&set, numbers[i]);
     sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+/*
+ * When this library is preloaded, the JVM maps its AOT cache through here. It goes on to write to nearly every page of the
+ * writable part, and one copy of them all is quicker than a fault for each.
+ */
+JNIEXPORT void *mmap64(void *address, size_t length, int protection, int flags, int fd, off64_t offset) {
+    if (fd >= 0 && (protection & PROT_WRITE) && (flags & MAP_PRIVATE)) flags |= MAP_POPULATE;
+    return (void *)syscall(SYS_mmap, address, length, protection, flags, fd, offset);
 }

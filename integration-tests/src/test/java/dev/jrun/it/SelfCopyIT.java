@@ -19,7 +19,7 @@ class SelfCopyIT extends ProductTest {
     private static final String ON_N1 = JRUN + "-np 1 -host n1 hostname";
     private static final String COPIED = "gets a copy";
     /** Prints what the JVM above the rank has mapped, by which a test tells which jrun runs there. */
-    private static final String MAPPED_AOT_CACHE = "grep -o '/.*jrun.aot' /proc/$PPID/maps | sort -u";
+    private static final String MAPPED_AOT_CACHE = "grep -o '/.*agent.aot' /proc/$PPID/maps | sort -u";
 
     @BeforeEach
     void hideJrunFromN1AndN2() {

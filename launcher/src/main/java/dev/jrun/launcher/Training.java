@@ -25,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ public final class Training {
     /** The argument for the larger cache, which also serves rings and schedulers' jobs. */
     private static final String FULL = "full";
 
-    private static final String PMI_RANK = """
+    static final String PMI_RANK = """
             for request in 'init pmi_version=1 pmi_subversion=1' get_maxes get_appnum get_my_kvsname \
                 "get kvsname=$PMIX_NAMESPACE key=PMI_process_mapping" \
                 "put kvsname=$PMIX_NAMESPACE key=k$PMI_RANK value=v" barrier_in finalize; do
@@ -77,9 +78,9 @@ public final class Training {
         training.expect(0, "-np", "2", "-x", "A=b", "--timeout", "60", "true");
         Files.writeString(directory.resolve("hosts"), "localhost:2\n");
         training.expect(0, "-hostfile", directory + "/hosts", "true");
-        training.standInForSsh(directory.resolve("ssh"));
+        standInForSsh(training.process, directory.resolve("ssh"));
         training.expect(0, "-np", "4", "-host", "localhost:2,trainee.invalid:2", "sh", "-c", PMI_RANK);
-        training.standInForSsh(directory.resolve("ssh"));
+        standInForSsh(training.process, directory.resolve("ssh"));
         training.expect(
                 0, "-host", "trainee.invalid", "--restart", "1", "sh", "-c", "[ $JRUN_ATTEMPT = 2 ] || kill -KILL $$");
         training.expect(3, "-np", "1", "sh", "-c", "echo why >&2; exit 3", ":", "-n", "1", "sleep", "60");
@@ -93,13 +94,18 @@ public final class Training {
             training.runUnderSlurm(directory);
             training.runOnARing(directory);
         }
-        RankWatch.rehearse();
         training.readInDialects(directory);
+        var classes = new ArrayList<>(real.arguments());
+        classes.remove(FULL);
+        load(classes);
+    }
+
+    /** Brings in the code that only a real MPI library would run. */
+    static void load(List<String> classes) throws IOException, ClassNotFoundException {
+        RankWatch.rehearse();
         PmixServer.rehearse();
-        for (String name : real.arguments()) {
-            if (!name.equals(FULL)) {
-                Class.forName(name, false, Training.class.getClassLoader());
-            }
+        for (String name : classes) {
+            Class.forName(name, false, Training.class.getClassLoader());
         }
     }
 
@@ -189,7 +195,7 @@ public final class Training {
     }
 
     /** Makes a program that joins its input and output to an agent in this JVM, in place of a login. */
-    private void standInForSsh(Path ssh) throws IOException {
+    static void standInForSsh(ProcessContext process, Path ssh) throws IOException {
         Descriptors.Pair down = Descriptors.pipe();
         Descriptors.Pair up = Descriptors.pipe();
         String descriptors = "/proc/" + Processes.pid() + "/fd/";
@@ -199,9 +205,12 @@ public final class Training {
 
     private void expect(int status, String... arguments) throws IOException {
         var command = new RawCommandLine(List.of(arguments), commandLine.environment(), commandLine.jrunPath());
-        int result = Main.run(process, command);
-        if (result != status) {
-            throw new IllegalStateException(command.arguments() + " gave status " + result + ", not " + status);
+        check(command.arguments(), Main.run(process, command), status);
+    }
+
+    static void check(List<String> command, int status, int expected) {
+        if (status != expected) {
+            throw new IllegalStateException(command + " gave status " + status + ", not " + expected);
         }
     }
 }
