@@ -3,6 +3,7 @@ import static java.lang.constant.ConstantDescs.CD_boolean;
 import static java.lang.constant.ConstantDescs.CD_int;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassHierarchyResolver;
 import java.lang.classfile.ClassModel;
@@ -11,8 +12,10 @@ import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.CodeTransform;
 import java.lang.classfile.Label;
+import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
 import java.lang.constant.DirectMethodHandleDesc;
@@ -21,17 +24,21 @@ import java.lang.invoke.MethodType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Rewrites jrun's classes in DIRECTORY, whose dependencies must be on the class path, so that the JVM need generate no
  * classes for them. That takes a millisecond or more each time, and the AOT cache holds only the lambdas that its training
  * ran. A switch over types becomes the instanceof tests that it stands for, a record's equals and hashCode become plain
- * code, and lambdas become {@link LambdaClasses}.
+ * code, lambdas become {@link LambdaClasses}, and comparators are made by dev.jrun.posix.Comparators.
  *
  * <p>scripts/install runs it, and so does Maven's profile "checks", so that the unit tests run the code that ships.
  */
 record Desugar(LambdaClasses lambdas, ClassModel owner) implements CodeTransform {
     private static final ClassDesc OBJECTS = ClassDesc.of("java.util.Objects");
+    private static final ClassDesc COMPARATORS = ClassDesc.of("dev.jrun.posix.Comparators");
+    private static final Set<String> PLAIN_COMPARATORS = methodsOfComparators();
 
     static void main(String[] arguments) throws IOException {
         Path directory = Path.of(arguments[0], "dev/jrun");
@@ -79,8 +86,34 @@ record Desugar(LambdaClasses lambdas, ClassModel owner) implements CodeTransform
         } else if (element instanceof InvokeDynamicInstruction call
                 && call.bootstrapMethod().methodName().equals("metafactory")) {
             lambdas.replace(code, owner, call);
+        } else if (element instanceof InvokeInstruction call && plainFormOf(call) instanceof MethodTypeDesc type) {
+            code.invokestatic(COMPARATORS, call.name().stringValue(), type);
         } else {
             code.with(element);
+        }
+    }
+
+    /** The type of the method of Comparators that does what this call does, or null if it has none. */
+    private static MethodTypeDesc plainFormOf(InvokeInstruction call) {
+        MethodTypeDesc type = call.opcode() == Opcode.INVOKESTATIC
+                ? call.typeSymbol()
+                : call.typeSymbol().insertParameterTypes(0, call.owner().asSymbol());
+        return call.owner().name().equalsString("java/util/Comparator")
+                        && PLAIN_COMPARATORS.contains(call.name().stringValue() + type.descriptorString())
+                ? type
+                : null;
+    }
+
+    /** None for a module that doesn't depend on posix, and is rewritten alone. */
+    private static Set<String> methodsOfComparators() {
+        try (var file = ClassLoader.getSystemResourceAsStream("dev/jrun/posix/Comparators.class")) {
+            return file == null
+                    ? Set.of()
+                    : ClassFile.of().parse(file.readAllBytes()).methods().stream()
+                            .map(method -> method.methodName().stringValue() + method.methodType().stringValue())
+                            .collect(Collectors.toSet());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -13,6 +13,8 @@ import java.util.List;
 
 /** As {@link Training}, for the cache of an agent that a login starts. The launcher is another process, so its code stays out. */
 public final class AgentTraining {
+    private static final String HOST = "trainee.invalid";
+
     private final ProcessContext process;
     private final String launcher;
     private final Path directory = Path.of("").toAbsolutePath();
@@ -30,16 +32,23 @@ public final class AgentTraining {
         var training = new AgentTraining(
                 ProcessContext.takeOver(real), real.arguments().getFirst());
 
-        training.expect(0, "-np", "4", "sh", "-c", Training.PMI_RANK);
-        training.expect(0, "--restart", "1", "sh", "-c", "[ $JRUN_ATTEMPT = 2 ] || kill -KILL $$");
-        training.expect(3, "-np", "1", "sh", "-c", "echo why >&2; exit 3", ":", "-n", "1", "sleep", "60");
-        training.expect(0, "-np", "2", "env", "-i", "/bin/sh", "-c", "/bin/sleep 0.2; :");
+        training.expect(0, "-np", "4", "-host", "localhost:2," + HOST + ":2", "sh", "-c", Training.PMI_RANK);
+        // A host that refuses binding does without.
+        var _ = training.run("-host", HOST, "--bind-to", "core", "true");
+        training.expect(0, "-host", HOST, "--restart", "1", "sh", "-c", "[ $JRUN_ATTEMPT = 2 ] || kill -KILL $$");
+        training.expect(
+                3, "-host", HOST, "-np", "1", "sh", "-c", "echo why >&2; exit 3", ":", "-n", "1", "sleep", "60");
+        training.expect(0, "-host", HOST, "-np", "2", "env", "-i", "/bin/sh", "-c", "/bin/sleep 0.2; :");
         Training.load(real.arguments().subList(1, real.arguments().size()));
     }
 
     private void expect(int status, String... arguments) throws IOException {
+        Training.check(List.of(arguments), run(arguments), status);
+    }
+
+    private int run(String... arguments) throws IOException {
         Training.standInForSsh(process, directory.resolve("ssh"));
-        var command = new ArrayList<>(List.of("/bin/sh", launcher, "--timeout", "60", "-host", "trainee.invalid"));
+        var command = new ArrayList<>(List.of("/bin/sh", launcher, "--timeout", "60"));
         command.addAll(List.of(arguments));
         EventLoop loop = process.loop();
         var _ = process.spawner()
@@ -48,6 +57,6 @@ public final class AgentTraining {
                         List.of("PATH=" + directory + ":/usr/bin:/bin"),
                         List.of(Descriptors.STDIN, Descriptors.STDOUT, Descriptors.STDERR),
                         exit -> loop.stop(ExitStatus.of(exit)));
-        Training.check(command, loop.run(), status);
+        return loop.run();
     }
 }

@@ -11,6 +11,9 @@ import dev.jrun.launcher.base.loop.ProcessSpawner;
 import dev.jrun.launcher.base.process.ProcessContext;
 import dev.jrun.launcher.base.process.RawCommandLine;
 import dev.jrun.launcher.cli.command.CommandLineReader;
+import dev.jrun.launcher.cli.command.LaunchCommand;
+import dev.jrun.launcher.cli.options.Command;
+import dev.jrun.launcher.control.run.JobRunner;
 import dev.jrun.launcher.plan.job.CallerContext;
 import dev.jrun.launcher.ring.member.TrainingRing;
 import dev.jrun.pmi.libpmix.PmixServer;
@@ -178,7 +181,7 @@ public final class Training {
         ring.stop();
     }
 
-    /** The jobs are not run, and no launcher's files are read, since a site's could name other hosts. */
+    /** No launcher's files are read, since a site's could name other hosts. */
     private void readInDialects(Path directory) throws IOException {
         Files.createSymbolicLink(directory.resolve("mpirun"), directory.resolve("orterun"));
         Files.copy(directory.resolve("ssh"), directory.resolve("orterun"), StandardCopyOption.COPY_ATTRIBUTES);
@@ -189,9 +192,13 @@ public final class Training {
                     }
                     throw new Errno(Errno.ENOENT);
                 });
-        for (String dialect : List.of("openmpi4", "openmpi5", "hydra", "intel")) {
+        for (String dialect : List.of("openmpi5", "hydra", "intel")) {
             CommandLineReader.parse("mpirun", List.of("--dialect", dialect, "-np", "1", "true"), caller);
         }
+        List<String> bound = List.of("--dialect", "openmpi4", "--timeout", "60", "-np", "1", "/bin/sh", "-c", "true");
+        Command job = CommandLineReader.parse("mpirun", bound, caller);
+        // A host that refuses binding does without.
+        var _ = new LaunchCommand(new JobRunner(process, caller), bound).run(job);
     }
 
     /** Makes a program that joins its input and output to an agent in this JVM, in place of a login. */

@@ -1,7 +1,5 @@
 package dev.jrun.posix.libc;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -22,10 +20,14 @@ public record Ipv4Interface(String name, int address, boolean running, boolean l
     private static final int FLAGS = 16;
     private static final int ADDRESS = 24;
 
+    private static final int NAME_BYTES = 16;
+
     private static final LibcFunction GETIFADDRS = new LibcFunction("getifaddrs");
     private static final LibcFunction FREEIFADDRS = new LibcFunction("freeifaddrs");
+    private static final LibcFunction MEMCPY = new LibcFunction("memcpy");
+    private static final LibcFunction STRNCPY = new LibcFunction("strncpy");
 
-    /** In the kernel's order, or none if it won't tell. Java's own list is too slow to load for a launch. */
+    /** In the kernel's order, or none if it won't tell. Java's own list is too slow to load for a launch, and so is {@link Memory}. */
     public static List<Ipv4Interface> ofThisHost() {
         var scratch = NativeBuffer.fresh();
         long result = scratch.reserve(Long.BYTES);
@@ -35,19 +37,23 @@ public record Ipv4Interface(String name, int address, boolean running, boolean l
         long first = scratch.longAt(result);
         var interfaces = new ArrayList<Ipv4Interface>();
         var names = new HashSet<String>();
-        for (long entry = first; entry != 0; entry = Memory.pointerAt(entry)) {
-            long address = Memory.pointerAt(entry + ADDRESS);
-            int flags = Memory.view(entry + FLAGS, Integer.BYTES).getInt();
-            if (address == 0 || (flags & IFF_UP) == 0) {
+        long entry = scratch.reserve(ADDRESS + Long.BYTES);
+        long socketAddress = scratch.reserve(Long.BYTES);
+        long nameText = scratch.zeroed(NAME_BYTES + 1);
+        for (long next = first; next != 0; next = scratch.longAt(entry)) {
+            MEMCPY.raw(entry, next, ADDRESS + Long.BYTES);
+            int flags = scratch.intAt(entry + FLAGS);
+            if (scratch.longAt(entry + ADDRESS) == 0 || (flags & IFF_UP) == 0) {
                 continue;
             }
-            ByteBuffer socketAddress = Memory.view(address, Long.BYTES);
-            String name = Memory.stringAt(Memory.pointerAt(entry + NAME));
+            MEMCPY.raw(socketAddress, scratch.longAt(entry + ADDRESS), Long.BYTES);
+            STRNCPY.raw(nameText, scratch.longAt(entry + NAME), NAME_BYTES);
+            String name = scratch.textAt(nameText);
             // A name such as eth0:1 labels a further address of eth0.
-            if (socketAddress.getShort(0) == Sockets.AF_INET && name.indexOf(':') < 0 && names.add(name)) {
+            if (scratch.unsignedShortAt(socketAddress) == Sockets.AF_INET && name.indexOf(':') < 0 && names.add(name)) {
                 interfaces.add(new Ipv4Interface(
                         name,
-                        socketAddress.order(ByteOrder.BIG_ENDIAN).getInt(Integer.BYTES),
+                        Integer.reverseBytes(scratch.intAt(socketAddress + Integer.BYTES)),
                         (flags & IFF_RUNNING) != 0,
                         (flags & IFF_LOOPBACK) != 0,
                         (flags & IFF_POINTOPOINT) != 0));

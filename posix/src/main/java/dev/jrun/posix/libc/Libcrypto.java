@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * X25519 and ChaCha20-Poly1305 of the host's OpenSSL, from release 1.1.1 on. Any thread may call it. Once loaded, it
+ * SHA-256, X25519 and ChaCha20-Poly1305 of the host's OpenSSL, from release 1.1.1 on. Any thread may call it. Once loaded, it
  * leaves {@link NativeBuffer} alone, so it can work on bytes that were borrowed from there.
  */
 public final class Libcrypto {
@@ -20,12 +20,14 @@ public final class Libcrypto {
     private static final int KEY_BYTES = 32;
     private static final int NONCE_BYTES = 12;
     private static final int TAG_BYTES = 16;
+    private static final int HASH_BYTES = 32;
 
     /** Room for the keys, nonce and lengths of one call. */
     private static final int ARGUMENT_BYTES = 256;
 
     private static final ThreadLocal<Workspace> WORKSPACE = ThreadLocal.withInitial(Workspace::new);
 
+    private final long sha256;
     private final long cipher;
     private final long newCipherContext;
     private final long freeCipherContext;
@@ -86,6 +88,7 @@ public final class Libcrypto {
         // OpenSSL would free its state when the process exits, under any thread that is still in a call.
         CFunctions.call(library.find("OPENSSL_init_crypto"), OPENSSL_INIT_NO_ATEXIT, 0);
         cipher = CFunctions.call(library.find("EVP_chacha20_poly1305"));
+        sha256 = library.find("SHA256");
         newCipherContext = library.find("EVP_CIPHER_CTX_new");
         freeCipherContext = library.find("EVP_CIPHER_CTX_free");
         cipherInit = library.find("EVP_CipherInit_ex");
@@ -112,6 +115,18 @@ public final class Libcrypto {
             }
         }
         return null;
+    }
+
+    /** Null if it fails. */
+    public byte @Nullable [] sha256(byte[] bytes) {
+        var space = Workspace.fresh(bytes.length);
+        long input = space.put(bytes);
+        if (CFunctions.call(sha256, input, bytes.length, space.next()) == 0) {
+            return null;
+        }
+        byte[] hash = new byte[HASH_BYTES];
+        space.result(HASH_BYTES).get(hash);
+        return hash;
     }
 
     /** Null if it fails, as for a point of low order. */

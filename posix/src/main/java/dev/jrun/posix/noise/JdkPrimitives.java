@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
 import java.security.KeyFactory;
+import java.security.MessageDigest;
 import java.security.spec.NamedParameterSpec;
 import java.security.spec.XECPrivateKeySpec;
 import java.security.spec.XECPublicKeySpec;
@@ -19,6 +20,15 @@ import org.jspecify.annotations.Nullable;
 final class JdkPrimitives implements Primitives {
     private static final String CURVE = "X25519";
     private static final int UNUSED_BIT = 255;
+
+    @Override
+    public byte[] sha256(byte[] bytes) {
+        try {
+            return MessageDigest.getInstance("SHA-256").digest(bytes);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     @Override
     public byte @Nullable [] x25519(byte[] scalar, byte[] point) {

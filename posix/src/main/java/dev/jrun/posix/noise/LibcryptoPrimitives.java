@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The host's primitives. Without C2, the JDK's are about twenty times slower. */
+/** The host's primitives. Without C2, the JDK's are about twenty times slower, and loading them takes 25 ms. */
 record LibcryptoPrimitives(Libcrypto library) implements Primitives {
     /** Null if the host has no libcrypto, or one whose policy refuses these algorithms. */
     static final @Nullable Primitives INSTANCE = load();
@@ -14,9 +14,15 @@ record LibcryptoPrimitives(Libcrypto library) implements Primitives {
         Libcrypto library = Libcrypto.load();
         byte[] key = new byte[NoiseHandshake.KEY_BYTES];
         boolean works = library != null
+                && library.sha256(key) != null
                 && library.x25519(key, NoiseHandshake.basePoint()) != null
                 && library.encrypt(key, new byte[CipherState.NONCE_BYTES], key, ByteBuffer.wrap(key)) != null;
         return works ? new LibcryptoPrimitives(Objects.requireNonNull(library)) : null;
+    }
+
+    @Override
+    public byte[] sha256(byte[] bytes) {
+        return Objects.requireNonNull(library.sha256(bytes), "libcrypto is out of memory");
     }
 
     @Override

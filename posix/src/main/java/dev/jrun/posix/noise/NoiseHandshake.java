@@ -2,12 +2,8 @@ package dev.jrun.posix.noise;
 
 import dev.jrun.posix.ByteText;
 import java.nio.ByteBuffer;
-import java.security.GeneralSecurityException;
-import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.Objects;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,13 +24,14 @@ final class NoiseHandshake {
     static final int OVERHEAD_BYTES = KEY_BYTES + CipherState.TAG_BYTES;
 
     private static final String PROTOCOL = "Noise_NNpsk0_25519_ChaChaPoly_SHA256";
-    private static final String HMAC = "HmacSHA256";
+    private static final int HASH_BLOCK_BYTES = 64;
+    private static final int INNER_PAD = 0x36;
+    private static final int OUTER_PAD = 0x5c;
 
     private final Primitives primitives;
     private final boolean initiator;
     private final byte[] privateKey;
-    private final MessageDigest sha256;
-    private final Mac hmac;
+
     private byte[] hash;
     private byte[] chainingKey;
     private byte[] remoteKey = {};
@@ -47,13 +44,7 @@ final class NoiseHandshake {
         this.primitives = primitives;
         this.initiator = initiator;
         this.privateKey = privateKey;
-        try {
-            sha256 = MessageDigest.getInstance("SHA-256");
-            hmac = Mac.getInstance(HMAC);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("every Java has SHA-256", e);
-        }
-        hash = sha256.digest(ByteText.bytes(PROTOCOL));
+        hash = primitives.sha256(ByteText.bytes(PROTOCOL));
         chainingKey = hash;
         mixHash(prologue);
         mixHash(mixKey(secret));
@@ -110,25 +101,37 @@ final class NoiseHandshake {
     }
 
     private void mixHash(byte[] bytes) {
-        sha256.update(hash);
-        hash = sha256.digest(bytes);
+        hash = hashOf(hash, bytes);
     }
 
     /** HKDF. Its first output is the new chaining key, and its second is returned. This pattern never uses a third. */
     private byte[] mixKey(byte[] input) {
-        keyHmac(chainingKey);
-        keyHmac(hmac.doFinal(input));
-        chainingKey = hmac.doFinal(new byte[] {1});
-        hmac.update(chainingKey);
-        return hmac.doFinal(new byte[] {2});
+        byte[] key = hmac(chainingKey, input);
+        chainingKey = hmac(key, new byte[] {1});
+        return hmac(key, joined(chainingKey, new byte[] {2}));
     }
 
-    private void keyHmac(byte[] key) {
-        try {
-            hmac.init(new SecretKeySpec(key, HMAC));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("HMAC takes any key", e);
+    /** RFC 2104, for a key that is a hash. libcrypto's takes more arguments than a call from here can pass. */
+    private byte[] hmac(byte[] key, byte[] bytes) {
+        return hashOf(padded(key, OUTER_PAD), hashOf(padded(key, INNER_PAD), bytes));
+    }
+
+    private static byte[] padded(byte[] key, int pad) {
+        byte[] block = Arrays.copyOf(key, HASH_BLOCK_BYTES);
+        for (int i = 0; i < block.length; i++) {
+            block[i] = (byte) (block[i] ^ pad);
         }
+        return block;
+    }
+
+    private byte[] hashOf(byte[] first, byte[] second) {
+        return primitives.sha256(joined(first, second));
+    }
+
+    private static byte[] joined(byte[] first, byte[] second) {
+        byte[] both = Arrays.copyOf(first, first.length + second.length);
+        System.arraycopy(second, 0, both, first.length, second.length);
+        return both;
     }
 
     private static byte[] copyOf(ByteBuffer bytes) {

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * X25519 (RFC 7748) and ChaCha20-Poly1305 (RFC 8439). Any thread may call them. A buffer that is given keeps its position,
+ * SHA-256, X25519 (RFC 7748) and ChaCha20-Poly1305 (RFC 8439). Any thread may call them. A buffer that is given keeps its position,
  * and one that is returned lasts until the thread's next call.
  */
 public interface Primitives {
@@ -12,6 +12,8 @@ public interface Primitives {
     static Primitives fastest() {
         return LibcryptoPrimitives.INSTANCE == null ? new JdkPrimitives() : LibcryptoPrimitives.INSTANCE;
     }
+
+    byte[] sha256(byte[] bytes);
 
     /** Null for a point of low order. */
     byte @Nullable [] x25519(byte[] scalar, byte[] point);

@@ -23,6 +23,11 @@ class ConnectionHandshakeTest {
         int multiplicationCount;
 
         @Override
+        public byte[] sha256(byte[] bytes) {
+            return Primitives.fastest().sha256(bytes);
+        }
+
+        @Override
         public byte @Nullable [] x25519(byte[] scalar, byte[] point) {
             multiplicationCount++;
             return Primitives.fastest().x25519(scalar, point);

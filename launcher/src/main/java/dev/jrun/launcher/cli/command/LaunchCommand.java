@@ -69,7 +69,7 @@ public final class LaunchCommand {
     }
 
     /** Returns the exit status. It may throw a LaunchException. */
-    private int run(Command command) throws Errno {
+    public int run(Command command) throws Errno {
         runner.say(command.warnings());
         return switch (command) {
             case Command.Print print -> DirectOutput.print(runner.client().stdout(), print.text());
