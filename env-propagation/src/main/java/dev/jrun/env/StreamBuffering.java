@@ -5,7 +5,8 @@ import java.util.Map;
 
 /**
  * Open MPI's parameter for how stdio buffers, from MPI_Init on. Its MPI_Abort doesn't flush, so a rank that writes to a pipe
- * would lose its last lines. A variable reaches the library through any wrapper or container.
+ * would lose its last lines. A variable reaches the library through any wrapper or container. A terminal is the better
+ * remedy where jrun can see Open MPI, since unbuffered ranks that share a file cut each other's lines.
  */
 public final class StreamBuffering {
     /** Up to Open MPI 4, and from 5 on. */

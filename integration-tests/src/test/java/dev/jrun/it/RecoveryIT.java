@@ -88,6 +88,7 @@ class RecoveryIT extends ProductTest {
                 .reports("no spare host can replace n2");
         run("jrun -host n1 --host-check 'true && false' ./app")
                 .isRefused(125, "--host-check", "no shell reads this command");
+        run("jrun -host n1 --host-check 'true\nfalse' ./app").isRefused(125, "Give one command");
         run("jrun -np 1 -host n1,n2 --host-check ./chekc ./app")
                 .hasStatus(125)
                 .reports("no host can run")

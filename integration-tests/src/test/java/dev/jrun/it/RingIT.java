@@ -154,16 +154,19 @@ class RingIT extends ProductTest {
     }
 
     @Test
-    void restartOntoABusySpareWaitsForItsSlotAndObeysASignal() {
+    void restartOntoABusySpareWaitsForItsSlotUntilTheJobIsEnded() {
         run("jrun ring start -host n1,n2").succeedsQuietly();
         Running holder = start("jrun -np 1 -host n2 ./hold").awaitOutput("on n2");
         work.script("app", "[ $(hostname) = n2 ] && ls go");
         String job = "jrun --wait --restart 2 -np 1 ./app";
+        Running killed = start(job.replace("--wait", "--wait -a night")).awaitMessage("waiting for free slots");
+        run("jrun kill night").hasStatus(0);
+        killed.await().hasStatus(143).reports("not restarting");
         Running ended = start("echo $$ >pid; exec " + job).awaitMessage("waiting for free slots");
         run("kill -INT $(cat pid)").hasStatus(0);
         ended.await().hasStatus(130);
 
-        Running moved = start(job).awaitMessage("waiting for free slots");
+        Running moved = start(job.replace("--wait", "--wait --timeout 4")).awaitMessage("waiting for free slots");
         release();
 
         moved.await().hasStatus(0).printsLines("go").reports("with n2 in place of n1");
@@ -202,6 +205,21 @@ class RingIT extends ProductTest {
         release();
         List.of(first, second).forEach(each -> each.await().succeedsQuietly());
         run(job + "./hold; jrun ring stop").printsExactly(first.stdout());
+    }
+
+    @Test
+    void queueGoesOnAfterAStopThatWasInterrupted() {
+        run("jrun ring start -host n1,n2").succeedsQuietly();
+        Running first = start("jrun -np 1 -host n1 ./hold").awaitOutput("on n1");
+        host("n2").jvm().signal("STOP");
+        // The command closes the queue, and then waits a second for n2.
+        run("timeout -s KILL 0.9 jrun ring stop").hasStatus(137);
+        host("n2").jvm().signal("CONT");
+        release();
+        first.await().hasStatus(0);
+
+        run("jrun --wait -np 1 true").hasStatus(0);
+        run("jrun ring stop").succeedsQuietly();
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.jrun.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.jrun.it.harness.Guest;
 import dev.jrun.it.harness.Mpi;
 import dev.jrun.it.harness.ProductTest;
@@ -28,7 +30,7 @@ class TrueCauseIT extends ProductTest {
 
     @ParameterizedTest
     @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
-    void openMpiProgramBehindAWrapperLosesNoLineAtItsAbort(Mpi library) {
+    void openMpiProgramThatAWrapperHidesLosesNoLineAtItsAbort(Mpi library) {
         work.script("wrapper", "exec ./cra?h give-up");
         run("ln -s " + library.debuggable("crash") + " crash").hasStatus(0);
 
@@ -37,6 +39,26 @@ class TrueCauseIT extends ProductTest {
                     .mentions("FATAL: mesh.dat not found")
                     .reports("stdout: FATAL: mesh.dat not found");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "./wrapper",
+                "sh -c 'exec ./crash give-up'",
+                "sh inner.sh",
+                "sh -c 'cd /; cd $OLDPWD; env PATH=$PWD:$PATH ./wrapper'",
+                "env APP=./crash sh -c '$APP give-up'"
+            })
+    void openMpiProgramThatAWrapperNamesKeepsItsBufferAndLosesNoLine(String command) {
+        work.script("inner.sh", "bin=$PWD; env | grep stream_buffering\n\"${bin}/crash\" give-up # in the foreground");
+        work.script("wrapper", "\"$(dirname \"$0\")/inner.sh\"");
+
+        Result job = run("ln -s " + Mpi.OPEN_MPI_4.debuggable("crash") + " crash; " + JRUN + command + " | cat")
+                .mentions("FATAL: mesh.dat not found")
+                .reports("stdout: FATAL: mesh.dat not found");
+
+        assertThat(job.stdout()).doesNotContain("stream_buffering");
     }
 
     @Test

@@ -117,7 +117,7 @@ final class RankStarter {
                     BacktraceLibrary.addTo(environment, hostName);
                 }
                 var file = new ProgramFile(program, environment.shared(), hostName);
-                ProgramLook look = ProgramLook.at(file.path(), program.directory(), environment.shared());
+                ProgramLook look = ProgramLook.at(program, file.path(), environment.shared(), !hasTerminalsAnyway());
                 binds |= job.binding().mayFitThreads(environment.shared());
                 programs.put(
                         index,
@@ -134,6 +134,11 @@ final class RankStarter {
             binding.report(size, this::portsOf, this::notice);
         }
         slurmStep = setting(SlurmStep.JOB_ID).isEmpty() ? null : describeStep(host);
+    }
+
+    private boolean hasTerminalsAnyway() {
+        return world.settings().output().terminals().forEveryStdout()
+                || world.settings().charmrun();
     }
 
     private HostBinding bind(int host, Occupied ofOtherWorlds) {
@@ -203,12 +208,12 @@ final class RankStarter {
         return found;
     }
 
-    boolean linksOpenMpi(int rank) {
-        return LinkedLibraries.isOpenMpi(preparedFor(rank).look().mpi());
+    boolean runsOpenMpi(int rank) {
+        return preparedFor(rank).look().runsOpenMpi();
     }
 
     boolean mayBeWrapper(int rank) {
-        return preparedFor(rank).look().mpi().isEmpty();
+        return !preparedFor(rank).look().linksMpi();
     }
 
     List<PmixWorld.Location> locations() {

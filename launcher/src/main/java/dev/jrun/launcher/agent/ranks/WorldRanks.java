@@ -213,7 +213,7 @@ final class WorldRanks implements WorldWireup.Listener {
 
     private RankOutput openOutput(int number, Chunk.Stream stream, List<Integer> ranksEnds) throws Errno {
         var output = new RankOutput(
-                outputSetting, spec.spawnInfo().firstSerial() + number, stream, starter.linksOpenMpi(number));
+                outputSetting, spec.spawnInfo().firstSerial() + number, stream, starter.runsOpenMpi(number));
         ranksEnds.add(output.writeEnd());
         openOutputCount++;
         return output;

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -152,12 +153,12 @@ public final class Admission implements JobPlugin, AutoCloseable {
      * Holds back a restart that moves to a spare, until the spare has room. The job gives up its other slots meanwhile, so two
      * such jobs can't wait for each other. A signal ends the wait, and the attempt then reports it.
      */
-    public void awaitSlotsOf(JobSpec next) {
+    public void awaitSlotsOf(JobSpec next, BooleanSupplier isCalledOff) {
         if (demand().whenFull() == WhenFull.SHARE || demand().claimOf(next).equals(held)) {
             return;
         }
         var wait = new Wait();
-        while (runner.interruption() == null) {
+        while (runner.interruption() == null && !isCalledOff.getAsBoolean()) {
             SlotLedger.Reply reply = ledger.ask(demand().requestForRestart(next));
             if (reply == null || reply.granted()) {
                 return;

@@ -157,7 +157,7 @@ public final class LaunchCommand {
                         console,
                         restarts,
                         () -> plugins(command, recorder),
-                        admission == null ? _ -> {} : admission::awaitSlotsOf);
+                        admission == null ? (_, _) -> {} : admission::awaitSlotsOf);
     }
 
     /** The plug-ins of one attempt: only those that the command line asks for, and those that explain a failure. */

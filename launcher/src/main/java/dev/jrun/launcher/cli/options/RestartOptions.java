@@ -35,6 +35,9 @@ public final class RestartOptions {
         if (check != null && wordsOf(check, Quoting.COMMAND).isEmpty()) {
             throw check.invalid("Give a program. Is a shell variable unset?");
         }
+        if (check != null && linesOf(check, Quoting.COMMAND).size() > 1) {
+            throw check.invalid("Give one command. Put several in a script.");
+        }
         return new RestartPolicy(
                 limit(options),
                 options.all(Option.RESTART_ARGUMENTS).stream()
@@ -58,8 +61,12 @@ public final class RestartOptions {
     }
 
     private static List<String> wordsOf(ParsedOption given, Quoting quoting) {
-        return ArgumentFile.lines("value of", given.spelling(), ByteText.bytes(given.value()), quoting).stream()
+        return linesOf(given, quoting).stream()
                 .flatMap(line -> line.words().stream())
                 .toList();
+    }
+
+    private static List<ArgumentFile.Line> linesOf(ParsedOption given, Quoting quoting) {
+        return ArgumentFile.lines("value of", given.spelling(), ByteText.bytes(given.value()), quoting);
     }
 }

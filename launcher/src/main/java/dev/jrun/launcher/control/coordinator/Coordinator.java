@@ -439,7 +439,9 @@ public final class Coordinator implements ChildLinks.Listener {
 
     private void timeOut() {
         // The timeout is recorded first, since the ranks may finish while a plug-in takes their stacks.
-        Failure timeout = cause.timedOut(world.settings().timeoutMillis());
+        // A restart's wait for slots doesn't count.
+        Failure timeout =
+                state == JobState.OVER ? null : cause.timedOut(world.settings().timeoutMillis());
         if (timeout != null) {
             plugins.beforeEnd(timeout, shutdown::endByTimeout);
         }

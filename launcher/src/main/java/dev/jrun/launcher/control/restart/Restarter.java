@@ -245,6 +245,11 @@ public final class Restarter implements JobPlugin {
         return resumePoint.forNextAttempt(job).withForwarded(forwarded);
     }
 
+    /** Whether something has ended the job since its last attempt, such as jrun kill. */
+    public boolean isCalledOff() {
+        return status().restartBlocker() != null;
+    }
+
     /** A signal can come while the report is written. If one came, calls off the restart and returns a line on that. */
     public List<String> reconsider() {
         Failure stop = status().restartBlocker();

@@ -10,21 +10,22 @@ import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.Terminals;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Runs a job until it succeeds, or may not be started again. Owned by the loop's thread. */
 public final class RestartLoop {
     private RestartLoop() {}
 
-    /** Each attempt gets plug-ins of its own, and each restart first goes through {@code awaitSlots}. Returns the exit status. */
+    /** Each attempt gets plug-ins of its own, and each restart first goes through {@code awaitSlots}, which is told when to give up. Returns the exit status. */
     public static int run(
             JobRunner runner,
             JobSpec first,
             Console console,
             RestartPolicy restarts,
             Supplier<List<JobPlugin>> plugins,
-            Consumer<JobSpec> awaitSlots)
+            BiConsumer<JobSpec, BooleanSupplier> awaitSlots)
             throws Errno {
         var stdio = new StdinReplay(
                 console, runner.process().loop(), Terminals.size(runner.client().stdin()) == null);
@@ -38,6 +39,10 @@ public final class RestartLoop {
             // The restarter comes last, so that its line closes the report.
             all.add(restarter);
             int status = runner.runAttempt(job, stdio, all, socket, restarter.mayRestart());
+            JobSpec planned = restarter.next();
+            if (planned != null) {
+                awaitSlots.accept(planned, restarter::isCalledOff);
+            }
             runner.say(restarter.reconsider());
             job = restarter.next();
             if (job == null) {
@@ -46,7 +51,7 @@ public final class RestartLoop {
                 socket.close(last);
                 return last;
             }
-            awaitSlots.accept(job);
+
             console.startOver(job);
         }
     }

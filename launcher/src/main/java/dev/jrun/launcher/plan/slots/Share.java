@@ -8,8 +8,8 @@ public record Share(int slots, int gpus) {
         return new Share(slots + other.slots, gpus + other.gpus);
     }
 
-    public Share minus(Share other) {
-        return new Share(slots - other.slots, gpus - other.gpus);
+    public Share times(int count) {
+        return new Share(count * slots, count * gpus);
     }
 
     /** Whether this can be added to what is busy. GPUs count only where the host is known to have some. */

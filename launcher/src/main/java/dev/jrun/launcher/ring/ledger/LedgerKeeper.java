@@ -44,9 +44,9 @@ public final class LedgerKeeper {
         return decision.reply();
     }
 
-    /** The ring is about to stop. That ends its jobs, and no waiting job may take their slots. */
-    public synchronized void closeQueue() {
-        queueClosed = true;
+    /** For a ring that is about to stop. That ends its jobs, and no waiting job may take their slots. */
+    public synchronized void setQueueClosed(boolean closed) {
+        queueClosed = closed;
     }
 
     synchronized void remove(Object job) {

@@ -31,6 +31,9 @@ final class RingMember implements RingView, Membership.Peers, NeighborLinks.List
 
     private static final long ABANDONED_CALL_MILLIS = 1_500;
 
+    /** The command that closed the queue may be interrupted before it stops the ring. */
+    private static final long CLOSED_QUEUE_MILLIS = 5_000;
+
     private final EventLoop loop;
     private final RingConfig ringConfig;
     private final boolean hasOwnLogin;
@@ -77,7 +80,8 @@ final class RingMember implements RingView, Membership.Peers, NeighborLinks.List
         rpcServer.on(RpcMethod.CONTROL, (request, reply) -> ControlClient.call(loop, request, reply));
         rpcServer.on(RpcMethod.TRIP, ping::start);
         rpcServer.on(RpcMethod.CLOSE_QUEUE, (_, reply) -> {
-            ledger.closeQueue();
+            ledger.setQueueClosed(true);
+            loop.after(CLOSED_QUEUE_MILLIS, () -> ledger.setQueueClosed(leaving));
             reply.accept(RpcMethod.NOTHING);
         });
         rpcServer.on(RpcMethod.LEARN, (news, reply) -> {

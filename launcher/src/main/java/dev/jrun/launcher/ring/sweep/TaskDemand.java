@@ -27,24 +27,16 @@ record TaskDemand(Map<String, Share> claim, int firstTask) implements Comparable
         return claim.getOrDefault(ALL_HOSTS, Share.NONE);
     }
 
-    /** Whether the end of such a task frees all that the other needs. */
-    boolean covers(TaskDemand other) {
-        for (Map.Entry<String, Share> host : other.claim.entrySet()) {
-            Share own = claim.getOrDefault(host.getKey(), Share.NONE);
-            if (own.slots() < host.getValue().slots()
-                    || own.gpus() < host.getValue().gpus()) {
-                return false;
-            }
-        }
-        return true;
+    private boolean namesHosts() {
+        return claim.size() > 1;
     }
 
-    /** The hardest to fit comes first: by slots, GPUs, and named hosts. */
+    /** The hardest to fit comes first. Tasks that name hosts lead, since the others could take those hosts. */
     @Override
     public int compareTo(TaskDemand other) {
-        int order = Integer.compare(other.total().slots(), total().slots());
+        int order = Boolean.compare(other.namesHosts(), namesHosts());
+        order = order != 0 ? order : Integer.compare(other.total().slots(), total().slots());
         order = order != 0 ? order : Integer.compare(other.total().gpus(), total().gpus());
-        order = order != 0 ? order : Integer.compare(other.claim.size(), claim.size());
         return order != 0 ? order : Integer.compare(firstTask, other.firstTask);
     }
 }

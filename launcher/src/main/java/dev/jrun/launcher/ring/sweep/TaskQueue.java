@@ -9,11 +9,11 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the next task: the largest that fits, and of those alike the first in the list. That keeps the slots full to the end,
- * when only small tasks are left.
+ * Chooses the next task: the first that fits, in the order of {@link TaskDemand} and then of the list. That keeps the slots full
+ * to the end, when only small tasks are left.
  *
- * <p>A task that doesn't fit is passed over if the end of a running task will make room for it. Otherwise its share is kept free,
- * so that it can't starve.
+ * <p>If only tasks from later in that order are in a task's way, its share is kept free, so that it can't starve. Otherwise
+ * they may use the gap.
  */
 final class TaskQueue {
     private static final Map<String, Share> ONE_SLOT = Map.of(TaskDemand.ALL_HOSTS, new Share(1, 0));
@@ -38,27 +38,37 @@ final class TaskQueue {
     @Nullable
     Task take(Map<String, Share> room) {
         var kept = new HashMap<String, Share>();
+        var ahead = new HashMap<String, Share>();
+        var behind = new ArrayDeque<>(runningCounts.entrySet());
         for (TaskDemand demand : waiting.keySet()) {
-            if (runningCounts.isEmpty() || fits(demand.claim(), kept, room)) {
+            if (runningCounts.isEmpty() || fits(demand.claim(), used, kept, room)) {
                 return start(demand);
             }
-            if (!fits(ONE_SLOT, kept, room)) {
+            if (!fits(ONE_SLOT, used, kept, room)) {
                 return null;
             }
-            if (!runningCounts.containsKey(demand)
-                    && runningCounts.keySet().stream().noneMatch(running -> running.covers(demand))) {
-                demand.claim().forEach((host, share) -> kept.merge(host, share, Share::plus));
+            while (!behind.isEmpty() && behind.getFirst().getKey().compareTo(demand) <= 0) {
+                Map.Entry<TaskDemand, Integer> running = behind.removeFirst();
+                add(ahead, running.getKey(), running.getValue());
+            }
+            if (fits(demand.claim(), ahead, kept, room)) {
+                add(kept, demand, 1);
             }
         }
         return null;
     }
 
+    private static void add(Map<String, Share> sums, TaskDemand demand, int times) {
+        demand.claim().forEach((host, share) -> sums.merge(host, share.times(times), Share::plus));
+    }
+
     /** A task that names a lost host is not held back, and says so itself. */
-    private boolean fits(Map<String, Share> claim, Map<String, Share> kept, Map<String, Share> room) {
+    private static boolean fits(
+            Map<String, Share> claim, Map<String, Share> taken, Map<String, Share> kept, Map<String, Share> room) {
         for (Map.Entry<String, Share> host : claim.entrySet()) {
             Share all = room.get(host.getKey());
             Share busy =
-                    used.getOrDefault(host.getKey(), Share.NONE).plus(kept.getOrDefault(host.getKey(), Share.NONE));
+                    taken.getOrDefault(host.getKey(), Share.NONE).plus(kept.getOrDefault(host.getKey(), Share.NONE));
             if (all != null && !host.getValue().fits(busy, all)) {
                 return false;
             }
@@ -73,12 +83,12 @@ final class TaskQueue {
             waiting.remove(demand);
         }
         runningCounts.merge(demand, 1, Integer::sum);
-        demand.claim().forEach((host, share) -> used.merge(host, share, Share::plus));
+        add(used, demand, 1);
         return task;
     }
 
     void ended(Task task) {
         runningCounts.compute(task.demand, (_, count) -> count == null || count == 1 ? null : count - 1);
-        task.demand.claim().forEach((host, share) -> used.merge(host, share, Share::minus));
+        add(used, task.demand, -1);
     }
 }

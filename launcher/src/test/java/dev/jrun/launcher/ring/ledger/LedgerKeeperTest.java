@@ -20,9 +20,7 @@ class LedgerKeeperTest {
         assertThat(keeper.decide("first", "member", QUEUED).granted()).isTrue();
         assertThat(keeper.decide("second", "member", QUEUED).granted()).isFalse();
 
-        if (stops) {
-            keeper.closeQueue();
-        }
+        keeper.setQueueClosed(stops);
         keeper.remove("first");
 
         assertThat(keeper.decide("second", "member", QUEUED).granted()).isEqualTo(!stops);

@@ -85,6 +85,23 @@ class TaskQueueTest {
     }
 
     @Test
+    void largeTaskNeitherTakesANamedHostNorIdlesTheOthersWhileItWaitsForIt() {
+        var room = TaskDemand.withSum(Map.of("a", new Share(2, 0), "b", new Share(2, 0)), true);
+        var named = new TaskDemand(TaskDemand.withSum(Map.of("a", new Share(2, 0)), true), 1);
+        List.of(task(0, 4), task(1, named), task(2, named), task(3, 1), task(4, 1), task(5, 1))
+                .forEach(queue::add);
+
+        List<Task> started = takeAll(room);
+        assertThat(started).extracting(task -> task.number).containsExactly(1, 3, 4);
+        queue.ended(started.getFirst());
+        queue.ended(takeAll(room).getFirst());
+        assertThat(takeAll(room)).isEmpty();
+        queue.ended(started.get(1));
+        queue.ended(started.get(2));
+        assertThat(takeAll(room)).extracting(task -> task.number).containsExactly(0);
+    }
+
+    @Test
     void largeTaskThatComesBackHoldsUpTheSmallOnesUntilItFits() {
         IntStream.range(0, 10).forEach(number -> queue.add(task(number, 1)));
         List<Task> small = List.of(queue.take(slots(3)), queue.take(slots(3)), queue.take(slots(3)));
