@@ -45,6 +45,11 @@ public record ProcessContext(
         return new ProcessContext(loop, spawner, other, jrunPath, member);
     }
 
+    /** The jrun that users run, which lies beside the start script. */
+    public String commandPath() {
+        return jrunPath.substring(0, jrunPath.lastIndexOf('/') + 1) + "jrun";
+    }
+
     /** Whether the process lives on after this loop's job. */
     public boolean isResident() {
         return member != null;

@@ -60,7 +60,11 @@ public final class RingAdmin {
                 idleMillis,
                 runner.caller().hostName(),
                 ownerPid);
-        return addMembers(job, ringConfig, MemberList.EMPTY, List.of());
+        int status = addMembers(job, ringConfig, MemberList.EMPTY, List.of());
+        if (status == ExitStatus.SUCCESS && ownerPid == 0) {
+            RingWarmUp.run(runner, name);
+        }
+        return status;
     }
 
     /** {@code jobOn} gives the job for the hosts, given the members that the ring has or had. */

@@ -68,8 +68,7 @@ final class Sweep {
         this.files = files;
         loop = runner.process().loop();
         environment = ProcessContext.entries(runner.caller().environment());
-        String script = runner.process().jrunPath();
-        jrun = script.substring(0, script.lastIndexOf('/') + 1) + "jrun";
+        jrun = runner.process().commandPath();
         List<Task> waiting =
                 tasks.stream().filter(task -> task.state == Task.State.WAITING).toList();
         waiting.forEach(queue::add);
