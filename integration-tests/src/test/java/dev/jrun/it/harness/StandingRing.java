@@ -65,7 +65,9 @@ public final class StandingRing {
         Await.within(
                 Await.PROMPTLY,
                 () -> assertThat(members())
-                        .allSatisfy(host -> assertThat(host.processes()).hasSize(1)));
+                        .allSatisfy(host -> assertThat(host.processes())
+                                .filteredOn(process -> !process.isHelperOf(host.jvm()))
+                                .hasSize(1)));
         members().forEach(TestHost::adoptMember);
     }
 

@@ -78,8 +78,10 @@ final class NoiseHandshake {
         byte[] ciphertext = Arrays.copyOfRange(message, KEY_BYTES, message.length);
         CipherState cipher = mixEphemeral(remoteKey, initiator);
         ByteBuffer payload = cipher == null ? null : cipher.decrypt(hash, ByteBuffer.wrap(ciphertext));
+        // The buffer lasts only until the next hash.
+        byte[] plaintext = payload == null ? null : copyOf(payload);
         mixHash(ciphertext);
-        return payload == null ? null : copyOf(payload);
+        return plaintext;
     }
 
     /** Only after both messages. */
