@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -139,7 +140,14 @@ public final class JobServer {
                             return new InProcessConnector(jobContext).connect(host, listener);
                         };
                         Connector others = thread.connector(prepare.spec(), limits, addressesIn(prepare));
-                        return new TreeNode(prepare, thread.loop(), up, own, others);
+                        Consumer<Message.Up> parentOfNode = message -> {
+                            // The thread outlasts its ranks if the parent is lost.
+                            if (message instanceof Message.Bye) {
+                                thread.runs(0);
+                            }
+                            up.accept(message);
+                        };
+                        return new TreeNode(prepare, thread.loop(), parentOfNode, own, others);
                     },
                     thread.loop()::stop);
             thread.onDismissal(() -> agent.failJob(
