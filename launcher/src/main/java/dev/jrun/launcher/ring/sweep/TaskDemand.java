@@ -19,7 +19,9 @@ record TaskDemand(Map<String, Share> claim, int firstTask) implements Comparable
     /** Adds the sum of the hosts' shares. Without {@code byHost}, only the sum is kept. */
     static Map<String, Share> withSum(Map<String, Share> shares, boolean byHost) {
         var all = new HashMap<>(byHost ? shares : Map.of());
-        all.put(ALL_HOSTS, shares.values().stream().reduce(Share.NONE, Share::plus));
+        Share sum = shares.values().stream().reduce(Share.NONE, Share::plus);
+        // A claim leaves out hosts that the ledger lacks, and such tasks must not all start at once.
+        all.put(ALL_HOSTS, new Share(Math.max(1, sum.slots()), sum.gpus()));
         return all;
     }
 

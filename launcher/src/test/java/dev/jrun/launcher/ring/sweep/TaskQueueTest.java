@@ -102,6 +102,14 @@ class TaskQueueTest {
     }
 
     @Test
+    void taskWithAnEmptyClaimStillTakesASlot() {
+        var outside = new TaskDemand(TaskDemand.withSum(Map.of(), true), 0);
+        IntStream.range(0, 10).forEach(number -> queue.add(task(number, outside)));
+
+        assertThat(takeAll(slots(3))).hasSize(3);
+    }
+
+    @Test
     void largeTaskThatComesBackHoldsUpTheSmallOnesUntilItFits() {
         IntStream.range(0, 10).forEach(number -> queue.add(task(number, 1)));
         List<Task> small = List.of(queue.take(slots(3)), queue.take(slots(3)), queue.take(slots(3)));
