@@ -31,13 +31,13 @@ import java.util.stream.Collectors;
  * Rewrites jrun's classes in DIRECTORY, whose dependencies must be on the class path, so that the JVM need generate no
  * classes for them. That takes a millisecond or more each time, and the AOT cache holds only the lambdas that its training
  * ran. A switch over types becomes the instanceof tests that it stands for, a record's equals and hashCode become plain
- * code, lambdas become {@link LambdaClasses}, and comparators are made by dev.jrun.posix.Comparators.
+ * code, lambdas become {@link LambdaClasses}, and comparators are made by dev.jrun.posix.PlainComparators.
  *
  * <p>scripts/install runs it, and so does Maven's profile "checks", so that the unit tests run the code that ships.
  */
 record Desugar(LambdaClasses lambdas, ClassModel owner) implements CodeTransform {
     private static final ClassDesc OBJECTS = ClassDesc.of("java.util.Objects");
-    private static final ClassDesc COMPARATORS = ClassDesc.of("dev.jrun.posix.Comparators");
+    private static final ClassDesc COMPARATORS = ClassDesc.of("dev.jrun.posix.PlainComparators");
     private static final Set<String> PLAIN_COMPARATORS = methodsOfComparators();
 
     static void main(String[] arguments) throws IOException {
@@ -93,7 +93,7 @@ record Desugar(LambdaClasses lambdas, ClassModel owner) implements CodeTransform
         }
     }
 
-    /** The type of the method of Comparators that does what this call does, or null if it has none. */
+    /** The type of the method of PlainComparators that does what this call does, or null if it has none. */
     private static MethodTypeDesc plainFormOf(InvokeInstruction call) {
         MethodTypeDesc type = call.opcode() == Opcode.INVOKESTATIC
                 ? call.typeSymbol()
@@ -106,7 +106,7 @@ record Desugar(LambdaClasses lambdas, ClassModel owner) implements CodeTransform
 
     /** None for a module that doesn't depend on posix, and is rewritten alone. */
     private static Set<String> methodsOfComparators() {
-        try (var file = ClassLoader.getSystemResourceAsStream("dev/jrun/posix/Comparators.class")) {
+        try (var file = ClassLoader.getSystemResourceAsStream("dev/jrun/posix/PlainComparators.class")) {
             return file == null
                     ? Set.of()
                     : ClassFile.of().parse(file.readAllBytes()).methods().stream()

@@ -68,7 +68,7 @@ public enum EnvExclusion {
         if (name.startsWith("APPTAINERENV_") || name.startsWith("SINGULARITYENV_")) {
             return RankEnvironment.isSetByJrun(name.substring(name.indexOf('_') + 1)) ? LAUNCHER_STATE : null;
         }
-        if (name.startsWith(PMIX_USER_SETTINGS) || StreamBuffering.NAMES.contains(name)) {
+        if (name.startsWith(PMIX_USER_SETTINGS) || OpenMpiBuffering.NAMES.contains(name)) {
             return null;
         }
         if (LAUNCHER_STATE.names.matches(name) || RankEnvironment.isSetByJrun(name) || JobKeys.NAMES.contains(name)) {

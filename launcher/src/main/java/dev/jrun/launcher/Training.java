@@ -97,7 +97,7 @@ public final class Training {
             training.runUnderSlurm(directory);
             training.runOnARing(directory);
         }
-        training.readInDialects(directory);
+        training.trainDialects(directory);
         var classes = new ArrayList<>(real.arguments());
         classes.remove(FULL);
         load(classes);
@@ -182,7 +182,7 @@ public final class Training {
     }
 
     /** No launcher's files are read, since a site's could name other hosts. */
-    private void readInDialects(Path directory) throws IOException {
+    private void trainDialects(Path directory) throws IOException {
         Files.createSymbolicLink(directory.resolve("mpirun"), directory.resolve("orterun"));
         Files.copy(directory.resolve("ssh"), directory.resolve("orterun"), StandardCopyOption.COPY_ATTRIBUTES);
         var caller = new CallerContext(

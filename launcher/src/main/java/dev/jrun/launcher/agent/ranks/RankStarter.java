@@ -3,11 +3,11 @@ package dev.jrun.launcher.agent.ranks;
 import dev.jrun.env.EnvForwarding;
 import dev.jrun.env.FrameworkVariables;
 import dev.jrun.env.JobKeys;
+import dev.jrun.env.OpenMpiBuffering;
 import dev.jrun.env.RankEnvironment;
 import dev.jrun.env.RankIdentity;
 import dev.jrun.env.Rendezvous;
 import dev.jrun.env.SlurmStep;
-import dev.jrun.env.StreamBuffering;
 import dev.jrun.launcher.agent.plugin.HostSnapshot;
 import dev.jrun.launcher.agent.wireup.WorldWireup;
 import dev.jrun.launcher.base.loop.RankAttributes;
@@ -325,7 +325,7 @@ final class RankStarter {
         Map<String, String> startUp = wireup.variablesOf(identity.rank());
         startUp.putAll(portVariables.getOrDefault(localRank, Map.of()));
         if (!hasTerminal) {
-            StreamBuffering.addDefaults(startUp, prepared.environment().shared());
+            OpenMpiBuffering.addDefaults(startUp, prepared.environment().shared());
         }
         if (slurmStep != null) {
             startUp.putAll(slurmStep.variablesOf(localRank));

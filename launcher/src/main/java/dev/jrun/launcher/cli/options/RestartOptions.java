@@ -32,19 +32,15 @@ public final class RestartOptions {
         if (checkpoint != null && checkpoint.value().isEmpty()) {
             throw checkpoint.invalid("Give a pattern in quotes, such as 'restart.*'. Is a shell variable unset?");
         }
-        if (check != null && wordsOf(check, Quoting.COMMAND).isEmpty()) {
-            throw check.invalid("Give a program. Is a shell variable unset?");
-        }
-        if (check != null && linesOf(check, Quoting.COMMAND).size() > 1) {
-            throw check.invalid("Give one command. Put several in a script.");
-        }
+        List<String> checkCommand = check == null ? List.of() : commandOf(check);
         return new RestartPolicy(
                 limit(options),
                 options.all(Option.RESTART_ARGUMENTS).stream()
-                        .flatMap(given -> wordsOf(given, Quoting.SHELL).stream())
+                        .flatMap(given -> linesOf(given, Quoting.SHELL).stream())
+                        .flatMap(line -> line.words().stream())
                         .toList(),
                 checkpoint == null ? "" : absolute(checkpoint.value(), directory, caller),
-                check == null ? List.of() : wordsOf(check, Quoting.COMMAND));
+                checkCommand);
     }
 
     /** The quotes around a pattern keep the shell from expanding its ~. */
@@ -60,10 +56,15 @@ public final class RestartOptions {
         return limit == null ? 0 : limit.wholeNumber(0, MAX_RESTARTS);
     }
 
-    private static List<String> wordsOf(ParsedOption given, Quoting quoting) {
-        return linesOf(given, quoting).stream()
-                .flatMap(line -> line.words().stream())
-                .toList();
+    private static List<String> commandOf(ParsedOption check) {
+        List<ArgumentFile.Line> lines = linesOf(check, Quoting.COMMAND);
+        if (lines.isEmpty()) {
+            throw check.invalid("Give a program. Is a shell variable unset?");
+        }
+        if (lines.size() > 1) {
+            throw check.invalid("Give one command. Put several in a script.");
+        }
+        return lines.getFirst().words();
     }
 
     private static List<ArgumentFile.Line> linesOf(ParsedOption given, Quoting quoting) {

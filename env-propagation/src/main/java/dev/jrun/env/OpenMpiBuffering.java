@@ -8,14 +8,14 @@ import java.util.Map;
  * would lose its last lines. A variable reaches the library through any wrapper or container. A terminal is the better
  * remedy where jrun can see Open MPI, since unbuffered ranks that share a file cut each other's lines.
  */
-public final class StreamBuffering {
+public final class OpenMpiBuffering {
     /** Up to Open MPI 4, and from 5 on. */
     static final List<String> NAMES = List.of("OMPI_MCA_ess_base_stream_buffering", "OMPI_MCA_ompi_stream_buffering");
 
     /** Buffering by line isn't enough: glibc's puts goes on filling a buffer that was in use before MPI_Init. */
     private static final String UNBUFFERED = "0";
 
-    private StreamBuffering() {}
+    private OpenMpiBuffering() {}
 
     /** For a rank whose stdout is no terminal. Adds nothing if the user has chosen under either name. */
     public static void addDefaults(Map<String, String> variables, Map<String, String> alreadySet) {

@@ -6,10 +6,10 @@ import java.util.function.ToIntFunction;
 
 /**
  * What scripts/lib/Desugar.java calls in place of Comparator's methods of the same names. Those make serializable lambdas, which
- * no AOT cache holds, and the first takes 4 ms. A method of an instance takes that first.
+ * no AOT cache holds, and the first takes 4 ms. thenComparing takes its receiver as the first argument.
  */
-public final class Comparators {
-    private Comparators() {}
+public final class PlainComparators {
+    private PlainComparators() {}
 
     public static <T, K extends Comparable<? super K>> Comparator<T> comparing(Function<? super T, ? extends K> key) {
         return (one, other) -> key.apply(one).compareTo(key.apply(other));
@@ -32,10 +32,10 @@ public final class Comparators {
 
     public static <T, K extends Comparable<? super K>> Comparator<T> thenComparing(
             Comparator<T> first, Function<? super T, ? extends K> key) {
-        return thenComparing(first, Comparators.<T, K>comparing(key));
+        return thenComparing(first, PlainComparators.<T, K>comparing(key));
     }
 
     public static <T> Comparator<T> thenComparingInt(Comparator<T> first, ToIntFunction<? super T> key) {
-        return thenComparing(first, Comparators.<T>comparingInt(key));
+        return thenComparing(first, PlainComparators.<T>comparingInt(key));
     }
 }
