@@ -35,6 +35,18 @@ class FaultToleranceIT extends ProductTest {
                 .containsExactlyInAnyOrder("0: 3 left, sum 3", "1: 3 left, sum 3", "3: 3 left, sum 3");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "-host n1:3"})
+    void ranksThatAreAllOnOneHostSurviveToo(String hosts) {
+        String job = "jrun --mca pml ob1 -np 3 " + hosts;
+        // On a ring, this leaves a PMIx helper that is set up for other jobs.
+        run(job + " " + Mpi.OPEN_MPI_5.program("allreduce")).hasStatus(0);
+
+        Result result = run(job + " --with-ft ulfm ./ulfm 2 0").hasStatus(0);
+
+        assertThat(outcome(result)).containsExactlyInAnyOrder("0: 2 left, sum 2", "1: 2 left, sum 2");
+    }
+
     @Test
     void survivorsOfALostHostGoOnAndSpawnElsewhere() {
         Running job = start(JOB + "--lost-after 3 ./ulfm none 0 respawn").awaitOutput(4, "ready");
@@ -59,6 +71,14 @@ class FaultToleranceIT extends ProductTest {
     void deathBeforeTheRanksKnowEachOtherEndsTheJob() {
         run(JOB + CPrograms.withLibpmixOf(Mpi.OPEN_MPI_5, "pmix_calls") + " die")
                 .hasStatus(5);
+    }
+
+    @Test
+    void deathBeforeTheRanksKnowEachOtherEndsTheJobAlthoughItsExitComesLast() {
+        String calls = CPrograms.withLibpmixOf(Mpi.OPEN_MPI_5, "pmix_calls").toString();
+        work.script("wrapper", calls + " die && exec touch done\nuntil [ -e done ]; do sleep 0.05; done; exit 5");
+
+        run(JOB + "./wrapper").hasStatus(5).reports("rank 1 on n1").doesNotReport("the other ranks are told");
     }
 
     @Test

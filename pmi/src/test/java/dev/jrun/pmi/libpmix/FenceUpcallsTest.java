@@ -26,7 +26,7 @@ class FenceUpcallsTest {
     void fenceFreesTheDataThatLibpmixHandsOver() throws Throwable {
         var world = new World("job", List.of("a"), new int[] {0}, List.of(1), 1, 0, false, "", Map.of());
         var listener = new RecordingListener();
-        var described = new PmixWorld(world, "", 0, -1, List.of(), List.of());
+        var described = new PmixWorld(world, "", 0, -1, false, List.of(), List.of());
         var worlds = new Namespaces(described, listener);
         worlds.add(described, listener);
         var collectives = new FenceUpcalls(worlds, new Threads(null, _ -> {}, _ -> {}), null);

@@ -39,7 +39,8 @@ class PmixServerTest {
             Map.of());
 
     private static final PmixWorld.Program PROGRAM = new PmixWorld.Program(List.of("client"), "/");
-    private static final PmixWorld DESCRIBED = new PmixWorld(WORLD, "", 0, -1, List.of(PROGRAM, PROGRAM), List.of());
+    private static final PmixWorld DESCRIBED =
+            new PmixWorld(WORLD, "", 0, -1, false, List.of(PROGRAM, PROGRAM), List.of());
 
     private final RecordingListener listener = new RecordingListener() {
         @Override

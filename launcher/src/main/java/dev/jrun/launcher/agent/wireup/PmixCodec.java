@@ -204,7 +204,8 @@ public final class PmixCodec {
         write(out, described.world())
                 .text(described.topologyFile())
                 .number(described.firstGlobalRank())
-                .number(described.spawnerRank());
+                .number(described.spawnerRank())
+                .flag(described.faultTolerant());
         out.number(described.programs().size());
         described.programs().forEach(program -> out.texts(program.command()).text(program.directory()));
         out.number(described.locations().size());
@@ -218,7 +219,8 @@ public final class PmixCodec {
     private static PmixWorld readPmixWorld(FrameReader in) throws FrameException {
         var programs = new ArrayList<PmixWorld.Program>();
         var locations = new ArrayList<PmixWorld.Location>();
-        var described = new PmixWorld(readWorld(in), in.text(), in.number(), in.number(), programs, locations);
+        var described =
+                new PmixWorld(readWorld(in), in.text(), in.number(), in.number(), in.flag(), programs, locations);
         for (int left = in.count(); left > 0; left--) {
             programs.add(new PmixWorld.Program(in.texts(), in.text()));
         }

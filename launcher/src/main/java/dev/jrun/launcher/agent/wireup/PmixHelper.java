@@ -22,7 +22,12 @@ final class PmixHelper {
     private static final IdlePool<Kind, PmixHelper> POOL = new IdlePool<>(MAX_IDLE);
 
     /** What a started server can't change. None of a job's variables reach it, and it keeps no files. */
-    record Kind(List<String> libraryCandidates, String stores, String hostName, List<String> variables) {}
+    record Kind(
+            List<String> libraryCandidates,
+            String stores,
+            boolean faultTolerant,
+            String hostName,
+            List<String> variables) {}
 
     private final ProcessContext home;
     private final Kind kind;

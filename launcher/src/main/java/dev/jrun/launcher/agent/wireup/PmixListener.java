@@ -89,6 +89,14 @@ final class PmixListener implements PmixService.Faults {
         return used || hasDirectories;
     }
 
+    int clientCount() {
+        int count = 0;
+        for (SocketRelay relay : relays) {
+            count += relay.hasClient() ? 1 : 0;
+        }
+        return count;
+    }
+
     /** Until {@code ready}, a rank that has connected must not hear of the world. */
     void add(WorldWireup world, Runnable ready) {
         if (worlds.isEmpty()) {

@@ -37,6 +37,11 @@ final class SocketRelay {
         return clientLeft;
     }
 
+    /** As far as has been read, which is no less than the server knows. */
+    boolean hasClient() {
+        return !clientLeft;
+    }
+
     private void endClient() {
         clientLeft = true;
         client.close();

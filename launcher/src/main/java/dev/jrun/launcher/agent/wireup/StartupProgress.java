@@ -72,6 +72,15 @@ final class StartupProgress {
         return of(rank).inSession;
     }
 
+    /** How many ranks have neither finalized their session nor been seen to exit. */
+    int sessionCount() {
+        int count = 0;
+        for (RankState state : ranks.values()) {
+            count += state.inSession && !state.exited ? 1 : 0;
+        }
+        return count;
+    }
+
     WireupProgress summary(int world, int host, boolean charm) {
         int waitingStep = WireupProgress.NOT_JOINED;
         int leftRank = -1;

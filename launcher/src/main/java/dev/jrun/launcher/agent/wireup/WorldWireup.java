@@ -98,6 +98,8 @@ public final class WorldWireup implements StartupListener {
     private @Nullable Timer progressTimer;
     private long wiredNanos = NEVER;
     private boolean hasExchanged;
+    private boolean hasFenced;
+    private boolean fencedWithoutARank;
 
     public WorldWireup(HostWireup shared, LocalWorld local, Listener listener) {
         this.shared = shared;
@@ -140,7 +142,13 @@ public final class WorldWireup implements StartupListener {
 
         SpawnInfo origin = local.spec().spawnInfo();
         return new PmixWorld(
-                world, shared.topologyFile, origin.firstSerial(), origin.parentRank(), programs, listener.locations());
+                world,
+                shared.topologyFile,
+                origin.firstSerial(),
+                origin.parentRank(),
+                local.spec().settings().faultTolerant(),
+                programs,
+                listener.locations());
     }
 
     boolean wantsSharedStore() {
@@ -302,6 +310,11 @@ public final class WorldWireup implements StartupListener {
         return progress.owesFinalize(rank);
     }
 
+    /** Whether the rank died in a session, and not so early that this host's first fence may lack its addresses. */
+    public boolean maySurviveDeathOf(int rank) {
+        return progress.owesFinalize(rank) && !fencedWithoutARank;
+    }
+
     /** Sends what has changed without the usual delay. */
     public void reportProgress() {
         if (progressTimer != null) {
@@ -379,6 +392,11 @@ public final class WorldWireup implements StartupListener {
 
     @Override
     public void fence(String id, int hostCount, byte[] contribution, Consumer<byte[]> released) {
+        if (!hasFenced) {
+            hasFenced = true;
+            // libpmix goes on without a client that has hung up, and that rank's exit may be seen much later.
+            fencedWithoutARank = progress.sessionCount() > shared.pmix.clientCount();
+        }
         shared.fence(id, hostCount, contribution, hasExchanged ? released : new FirstFences(released));
     }
 

@@ -30,6 +30,7 @@ class PmixCodecTest {
             "/proc/1/fd/9",
             4,
             2,
+            true,
             List.of(new PmixWorld.Program(List.of("a", "b c"), "/work")),
             List.of(new PmixWorld.Location("0-1", "SK0:CR0-1", 3)));
 
