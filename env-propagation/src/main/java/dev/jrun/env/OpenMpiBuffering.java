@@ -6,7 +6,7 @@ import java.util.Map;
 /**
  * Open MPI's parameter for how stdio buffers, from MPI_Init on. Its MPI_Abort doesn't flush, so a rank that writes to a pipe
  * would lose its last lines. A variable reaches the library through any wrapper or container. A terminal is the better
- * remedy where jrun can see Open MPI, since unbuffered ranks that share a file cut each other's lines.
+ * remedy where jrun can see Open MPI, since it changes nothing for output that a script redirects.
  */
 public final class OpenMpiBuffering {
     /** Up to Open MPI 4, and from 5 on. */
@@ -15,12 +15,16 @@ public final class OpenMpiBuffering {
     /** Buffering by line isn't enough: glibc's puts goes on filling a buffer that was in use before MPI_Init. */
     private static final String UNBUFFERED = "0";
 
+    /** Unbuffered ranks that append to one file would cut each other's lines. */
+    private static final String BY_LINE = "1";
+
     private OpenMpiBuffering() {}
 
     /** For a rank whose stdout is no terminal. Adds nothing if the user has chosen under either name. */
-    public static void addDefaults(Map<String, String> variables, Map<String, String> alreadySet) {
+    public static void addDefaults(
+            Map<String, String> variables, Map<String, String> alreadySet, boolean mayShareFile) {
         if (!alreadySet.containsKey(NAMES.getFirst()) && !alreadySet.containsKey(NAMES.getLast())) {
-            NAMES.forEach(name -> variables.put(name, UNBUFFERED));
+            NAMES.forEach(name -> variables.put(name, mayShareFile ? BY_LINE : UNBUFFERED));
         }
     }
 }

@@ -61,6 +61,26 @@ class TrueCauseIT extends ProductTest {
         assertThat(job.stdout()).doesNotContain("stream_buffering");
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
+    void openMpiProgramThatAWrapperHidesKeepsItsLinesWholeInASharedLog(Mpi library) {
+        work.script("wrapper", "exec >>log\nexec ./lin?s");
+        run("ln -s " + library.program("flushed_lines") + " lines").hasStatus(0);
+
+        for (String command : List.of("sh -c './lin?s >>log'", "./wrapper", "sh -c './lin?s | tee -a log'")) {
+            run("rm -f log; jrun -np 2 " + command + " | cat >/dev/null; grep -cx stepped log; wc -l <log")
+                    .printsLines("40000", "40000");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
+    void openMpiProgramThatAWrapperHidesLosesNoLineOfASharedLogAtItsAbort(Mpi library) {
+        run("ln -s " + library.debuggable("crash") + " crash").hasStatus(0);
+
+        run(JRUN + "sh -c './cra?h give-up >>log' | cat; grep -c FATAL log").printsLines("1");
+    }
+
     @Test
     void bufferingThatTheUserChoseForOpenMpiIsKeptOnEveryHost() {
         run("OMPI_MCA_ess_base_stream_buffering=2 " + JRUN + "env | grep stream_buffering")

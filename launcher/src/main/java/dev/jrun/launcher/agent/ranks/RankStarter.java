@@ -325,7 +325,8 @@ final class RankStarter {
         Map<String, String> startUp = wireup.variablesOf(identity.rank());
         startUp.putAll(portVariables.getOrDefault(localRank, Map.of()));
         if (!hasTerminal) {
-            OpenMpiBuffering.addDefaults(startUp, prepared.environment().shared());
+            OpenMpiBuffering.addDefaults(
+                    startUp, prepared.environment().shared(), prepared.look().appendsOutput());
         }
         if (slurmStep != null) {
             startUp.putAll(slurmStep.variablesOf(localRank));

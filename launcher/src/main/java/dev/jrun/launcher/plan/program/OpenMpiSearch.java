@@ -28,6 +28,7 @@ final class OpenMpiSearch {
     private final Map<String, String> assigned = new HashMap<>();
     private final Set<String> seen = new HashSet<>();
     private final ArrayDeque<Script> unread = new ArrayDeque<>();
+    private boolean appendsOutput;
 
     OpenMpiSearch(String directory, Map<String, String> environment) {
         this.environment = environment;
@@ -46,14 +47,21 @@ final class OpenMpiSearch {
         return false;
     }
 
+    /** Whether any text that {@link #finds} has read appends output to a file. */
+    boolean sawAppendedOutput() {
+        return appendsOutput;
+    }
+
     private boolean namesIt(Script script) {
         // Python picks the MPI library when it runs.
         if (script.text().contains("mpi4py")) {
             return true;
         }
         if (script.path().endsWith(".py") && script.text().contains("\n")) {
+            appendsOutput |= OutputAppends.inPython(script.text());
             return false;
         }
+        appendsOutput |= OutputAppends.inShell(script.text());
         for (String name : namesIn(script.text()).reversed()) {
             if (seen.size() < MAX_NAMES && seen.add(name) && leadsThere(name, script.path())) {
                 return true;

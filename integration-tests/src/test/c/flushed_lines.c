@@ -1,0 +1,14 @@
+/* Every rank prints 20,000 lines and flushes each. Without a buffer, puts writes a line's text and its newline apart. */
+#include <mpi.h>
+#include <stdio.h>
+
+int main(int argc, char **argv) {
+    MPI_Init(&argc, &argv);
+    MPI_Barrier(MPI_COMM_WORLD);
+    for (int i = 0; i < 20000; i++) {
+        /* Eight bytes, so that a reader such as tee cuts no line at the end of its own buffer. */
+        puts("stepped");
+        fflush(stdout);
+    }
+    return MPI_Finalize();
+}
