@@ -1,6 +1,7 @@
 /*
- * crash segfault|abort|give-up
+ * crash segfault|abort|give-up [early]
  * Rank 1 fails in the given way, while the others wait for it. Tests expect the line numbers, which #line fixes.
+ * With "early", stdio is in use before MPI_Init.
  */
 #include <mpi.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@ int main(int argc, char **argv) {
     int rank;
     int *volatile nowhere = NULL;
 
+    if (argc > 2) puts("starting");
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Barrier(MPI_COMM_WORLD);

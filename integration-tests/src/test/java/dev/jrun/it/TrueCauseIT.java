@@ -31,7 +31,7 @@ class TrueCauseIT extends ProductTest {
     @ParameterizedTest
     @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
     void openMpiProgramThatAWrapperHidesLosesNoLineAtItsAbort(Mpi library) {
-        work.script("wrapper", "exec ./cra?h give-up");
+        work.script("wrapper", "hostname >>hosts\nexec ./cra?h give-up early");
         run("ln -s " + library.debuggable("crash") + " crash").hasStatus(0);
 
         for (String command : List.of("./wrapper", "env sh wrapper", "--dialect openmpi4 ./wrapper")) {

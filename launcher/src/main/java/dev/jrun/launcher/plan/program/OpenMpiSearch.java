@@ -58,16 +58,28 @@ final class OpenMpiSearch {
             return true;
         }
         if (script.path().endsWith(".py") && script.text().contains("\n")) {
-            appendsOutput |= OutputAppends.inPython(script.text());
+            noteAppends(script.text(), true);
             return false;
         }
-        appendsOutput |= OutputAppends.inShell(script.text());
+        noteAppends(
+                script.text(),
+                script.text().startsWith("#!")
+                        && script.text().split("\n", 2)[0].contains("python"));
         for (String name : namesIn(script.text()).reversed()) {
             if (seen.size() < MAX_NAMES && seen.add(name) && leadsThere(name, script.path())) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** Most texts have none of these words, and are spared the patterns. */
+    private void noteAppends(String text, boolean isPython) {
+        if (text.contains(">>")
+                || text.contains("tee")
+                || (isPython && (text.contains("stdout") || text.contains("dup2")))) {
+            appendsOutput |= isPython ? OutputAppends.inPython(text) : OutputAppends.inShell(text);
+        }
     }
 
     private List<String> namesIn(String text) {
