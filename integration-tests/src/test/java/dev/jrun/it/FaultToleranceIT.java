@@ -82,6 +82,14 @@ class FaultToleranceIT extends ProductTest {
     }
 
     @Test
+    void earlyDeathInAWrappersSecondProgramEndsTheJob() {
+        String calls = CPrograms.withLibpmixOf(Mpi.OPEN_MPI_5, "pmix_calls").toString();
+        work.script("wrapper", calls + " fence && exec " + calls + " die");
+
+        run(JOB + "./wrapper").hasStatus(5).reports("rank 1 on n1").doesNotReport("the other ranks are told");
+    }
+
+    @Test
     void spawnedRanksDeathEndsTheJob() {
         work.add(Mpi.OPEN_MPI_5.program("spawn"));
 

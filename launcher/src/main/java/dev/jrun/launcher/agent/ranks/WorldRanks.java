@@ -250,7 +250,7 @@ final class WorldRanks implements WorldWireup.Listener {
             Failure failure = died
                     ? failures.died(exit, owner.oom, wrappers.hintFor(rank.number))
                     : failures.didNotFinalize(wireup.finalCall(rank.number));
-            if (spec.settings().faultTolerant() && !spec.isSpawned() && wireup.maySurviveDeathOf(rank.number)) {
+            if (spec.settings().faultTolerant() && !spec.isSpawned() && wireup.isWiredUp(rank.number)) {
                 hostContext.uplink().send(new Message.RankDied(hostContext.host(), rank.number, failure));
             } else {
                 hostContext.onFailure().accept(failure);

@@ -16,6 +16,7 @@ final class StartupProgress {
     private static final class RankState {
         int step = WireupProgress.NOT_JOINED;
         boolean inSession;
+        boolean fenced;
         boolean needsPeers;
         boolean exited;
         boolean excused;
@@ -42,8 +43,16 @@ final class StartupProgress {
         of(rank).step++;
     }
 
+    /** A fence has ended with all the sessions that are open. */
+    void fenced() {
+        for (RankState state : ranks.values()) {
+            state.fenced = state.inSession;
+        }
+    }
+
     void finalized(int rank) {
         of(rank).inSession = false;
+        of(rank).fenced = false;
         of(rank).needsPeers = false;
     }
 
@@ -70,6 +79,10 @@ final class StartupProgress {
 
     boolean owesFinalize(int rank) {
         return of(rank).inSession;
+    }
+
+    boolean isFenced(int rank) {
+        return of(rank).fenced;
     }
 
     /** How many ranks have neither finalized their session nor been seen to exit. */

@@ -98,8 +98,6 @@ public final class WorldWireup implements StartupListener {
     private @Nullable Timer progressTimer;
     private long wiredNanos = NEVER;
     private boolean hasExchanged;
-    private boolean hasFenced;
-    private boolean fencedWithoutARank;
 
     public WorldWireup(HostWireup shared, LocalWorld local, Listener listener) {
         this.shared = shared;
@@ -310,9 +308,9 @@ public final class WorldWireup implements StartupListener {
         return progress.owesFinalize(rank);
     }
 
-    /** Whether the rank died in a session, and not so early that this host's first fence may lack its addresses. */
-    public boolean maySurviveDeathOf(int rank) {
-        return progress.owesFinalize(rank) && !fencedWithoutARank;
+    /** In a fault-tolerant job: whether the rank is in a session whose addresses the other ranks have. */
+    public boolean isWiredUp(int rank) {
+        return progress.isFenced(rank);
     }
 
     /** Sends what has changed without the usual delay. */
@@ -392,12 +390,21 @@ public final class WorldWireup implements StartupListener {
 
     @Override
     public void fence(String id, int hostCount, byte[] contribution, Consumer<byte[]> released) {
-        if (!hasFenced) {
-            hasFenced = true;
-            // libpmix goes on without a client that has hung up, and that rank's exit may be seen much later.
-            fencedWithoutARank = progress.sessionCount() > shared.pmix.clientCount();
-        }
-        shared.fence(id, hostCount, contribution, hasExchanged ? released : new FirstFences(released));
+        Consumer<byte[]> noted = hasExchanged ? released : new FirstFences(released);
+        shared.fence(
+                id,
+                hostCount,
+                contribution,
+                !local.spec().settings().faultTolerant()
+                        ? noted
+                        : result -> {
+                            // libpmix ends a fence without a client that has hung up, and that rank's exit may be seen
+                            // much later.
+                            if (progress.sessionCount() <= shared.pmix.clientCount()) {
+                                progress.fenced();
+                            }
+                            noted.accept(result);
+                        });
     }
 
     /** Notes when the ranks first have each other's data. */
