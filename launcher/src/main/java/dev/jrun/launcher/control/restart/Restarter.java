@@ -234,7 +234,7 @@ public final class Restarter implements JobPlugin {
             return "not restarting, since " + problem;
         }
         return ranksStarted && resumePoint.failsAlikeAgain(cause) && !replacesHost
-                ? "not restarting, since two attempts failed alike from the same checkpoint, and no host can be replaced"
+                ? "not restarting, since two attempts failed alike from the same checkpoint"
                 : "";
     }
 

@@ -78,10 +78,16 @@ final class ResumePoint {
     boolean failsAlikeAgain(Failure cause) {
         String before = fruitlessFailure;
         boolean fruitless = atStart.exist() && !latest.areNewerThan(atStart);
-        // Ranks, pids and times differ from run to run.
-        String lastWords =
-                cause.lastLines().isEmpty() ? "" : cause.lastLines().getLast().replaceAll("0x\\p{XDigit}+|[0-9]+", "");
-        fruitlessFailure = fruitless ? cause.status() + " " + lastWords : "";
+        fruitlessFailure = fruitless ? signatureOf(cause) : "";
         return fruitless && fruitlessFailure.equals(before);
+    }
+
+    /** Ranks, pids and times differ from run to run, but a frame's offset doesn't. A silent failure has only its rank to go by. */
+    private static String signatureOf(Failure cause) {
+        String words = String.join("\n", cause.stdoutLines()) + String.join("\n", cause.lastLines());
+        return cause.status() + " "
+                + (words.isEmpty()
+                        ? cause.rank()
+                        : words.replaceAll("(\\+0x\\p{XDigit}+)|0x\\p{XDigit}+|[0-9]+", "$1"));
     }
 }

@@ -268,6 +268,33 @@ class RestarterTest {
     }
 
     @Test
+    void failuresThatDifferInAnyQuotedLineOrInASilentRankAreNotAlike() throws IOException {
+        Files.writeString(directory.resolve("state"), "1");
+        restarter = restarterOf(new RestartPolicy(19, List.of(), directory + "/state", List.of()));
+        Attempt attempt = first("app").run();
+
+        for (Failure failure : List.of(
+                failureOf("rank 0 on a", List.of("ERROR: no file")),
+                failureOf("rank 0 on a", List.of("ERROR: unknown command")),
+                failureOf("rank 0 on a", List.of(), "no file", "see the manual"),
+                failureOf("rank 0 on a", List.of(), "no atoms", "see the manual"),
+                failureOf("rank 0 on a", List.of()),
+                failureOf("rank 1 on b", List.of()),
+                failureOf("rank 0 on a", List.of(), "./app(+0x11a9)[0x55d0a1]"),
+                failureOf("rank 0 on a", List.of(), "./app(+0x12b0)[0x55d0a1]"))) {
+            assertThat(attempt.end(failure)).contains("starting attempt");
+            attempt = attempt.next().run();
+        }
+
+        assertThat(attempt.end(failureOf("rank 1 on b", List.of(), "./app(+0x12b0)[0x56f3c2]")))
+                .contains("failed alike");
+    }
+
+    private static Failure failureOf(String rank, List<String> stdout, String... stderr) {
+        return new Failure(1, rank + " failed", List.of(stderr), "", rank, true, false, stdout);
+    }
+
+    @Test
     void hostIsReplacedWhenItIsFaultyOrHasTheFirstCauseTwice() {
         restarter = restarterOf(new RestartPolicy(9, List.of(), "", List.of()));
         Attempt attempt = first("-np 2 -host a,b,c,d app").run();
