@@ -35,10 +35,12 @@ public record LastWords(List<String> lines, boolean endsInTrace) {
                 "\\[0x\\p{XDigit}+]$|^ *#?\\d+ +0x\\p{XDigit}{4}|^\tat \\S+:\\d+$|^frame #\\d+: |^\\S+ +\\p{XDigit}{16}  "
                         + "|^ *\\[\\d+:\\d+] .*0x\\p{XDigit}|^  File \".*\", line \\d+ in ");
 
-        static final Pattern BOILERPLATE = Pattern.compile(
-                "[ ~^]+$|={10,}$|-{70,}$|Signal(?: code)?: |Failing at address: "
+        static final Pattern BOILERPLATE =
+                Pattern.compile("[ ~^]+$|={10,}$|-{50,}$|Signal(?: code)?: |Failing at address: "
                         + "|\\*{3} (?:Process received signal|End of error message)|==== backtrace |Backtrace for this error:"
-                        + "|Extension modules: |(?:Abort\\(.*: )?application called MPI_Abort\\(|\\[W\\d* [^]]*] Warning: ");
+                        + "|Extension modules: |(?:Abort\\(.*: )?application called MPI_Abort\\(|\\[W\\d* [^]]*] Warning: "
+                        + "|\\*{3} +(?:reported by process|MPI_ERRORS_ARE_FATAL|and potentially your|and MPI will try)"
+                        + "|For more information and tips for troubleshooting|website at \\S+gromacs");
 
         static final Pattern SIGNAL_RETURN = Pattern.compile("lib(?:c|pthread)[-.]|__sigaction|__restore_rt");
 

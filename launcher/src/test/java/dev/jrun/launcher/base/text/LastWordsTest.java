@@ -61,4 +61,21 @@ ZeroDivisionError: division by zero
                 .containsExactly("ERROR: lost atoms", "last command: run");
         assertThat(LastWords.of("step 1\nstep 2: error=0.1").errorLines()).isEmpty();
     }
+
+    @Test
+    void footersOfOpenMpiAndGromacsAreLeftOut() {
+        assertThat(LastWords.of("""
+[n1:7] *** An error occurred in MPI_Send
+[n1:7] *** reported by process [1313607228,1]
+[n1:7] *** MPI_ERR_RANK: invalid rank
+[n1:7] *** MPI_ERRORS_ARE_FATAL (processes in this communicator will now abort,
+[n1:7] ***    and potentially your MPI job)
+""").lines())
+                .containsExactly("[n1:7] *** An error occurred in MPI_Send", "[n1:7] *** MPI_ERR_RANK: invalid rank");
+        assertThat(LastWords.of(
+                                "Fatal error:\nno atoms\n\nFor more information and tips for troubleshooting, please check the GROMACS\n"
+                                        + "website at http://www.gromacs.org/Documentation/Errors\n" + "-".repeat(55))
+                        .lines())
+                .containsExactly("Fatal error:", "no atoms");
+    }
 }
