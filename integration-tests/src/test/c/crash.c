@@ -1,5 +1,5 @@
 /*
- * crash segfault|abort|give-up [early]
+ * crash segfault|abort|null-call|give-up [early]
  * Rank 1 fails in the given way, while the others wait for it. Tests expect the line numbers, which #line fixes.
  * With "early", stdio is in use before MPI_Init.
  */
@@ -16,6 +16,7 @@ static __attribute__((noinline)) void solve(volatile int *cell) {
 int main(int argc, char **argv) {
     int rank;
     int *volatile nowhere = NULL;
+    void (*volatile callback)(void) = NULL;
 
     if (argc > 2) puts("starting");
     MPI_Init(&argc, &argv);
@@ -24,6 +25,7 @@ int main(int argc, char **argv) {
 #line 200
     if (rank == 1 && strcmp(argv[1], "segfault") == 0) solve(nowhere);
     if (rank == 1 && strcmp(argv[1], "abort") == 0) abort();
+    if (rank == 1 && strcmp(argv[1], "null-call") == 0) callback();
     if (rank == 1) {
         printf("\033[31mFATAL: mesh.dat not found\033[0m\n");
         MPI_Abort(MPI_COMM_WORLD, 3);

@@ -54,7 +54,8 @@ final class CoreFile {
                         tools.run(tool.program, tool.argumentsForCore(core, program), TOOL_LIMIT_MILLIS)
                                 .text(),
                         pid);
-                if (!stack.isEmpty()) {
+                // eu-stack can't unwind past a call through a bad pointer.
+                if (!stack.stream().allMatch(StackFrame::isUnknown)) {
                     return stack;
                 }
             }

@@ -68,7 +68,7 @@ public record CrashQuery(String rank) implements TextsQuery {
     /** Begins at the innermost frame that is the program's own, and names the library call that it made. */
     static List<String> describe(String rank, List<StackFrame> stack) {
         int own = stack.size() - 1;
-        while (own >= 0 && stack.get(own).isRuntime()) {
+        while (own >= 0 && (stack.get(own).isRuntime() || stack.get(own).isUnknown())) {
             own--;
         }
         var lines = new ArrayList<String>();
@@ -86,6 +86,9 @@ public record CrashQuery(String rank) implements TextsQuery {
     }
 
     private static String describe(StackFrame frame) {
+        if (frame.isUnknown()) {
+            return "an unknown address";
+        }
         return (frame.function().equals(StackFrame.UNNAMED) ? "a function in " : "") + frame.name();
     }
 

@@ -64,6 +64,11 @@ public record StackFrame(String function, String module, String source) {
         return isSystem() || RUNTIME_LIBRARY.matcher(module).lookingAt();
     }
 
+    /** Whether it has neither a function nor a file, as an address that holds no code. */
+    boolean isUnknown() {
+        return function.equals(UNNAMED) && module.isEmpty();
+    }
+
     boolean polls() {
         return POLLS.matcher(function).matches();
     }
