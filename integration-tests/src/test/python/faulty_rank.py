@@ -1,6 +1,8 @@
-"""faulty_rank.py exit-slowly|leave-first|hang: rank 1 fails in that way, while the others wait for it."""
+"""faulty_rank.py exit-slowly|leave-first|hang|vanish [listening|connected]: one rank fails in that way, and others wait."""
 import atexit
 import datetime
+import logging
+import socket
 import sys
 import time
 
@@ -21,6 +23,21 @@ how = sys.argv[1]
 dist.init_process_group("gloo")
 dist.barrier()
 group = dist.new_group(timeout=datetime.timedelta(seconds=5)) if how == "hang" else None
+if len(sys.argv) > 2:
+    endpoint = socket.create_server(("127.0.0.1", 0))
+    if sys.argv[2] == "connected":
+        connection = socket.create_connection(endpoint.getsockname()), endpoint.accept()
+        endpoint.close()
+if how == "vanish":
+    if dist.get_rank() == 0:
+        try:
+            raise OSError("no metrics")
+        except OSError:
+            logging.exception("going on")
+        load_batch()
+    if dist.get_rank() == 1:
+        dist.recv(torch.ones(1), 2)
+    sys.exit(0)
 if dist.get_rank() == 1:
     if how == "hang":
         load_batch()

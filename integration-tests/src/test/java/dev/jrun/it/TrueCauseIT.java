@@ -116,6 +116,9 @@ class TrueCauseIT extends ProductTest {
         run("ulimit -c 0; " + JRUN + "--backtrace ./crash abort")
                 .hasStatus(134)
                 .reports("crashed in main at crash.c:201, which called abort");
+        run("ulimit -c 0; " + JRUN + "--backtrace ./crash null-call")
+                .hasStatus(139)
+                .reports("crashed in main at crash.c:202");
     }
 
     @Test
@@ -130,11 +133,13 @@ class TrueCauseIT extends ProductTest {
         } else {
             result.reports("crashed in solve at crash.c:100", "its core file is /")
                     .doesNotReport("libc");
+            run("ulimit -c unlimited; " + JRUN + Mpi.MPICH_4.debuggable("crash") + " null-call")
+                    .reports("crashed in main at crash.c:202, which called an unknown address");
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"exit-slowly", "leave-first"})
+    @ValueSource(strings = {"exit-slowly", "leave-first", "leave-first listening", "leave-first connected"})
     void rankThatRaisedIsBlamedThoughItsPeerExitsFirst(String how) {
         runTorch(how)
                 .hasStatus(1)
@@ -142,19 +147,42 @@ class TrueCauseIT extends ProductTest {
                 .doesNotReport("rank 0 on n1");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"--merge-stderr-to-stdout", "./wrapper"})
+    void rankThatRaisedIsBlamedWhenItsStreamsAreMerged(String how) {
+        work.script("wrapper", "echo loading modules >&2; exec \"$@\" 2>&1");
+
+        runTorch(JRUN + "--torch " + how, "exit-slowly")
+                .hasStatus(1)
+                .reports("rank 1 on n2 exited with status 1", "stdout: [rank1]: ValueError: bad batch")
+                .doesNotReport("rank 0 on n1");
+    }
+
+    @Test
+    void rankThatLoggedAnExceptionAndWentOnIsNotBlamed() {
+        runTorch("jrun --timeout 100 -np 3 -host n1,n2,n3 --torch", "vanish")
+                .hasStatus(1)
+                .reports("rank 1 on n2 exited with status 1")
+                .doesNotReport("no metrics");
+    }
+
     @Test
     void rankThatHangsIsBlamedForATimedOutCollectiveWithItsPythonLine() {
         runTorch("hang")
                 .hasStatus(1)
                 .reports(
-                        "load_batch at faulty_rank.py:12",
+                        "load_batch at faulty_rank.py:14",
                         "rank 1 on n2 kept the others waiting",
                         "rank 0 on n1 exited with status 1, but had only waited");
     }
 
     private Result runTorch(String how) {
+        return runTorch(JRUN + "--torch", how);
+    }
+
+    private Result runTorch(String jrun, String how) {
         work.add(Path.of("src/test/python/faulty_rank.py").toAbsolutePath());
-        return run(JRUN + "--torch " + Tools.environment("torch").resolve("bin/python") + " faulty_rank.py " + how);
+        return run(jrun + " " + Tools.environment("torch").resolve("bin/python") + " faulty_rank.py " + how);
     }
 
     @Test

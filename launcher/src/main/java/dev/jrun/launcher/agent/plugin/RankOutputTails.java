@@ -18,8 +18,16 @@ public record RankOutputTails(List<Rank> ranks, long oomKills) {
      * @param failed by itself, and not because the job was ended
      * @param signal the one that it failed by, or 0
      * @param output the end of its stdout, then that of its stderr, then the message of its abort
-     * @param recentStderr the end of its stderr, if it still runs and has just written there; or empty
+     * @param recentStdout the end of its stdout, if it still runs and has just written there; or empty
+     * @param recentStderr the same of its stderr
      */
     public record Rank(
-            String name, int program, boolean failed, int signal, String output, int pid, String recentStderr) {}
+            String name,
+            int program,
+            boolean failed,
+            int signal,
+            String output,
+            int pid,
+            String recentStdout,
+            String recentStderr) {}
 }

@@ -112,6 +112,7 @@ final class RankFailureFactory {
                         rank.stderr.lastText(!rank.running),
                         rank.abortMessage),
                 rank.pid,
+                rank.running ? rank.stdout.textIfNewerThan(RECENT_MILLIS) : "",
                 rank.running ? rank.stderr.textIfNewerThan(RECENT_MILLIS) : "");
     }
 
@@ -127,17 +128,28 @@ final class RankFailureFactory {
     private Failure failure(int status, String how, String hint, boolean survivable) {
         String name = spec.describeRank(rank.number);
         String stderr = rank.stderr.lastText(true);
-        String lastOutput = stderr + "\n" + rank.abortMessage;
+        String stdout = rank.stdout.lastText(true);
+        LastWords onStderr = LastWords.of(stderr);
+        LastWords onStdout = LastWords.of(stdout);
+        // A wrapper or an option may have merged the streams.
+        boolean errsOnStdout =
+                onStderr.errorLines().isEmpty() && !onStdout.errorLines().isEmpty();
+        String lastOutput = (errsOnStdout ? stdout + "\n" : "") + stderr + "\n" + rank.abortMessage;
         // A silent death shouldn't wait for the catalogue to load.
         boolean secondary = !lastOutput.isBlank() && AgentPlugins.blamesPeer(lastOutput);
-        List<String> errors = LastWords.of(stderr).lines();
         return new Failure(
-                status, name + " " + how, errors, hint, name, survivable, secondary, stdoutLines(errors.isEmpty()));
+                status,
+                name + " " + how,
+                onStderr.lines(),
+                hint,
+                name,
+                survivable,
+                secondary,
+                stdoutLines(onStdout, onStderr.lines().isEmpty()));
     }
 
     /** Many programs print their errors on stdout. Other lines there count only if the rank gave up and said no more. */
-    private List<String> stdoutLines(boolean stderrIsSilent) {
-        LastWords words = LastWords.of(rank.stdout.lastText(true));
+    private List<String> stdoutLines(LastWords words, boolean stderrIsSilent) {
         List<String> errors = words.errorLines();
         // A shell or a JVM gives a signal's number as a status.
         boolean gaveUp =

@@ -73,7 +73,14 @@ public final class RealCauseFinder implements JobPlugin {
                 if (!suspect.sign().isEmpty() && waitedMillis >= EXIT_WAIT_MILLIS) {
                     String message =
                             suspect.rank() + " " + suspect.sign() + " after " + Format.seconds(EXIT_WAIT_MILLIS);
-                    context.blame(reply.getKey(), inPlaceOf(victim, message, suspect.lastLines(), "", suspect.rank()));
+                    context.blame(
+                            reply.getKey(),
+                            inPlaceOf(
+                                    victim,
+                                    message,
+                                    suspect.lastLines(),
+                                    victim.message() + ", but had only lost a peer.",
+                                    suspect.rank()));
                     return;
                 }
                 waits |= !suspect.sign().isEmpty() || waitedMillis < DOUBTFUL_WAIT_MILLIS;

@@ -3,30 +3,22 @@ package dev.jrun.launcher.diag.cause;
 import dev.jrun.launcher.agent.plugin.HostSnapshot;
 import dev.jrun.launcher.agent.plugin.JsonQuery;
 import dev.jrun.launcher.agent.plugin.RankOutputTails;
-import dev.jrun.launcher.base.process.LinkedLibraries;
-import dev.jrun.launcher.base.process.ProcessInfo;
 import dev.jrun.launcher.base.text.LastWords;
 import dev.jrun.launcher.control.inspect.RankProcess;
 import dev.jrun.launcher.diag.explain.PeerFault;
 import dev.jrun.posix.MappedFiles;
-import dev.jrun.posix.libc.FileSystem;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Asks which of a host's ranks have failed but not yet exited, and which have only complained of their peers. */
 public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
     public static final String NAME = "suspects";
 
-    /** A field of /proc/PID/net/tcp. */
-    private static final int INODE = 9;
-
     /**
      * A running rank that seems to be on its way out.
      *
-     * @param sign such as "is dumping core"; empty if it has only printed something like an error
+     * @param sign such as "is dumping core"; empty if the signs are doubtful, such as a line that reads like an error
      */
     public record Suspect(String rank, String sign, List<String> lastLines) {}
 
@@ -64,10 +56,12 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
                 complainers.add(rank.name());
                 timedOut |= said == PeerFault.LATE;
             } else if (process != null) {
-                LastWords words = LastWords.of(rank.recentStderr());
-                String sign = signOf(process, words);
+                LastWords words = lastWordsOf(rank);
+                TorchMembership membership = TorchMembership.of(process.pid());
+                String sign = signOf(process, words, membership);
                 if (!sign.isEmpty()
-                        || process.family().isEmpty()
+                        || isExiting(process)
+                        || membership == TorchMembership.MAY_HAVE_LEFT
                         || !words.errorLines().isEmpty()) {
                     suspects.add(new Suspect(rank.name(), sign, words.lines()));
                 }
@@ -76,32 +70,30 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
         return new Reply(suspects, complainers, timedOut);
     }
 
-    private static String signOf(RankProcess process, LastWords words) {
+    /** A wrapper or an option may have merged the streams. */
+    private static LastWords lastWordsOf(RankOutputTails.Rank rank) {
+        LastWords onStderr = LastWords.of(rank.recentStderr());
+        LastWords onStdout = LastWords.of(rank.recentStdout());
+        return onStdout.endsInTrace() && !onStderr.endsInTrace() ? onStdout : onStderr;
+    }
+
+    /** The kernel takes a while to free a large process's memory, and shows no maps meanwhile. */
+    private static boolean isExiting(RankProcess process) {
+        return process.family().isEmpty() || MappedFiles.of(process.pid()).isEmpty();
+    }
+
+    private static String signOf(RankProcess process, LastWords words, TorchMembership membership) {
         if (RankProcess.status(process.pid(), "CoreDumping").equals("1")) {
             return "crashed, and was still dumping core";
+        } else if (membership == TorchMembership.MEMBER) {
+            // No peer has lost it, so any traceback is of an exception that it may have handled.
+            return "";
         } else if (words.endsInTrace()) {
             return "failed, and had still not exited";
         }
-        return hasLeftTorchGroup(process) ? "had no connection to the others, and had still not exited" : "";
-    }
-
-    /** A script that leaves its process group in a finally clause prints its traceback only later. Until it leaves, it listens. */
-    private static boolean hasLeftTorchGroup(RankProcess process) {
-        List<String> files = MappedFiles.of(process.pid()).stream()
-                .map(RankProcess::baseName)
-                .toList();
-        ProcessInfo worker = ProcessInfo.of(process.pid());
-        if (worker == null
-                || !files.contains("libtorch_cpu.so")
-                || files.stream().anyMatch(LinkedLibraries::isMpi)) {
-            return false;
-        }
-        var open = new HashSet<>(worker.openFiles());
-        return Stream.of("tcp", "tcp6")
-                .flatMap(table -> FileSystem.readOrEmpty("/proc/" + process.pid() + "/net/" + table)
-                        .lines())
-                .map(line -> line.strip().split(" +", -1))
-                .noneMatch(fields -> fields.length > INODE && open.contains("socket:[" + fields[INODE] + "]"));
+        return membership == TorchMembership.HAS_LEFT
+                ? "had no connection to the others, and had still not exited"
+                : "";
     }
 
     @Override

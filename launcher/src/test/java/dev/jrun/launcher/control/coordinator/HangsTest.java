@@ -165,7 +165,7 @@ class HangsTest {
         }
 
         assertThat(job.stderr)
-                .contains("rank 1 on h1 failed after 30 s", "ValueError")
-                .doesNotContain("lost it");
+                .startsWith("jrun: rank 1 on h1 failed after 30 s")
+                .containsSubsequence("ValueError", "rank 0 lost it, but had only lost a peer.");
     }
 }

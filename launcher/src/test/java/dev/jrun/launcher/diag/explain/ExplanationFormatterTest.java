@@ -158,7 +158,8 @@ class ExplanationFormatterTest {
 
     private void rank(String host, boolean failed, int signal, String output) {
         hosts.computeIfAbsent(host, _ -> new ArrayList<>())
-                .add(new RankOutputTails.Rank("rank " + rankCount++ + " on " + host, 0, failed, signal, output, 1, ""));
+                .add(new RankOutputTails.Rank(
+                        "rank " + rankCount++ + " on " + host, 0, failed, signal, output, 1, "", ""));
     }
 
     private String text(FailureKind ending) {
