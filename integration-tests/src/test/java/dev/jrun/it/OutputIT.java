@@ -81,6 +81,14 @@ class OutputIT extends ProductTest {
                 .printsExactly("2400027\n");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"head", "n1"})
+    void pagesThatARankLendsToItsPipeArriveAsTheyWere(String host) {
+        work.add(CPrograms.plain("lend_pages"));
+
+        run("jrun -host " + host + " ./lend_pages | cmp - <(./lend_pages)").succeedsQuietly();
+    }
+
     @Test
     void errorAtTheEndOfAFloodIsQuoted() {
         run("seq 2000000 >lines; echo 'FATAL: no mesh' >>lines; jrun -host n1 sh -c 'cat lines; exit 3' | cmp - lines")

@@ -4,6 +4,14 @@ package dev.jrun.posix.libc;
 public final class Pipes {
     private static final int SPLICE_F_NONBLOCK = 2;
 
+    private static final int F_GETPIPE_SZ = 1032;
+
+    /** Small enough to stay in the CPU's cache. */
+    private static final int COPY_BYTES = 128 << 10;
+
+    private static final LibcFunction FCNTL = new LibcFunction("fcntl");
+    private static final LibcFunction READ = new LibcFunction("read");
+    private static final LibcFunction WRITE = new LibcFunction("write");
     private static final LibcFunction TEE = new LibcFunction("tee");
     private static final LibcFunction SPLICE = new LibcFunction("splice");
 
@@ -36,5 +44,25 @@ public final class Pipes {
             throw new Errno(-count);
         }
         return Math.max(count, 0);
+    }
+
+    /**
+     * As {@link #move}, but by a copy. After vmsplice or sendfile, a pipe holds the writer's own pages, which it may change as soon as
+     * they have left that pipe.
+     *
+     * @param from doesn't block
+     * @param to has no other writer, and holds at most one page
+     */
+    public static int copy(int from, int to, int maxBytes) throws Errno {
+        int limit = Math.min(maxBytes, FCNTL.checked(to, F_GETPIPE_SZ) - Processes.pageBytes());
+        long buffer = NativeBuffer.fresh(COPY_BYTES).reserve(COPY_BYTES);
+        int total = 0;
+        for (int count = COPY_BYTES; count == COPY_BYTES && total < limit; total += count) {
+            count = Math.max(0, READ.attempt(from, buffer, Math.min(COPY_BYTES, limit - total)));
+            if (WRITE.attempt(to, buffer, count) != count) {
+                throw new IllegalStateException("a pipe with room refused " + count + " bytes");
+            }
+        }
+        return total;
     }
 }

@@ -10,7 +10,7 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Output that waits in a pipe of jrun's own, so that the kernel can move it from a rank's pipe to the reader's without a
+ * Output that waits in a pipe of jrun's own, so that it never enters the heap, and the kernel can move it on without a
  * copy. The pipes last as long as the process, so a ring's member makes none. One thread at a time may use an instance.
  */
 public final class PipedBytes {
@@ -61,10 +61,11 @@ public final class PipedBytes {
         return pipe;
     }
 
-    /** Adds what it can of the source's first bytes, without waiting. Returns their count. */
-    public int addFrom(int source, int maxBytes) {
+    /** Adds what it can of the source's first bytes, without waiting. Returns their count. A rank's bytes are added only once. */
+    public int addFrom(int source, int maxBytes, boolean isRanks) {
         try {
-            int count = Pipes.move(source, pipe.writer(), maxBytes);
+            int count =
+                    isRanks ? Pipes.copy(source, pipe.writer(), maxBytes) : Pipes.move(source, pipe.writer(), maxBytes);
             length += count;
             return count;
         } catch (Errno refused) {

@@ -36,7 +36,8 @@ final class PipedBytesReceiver {
 
     /** False at the end of the input. */
     boolean readFrom(FdChannel input) {
-        int count = piped == null || rest.size() > 0 ? 0 : piped.addFrom(input.fd(), missingBytes);
+        int count =
+                piped == null || rest.size() > 0 ? 0 : piped.addFrom(input.fd(), missingBytes, /* isRanks= */ false);
         if (count > 0) {
             missingBytes -= count;
             return true;

@@ -42,12 +42,12 @@ public final class LineSplitter {
         this.chunks = chunks;
     }
 
-    /** Takes up to {@code maxBytes} from a pipe without reading them, if it can. {@link #add} must follow. Returns their count. */
+    /** Takes up to {@code maxBytes} from a pipe without looking at them, if it can. {@link #add} must follow. Returns their count. */
     public int addPiped(int pipe, int maxBytes) {
         piped = PipedBytes.beginningWith(kept);
         if (piped != null) {
             kept = NO_BYTES;
-            pipedCount = piped.addFrom(pipe, maxBytes);
+            pipedCount = piped.addFrom(pipe, maxBytes, /* isRanks= */ true);
         }
         return pipedCount;
     }
