@@ -1,10 +1,13 @@
 package dev.jrun.launcher.control.restart;
 
+import dev.jrun.launcher.base.error.ExitStatus;
 import dev.jrun.launcher.base.error.Failure;
 import dev.jrun.launcher.base.text.Format;
+import dev.jrun.launcher.base.text.LastWords;
 import dev.jrun.launcher.plan.job.AppSpec;
 import dev.jrun.launcher.plan.job.JobSpec;
 import dev.jrun.launcher.plan.job.RestartPolicy;
+import dev.jrun.posix.libc.Signal;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -82,12 +85,16 @@ final class ResumePoint {
         return fruitless && fruitlessFailure.equals(before);
     }
 
-    /** Ranks, pids and times differ from run to run, but a frame's offset doesn't. A silent failure has only its rank to go by. */
+    /** Ranks, pids and times differ from run to run, but a frame's offset doesn't. */
     private static String signatureOf(Failure cause) {
-        String words = String.join("\n", cause.stdoutLines()) + String.join("\n", cause.lastLines());
-        return cause.status() + " "
-                + (words.isEmpty()
-                        ? cause.rank()
-                        : words.replaceAll("(\\+0x\\p{XDigit}+)|0x\\p{XDigit}+|[0-9]+", "$1"));
+        var quoted = new ArrayList<>(cause.stdoutLines());
+        quoted.addAll(cause.lastLines());
+        List<String> errors = new LastWords(quoted, false).errorLines();
+        String words = String.join("\n", errors.isEmpty() ? quoted : errors)
+                .replaceAll("(\\+0x\\p{XDigit}+)|0x\\p{XDigit}+|[0-9]+", "$1");
+        // These signals come from outside the program, so those at different ranks have nothing in common.
+        boolean killed = cause.status() == ExitStatus.ofSignal(Signal.KILL.number())
+                || cause.status() == ExitStatus.ofSignal(Signal.TERM.number());
+        return cause.status() + " " + (killed ? cause.rank() : "") + words;
     }
 }

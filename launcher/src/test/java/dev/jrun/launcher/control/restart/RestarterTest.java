@@ -268,7 +268,7 @@ class RestarterTest {
     }
 
     @Test
-    void failuresThatDifferInAnyQuotedLineOrInASilentRankAreNotAlike() throws IOException {
+    void failuresThatDifferInAQuotedLineOrInTheKilledRankAreNotAlike() throws IOException {
         Files.writeString(directory.resolve("state"), "1");
         restarter = restarterOf(new RestartPolicy(19, List.of(), directory + "/state", List.of()));
         Attempt attempt = first("app").run();
@@ -278,8 +278,8 @@ class RestarterTest {
                 failureOf("rank 0 on a", List.of("ERROR: unknown command")),
                 failureOf("rank 0 on a", List.of(), "no file", "see the manual"),
                 failureOf("rank 0 on a", List.of(), "no atoms", "see the manual"),
-                failureOf("rank 0 on a", List.of()),
-                failureOf("rank 1 on b", List.of()),
+                new Failure(137, "killed", List.of(), "", "rank 0 on a", true, false, List.of()),
+                new Failure(137, "killed", List.of(), "", "rank 1 on b", true, false, List.of()),
                 failureOf("rank 0 on a", List.of(), "./app(+0x11a9)[0x55d0a1]"),
                 failureOf("rank 0 on a", List.of(), "./app(+0x12b0)[0x55d0a1]"))) {
             assertThat(attempt.end(failure)).contains("starting attempt");
@@ -288,6 +288,22 @@ class RestarterTest {
 
         assertThat(attempt.end(failureOf("rank 1 on b", List.of(), "./app(+0x12b0)[0x56f3c2]")))
                 .contains("failed alike");
+    }
+
+    @Test
+    void neitherTheRankNorWhatPrecedesAnErrorMakesFailuresDiffer() throws IOException {
+        Files.writeString(directory.resolve("state"), "1");
+        for (List<Failure> pair : List.of(
+                List.of(failureOf("rank 0 on a", List.of()), failureOf("rank 1 on b", List.of())),
+                List.of(
+                        failureOf("rank 0 on a", List.of(), "using tmp.abc", "FATAL: bad state"),
+                        failureOf("rank 0 on a", List.of(), "using tmp.xyz", "FATAL: bad state")))) {
+            restarter = restarterOf(new RestartPolicy(9, List.of(), directory + "/state", List.of()));
+            Attempt attempt = first("app").run();
+            attempt.end(pair.getFirst());
+
+            assertThat(attempt.next().run().end(pair.getLast())).contains("failed alike");
+        }
     }
 
     private static Failure failureOf(String rank, List<String> stdout, String... stderr) {
