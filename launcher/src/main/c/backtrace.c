@@ -4,6 +4,7 @@
  */
 #define _GNU_SOURCE
 
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <signal.h>
 #include <stddef.h>
@@ -15,15 +16,24 @@
 /* The handler needs a stack of its own once the main thread has overflowed its stack. */
 static char handler_stack[128 << 10];
 
+/* Before glibc 2.34 it is in libdl, which a program may lack. */
+#pragma weak dladdr
+
+/* A return through a smashed stack looks like a bad call, but leaves no address of a caller. */
+static int is_loaded(unsigned long address) {
+    Dl_info object;
+    return dladdr && dladdr((void *) address, &object);
+}
+
 /* No unwinder gets past an address that holds no code, so a call through a bad pointer is shown at the caller. */
 static void undo_bad_call(const void *fault, mcontext_t *registers) {
 #if defined __x86_64__
-    if ((void *) registers->gregs[REG_RIP] == fault) {
+    if ((void *) registers->gregs[REG_RIP] == fault && is_loaded(*(greg_t *) registers->gregs[REG_RSP])) {
         registers->gregs[REG_RIP] = *(greg_t *) registers->gregs[REG_RSP] - 1;
         registers->gregs[REG_RSP] += sizeof(greg_t);
     }
 #elif defined __aarch64__
-    if ((void *) registers->pc == fault) registers->pc = registers->regs[30] - 4;
+    if ((void *) registers->pc == fault && is_loaded(registers->regs[30])) registers->pc = registers->regs[30] - 4;
 #endif
 }
 

@@ -54,8 +54,9 @@ final class CoreFile {
                         tools.run(tool.program, tool.argumentsForCore(core, program), TOOL_LIMIT_MILLIS)
                                 .text(),
                         pid);
-                // eu-stack can't unwind past a call through a bad pointer.
-                if (!stack.stream().allMatch(StackFrame::isUnknown)) {
+                // After a call through a bad pointer, eu-stack misses the caller.
+                if (!stack.isEmpty()
+                        && (tool == Unwinder.GDB || !stack.getLast().isUnknown())) {
                     return stack;
                 }
             }
