@@ -13,6 +13,12 @@ static __attribute__((noinline)) void solve(volatile int *cell) {
     *cell = 1;
 }
 
+/* With a frame pointer, as -O0 gives every function. */
+static __attribute__((noinline, optimize("O0"))) void notify(void (*callback)(void)) {
+#line 150
+    callback();
+}
+
 int main(int argc, char **argv) {
     int rank;
     int *volatile nowhere = NULL;
@@ -25,7 +31,7 @@ int main(int argc, char **argv) {
 #line 200
     if (rank == 1 && strcmp(argv[1], "segfault") == 0) solve(nowhere);
     if (rank == 1 && strcmp(argv[1], "abort") == 0) abort();
-    if (rank == 1 && strcmp(argv[1], "null-call") == 0) callback();
+    if (rank == 1 && strcmp(argv[1], "null-call") == 0) notify(callback);
     if (rank == 1) {
         printf("\033[31mFATAL: mesh.dat not found\033[0m\n");
         MPI_Abort(MPI_COMM_WORLD, 3);

@@ -1,4 +1,4 @@
-"""faulty_rank.py exit-slowly|leave-first|hang|vanish [listening|connected]: one rank fails in that way, and others wait."""
+"""faulty_rank.py exit-slowly|leave-first|hang|vanish [listening|connected|subgroup]: one rank fails in that way, and others wait."""
 import atexit
 import datetime
 import logging
@@ -23,7 +23,10 @@ how = sys.argv[1]
 dist.init_process_group("gloo")
 dist.barrier()
 group = dist.new_group(timeout=datetime.timedelta(seconds=5)) if how == "hang" else None
-if len(sys.argv) > 2:
+if sys.argv[2:] == ["subgroup"]:
+    kept = dist.new_group()
+    atexit.register(time.sleep, 4 * dist.get_rank())
+elif len(sys.argv) > 2:
     endpoint = socket.create_server(("127.0.0.1", 0))
     if sys.argv[2] == "connected":
         connection = socket.create_connection(endpoint.getsockname()), endpoint.accept()

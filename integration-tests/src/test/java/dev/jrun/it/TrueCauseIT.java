@@ -118,7 +118,7 @@ class TrueCauseIT extends ProductTest {
                 .reports("crashed in main at crash.c:201, which called abort");
         run("ulimit -c 0; " + JRUN + "--backtrace ./crash null-call")
                 .hasStatus(139)
-                .reports("crashed in main at crash.c:202");
+                .reports("crashed in notify at crash.c:150");
     }
 
     @Test
@@ -134,12 +134,19 @@ class TrueCauseIT extends ProductTest {
             result.reports("crashed in solve at crash.c:100", "its core file is /")
                     .doesNotReport("libc");
             run("ulimit -c unlimited; " + JRUN + Mpi.MPICH_4.debuggable("crash") + " null-call")
-                    .reports("crashed in main at crash.c:202, which called an unknown address");
+                    .reports("crashed in notify at crash.c:150, which called an unknown address");
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"exit-slowly", "leave-first", "leave-first listening", "leave-first connected"})
+    @ValueSource(
+            strings = {
+                "exit-slowly",
+                "leave-first",
+                "leave-first listening",
+                "leave-first connected",
+                "exit-slowly subgroup"
+            })
     void rankThatRaisedIsBlamedThoughItsPeerExitsFirst(String how) {
         runTorch(how)
                 .hasStatus(1)

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>If a collective timed out, the stacks are shown, and the odd one out is blamed.
  *   <li>Otherwise, while a running rank shows signs of having failed, the end is put off. That rank's exit then gives the cause.
- *   <li>If it doesn't exit in time, it is blamed as it is.
+ *   <li>If it doesn't exit in time, it is blamed as it is, unless it may have handled its failure.
  * </ol>
  */
 public final class RealCauseFinder implements JobPlugin {
@@ -70,7 +70,7 @@ public final class RealCauseFinder implements JobPlugin {
         boolean waits = false;
         for (Map.Entry<Integer, SuspectsQuery.Reply> reply : replies.entrySet()) {
             for (SuspectsQuery.Suspect suspect : reply.getValue().suspects()) {
-                if (!suspect.sign().isEmpty() && waitedMillis >= EXIT_WAIT_MILLIS) {
+                if (!suspect.sign().isEmpty() && !suspect.mayGoOn() && waitedMillis >= EXIT_WAIT_MILLIS) {
                     String message =
                             suspect.rank() + " " + suspect.sign() + " after " + Format.seconds(EXIT_WAIT_MILLIS);
                     context.blame(
@@ -83,7 +83,7 @@ public final class RealCauseFinder implements JobPlugin {
                                     suspect.rank()));
                     return;
                 }
-                waits |= !suspect.sign().isEmpty() || waitedMillis < DOUBTFUL_WAIT_MILLIS;
+                waits |= waitedMillis < (suspect.sign().isEmpty() ? DOUBTFUL_WAIT_MILLIS : EXIT_WAIT_MILLIS);
             }
         }
         if (waits) {

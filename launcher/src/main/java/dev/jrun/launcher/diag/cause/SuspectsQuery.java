@@ -19,8 +19,9 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
      * A running rank that seems to be on its way out.
      *
      * @param sign such as "is dumping core"; empty if the signs are doubtful, such as a line that reads like an error
+     * @param mayGoOn whether it may have handled that failure, so that only its exit would prove it
      */
-    public record Suspect(String rank, String sign, List<String> lastLines) {}
+    public record Suspect(String rank, String sign, boolean mayGoOn, List<String> lastLines) {}
 
     /**
      * One host's answer.
@@ -63,7 +64,8 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
                         || isExiting(process)
                         || membership == TorchMembership.MAY_HAVE_LEFT
                         || !words.errorLines().isEmpty()) {
-                    suspects.add(new Suspect(rank.name(), sign, words.lines()));
+                    suspects.add(new Suspect(
+                            rank.name(), sign, membership.isConnected() && !isDumpingCore(process), words.lines()));
                 }
             }
         }
@@ -82,12 +84,14 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
         return process.family().isEmpty() || MappedFiles.of(process.pid()).isEmpty();
     }
 
+    private static boolean isDumpingCore(RankProcess process) {
+        return RankProcess.status(process.pid(), "CoreDumping").equals("1");
+    }
+
     private static String signOf(RankProcess process, LastWords words, TorchMembership membership) {
-        if (RankProcess.status(process.pid(), "CoreDumping").equals("1")) {
+        if (isDumpingCore(process)) {
             return "crashed, and was still dumping core";
-        } else if (membership == TorchMembership.MEMBER) {
-            // No peer has lost it, so any traceback is of an exception that it may have handled.
-            return "";
+
         } else if (words.endsInTrace()) {
             return "failed, and had still not exited";
         }

@@ -17,10 +17,11 @@ import java.util.stream.Stream;
  * prints its traceback only later. A member listens for its peers, or at least has a connection to the group's store.
  */
 enum TorchMembership {
-    /** It runs no PyTorch, uses MPI, or has its store at a port that jrun doesn't know. */
+    /** It runs no PyTorch, uses MPI, or has sockets and no MASTER_PORT. */
     UNKNOWN,
+    /** It is connected to the store, which a subgroup that it has kept is too. */
     MEMBER,
-    /** It listens, as a metrics endpoint does too, but has no connection to the store. */
+    /** It listens, and has no connection to MASTER_PORT: it has a metrics endpoint, or its store is elsewhere. */
     MAY_HAVE_LEFT,
     HAS_LEFT;
 
@@ -31,6 +32,10 @@ enum TorchMembership {
 
     private static final String LISTENING = "0A";
     private static final Pattern STORE_PORT = Pattern.compile("(?:^|\0)MASTER_PORT=(\\d{1,5})\0");
+
+    boolean isConnected() {
+        return this == MEMBER || this == MAY_HAVE_LEFT;
+    }
 
     static TorchMembership of(int pid) {
         List<String> files =

@@ -160,12 +160,27 @@ class HangsTest {
 
         for (int looks = 0; looks < 200 && job.status == null; looks++) {
             answerLastQuery(job, 0);
-            answerLastQuery(job, 1, new SuspectsQuery.Suspect("rank 1 on h1", "failed", List.of("ValueError")));
+            answerLastQuery(job, 1, new SuspectsQuery.Suspect("rank 1 on h1", "failed", false, List.of("ValueError")));
             job.timers.advance(250);
         }
 
         assertThat(job.stderr)
                 .startsWith("jrun: rank 1 on h1 failed after 30 s")
                 .containsSubsequence("ValueError", "rank 0 lost it, but had only lost a peer.");
+    }
+
+    @Test
+    void rankThatMayHaveHandledItsExceptionIsAwaitedButNeverBlamed() {
+        Simulation job = afterPeerLoss();
+        int looks = 0;
+
+        for (; looks < 200 && job.status == null; looks++) {
+            answerLastQuery(job, 0);
+            answerLastQuery(job, 1, new SuspectsQuery.Suspect("rank 1 on h1", "failed", true, List.of("ValueError")));
+            job.timers.advance(250);
+        }
+
+        assertThat(looks).isBetween(120, 125);
+        assertThat(job.stderr).startsWith("jrun: rank 0 lost it").doesNotContain("ValueError");
     }
 }
