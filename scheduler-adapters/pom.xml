@@ -13,6 +13,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.jrun</groupId>
+      <artifactId>posix</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-exec</artifactId>
     </dependency>

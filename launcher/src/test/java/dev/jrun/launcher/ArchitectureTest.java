@@ -41,7 +41,7 @@ class ArchitectureTest {
                 .ignoreDependency(resideInAPackage("dev.jrun.launcher.."), alwaysTrue())
                 .ignoreDependency(resideInAPackage("dev.jrun.transport.."), resideInAPackage("dev.jrun.pmi.client"))
                 .ignoreDependency(
-                        resideInAnyPackage("dev.jrun.transport..", "dev.jrun.pmi.."),
+                        resideInAnyPackage("dev.jrun.transport..", "dev.jrun.pmi..", "dev.jrun.scheduler.."),
                         resideInAPackage("dev.jrun.posix.."))
                 .check(PRODUCT);
     }

@@ -2,9 +2,11 @@ package dev.jrun.scheduler;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.jrun.posix.libc.SpawnLock;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -72,9 +74,8 @@ public final class HelperCommand {
         var line = new CommandLine(command.getFirst());
         command.stream().skip(1).forEach(argument -> line.addArgument(argument, false));
         var output = new ByteArrayOutputStream();
-        DefaultExecutor executor = DefaultExecutor.builder()
-                .setExecuteStreamHandler(new PumpStreamHandler(output, OutputStream.nullOutputStream()))
-                .get();
+        var executor = new LockingExecutor();
+        executor.setStreamHandler(new PumpStreamHandler(output, OutputStream.nullOutputStream()));
         executor.setExitValues(null);
         executor.setWatchdog(ExecuteWatchdog.builder().setTimeout(limit).get());
         try {
@@ -86,5 +87,14 @@ public final class HelperCommand {
             throw new IOException("it gave no answer");
         }
         return output.toString(ISO_8859_1);
+    }
+
+    @SuppressWarnings("deprecation") // A subclass has no other constructor to call.
+    private static final class LockingExecutor extends DefaultExecutor {
+        @Override
+        protected Process launch(CommandLine command, Map<String, String> environment, Path directory)
+                throws IOException {
+            return SpawnLock.startAlone(() -> super.launch(command, environment, directory));
+        }
     }
 }

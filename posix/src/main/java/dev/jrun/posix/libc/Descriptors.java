@@ -279,6 +279,15 @@ public final class Descriptors {
 
     /** Covers those that jrun inherited, and those that the JVM and native libraries opened. */
     public static void closeAllOnExec() throws Errno {
+        SpawnLock.SHARED.lock();
+        try {
+            markAllCloseOnExec();
+        } finally {
+            SpawnLock.SHARED.unlock();
+        }
+    }
+
+    private static void markAllCloseOnExec() throws Errno {
         // Linux has this from 5.11 on.
         if (SYSCALL.raw(SYS_CLOSE_RANGE, STDERR + 1, Integer.MAX_VALUE, CLOSE_RANGE_CLOEXEC) == 0) {
             return;

@@ -55,10 +55,16 @@ public final class OverlappedSpawn {
         }
         var words = new ArrayList<>(List.of(command.path(), directory));
         words.addAll(command.arguments());
-        int pid = JniCalls.spawn(
-                NativeBuffer.fresh(NativeBuffer.sizeOf(words)).texts(words),
-                CStringArray.of(command.environment()),
-                numbers);
+        int pid;
+        SpawnLock.SHARED.lock();
+        try {
+            pid = JniCalls.spawn(
+                    NativeBuffer.fresh(NativeBuffer.sizeOf(words)).texts(words),
+                    CStringArray.of(command.environment()),
+                    numbers);
+        } finally {
+            SpawnLock.SHARED.unlock();
+        }
         if (pid < 0) {
             throw new Errno(-pid);
         }

@@ -102,15 +102,20 @@ public final class Processes {
         long actions;
         // posix_spawn can't set a limit, and it refuses actions on descriptors above the current one.
         int error;
-        synchronized (Rlimit.LOWERING) {
-            actions = actions(scratch, command.descriptors());
-            if (!command.terminal().isEmpty()) {
-                // A session's leader takes the first terminal that it opens.
-                ACTIONS_OPEN.raw(actions, Descriptors.STDIN, scratch.text(command.terminal()), FileSystem.O_RDWR);
+        SpawnLock.SHARED.lock();
+        try {
+            synchronized (Rlimit.LOWERING) {
+                actions = actions(scratch, command.descriptors());
+                if (!command.terminal().isEmpty()) {
+                    // A session's leader takes the first terminal that it opens.
+                    ACTIONS_OPEN.raw(actions, Descriptors.STDIN, scratch.text(command.terminal()), FileSystem.O_RDWR);
+                }
+                long ownLimit = Rlimit.OPEN_FILES.setSoft(command.openFileLimit(), scratch);
+                error = SPAWN.raw(pid, path, actions, attributes, arguments, environment);
+                Rlimit.OPEN_FILES.setSoft(ownLimit, scratch);
             }
-            long ownLimit = Rlimit.OPEN_FILES.setSoft(command.openFileLimit(), scratch);
-            error = SPAWN.raw(pid, path, actions, attributes, arguments, environment);
-            Rlimit.OPEN_FILES.setSoft(ownLimit, scratch);
+        } finally {
+            SpawnLock.SHARED.unlock();
         }
         ACTIONS_DESTROY.raw(actions);
         if (error != 0) {
