@@ -131,10 +131,9 @@ final class RankFailureFactory {
         String stdout = rank.stdout.lastText(true);
         LastWords onStderr = LastWords.of(stderr);
         LastWords onStdout = LastWords.of(stdout);
-        // A wrapper or an option may have merged the streams. Other lines of stdout are too often of errors that were
-        // handled.
-        boolean tracedOnStdout = onStdout.endsInTrace() && !onStderr.endsInTrace();
-        String lastOutput = (tracedOnStdout ? stdout + "\n" : "") + stderr + "\n" + rank.abortMessage;
+        // Other lines of stdout are too often of errors that were handled.
+        String lastOutput =
+                (onStdout.tracesInPlaceOf(onStderr) ? stdout + "\n" : "") + stderr + "\n" + rank.abortMessage;
         // A silent death shouldn't wait for the catalogue to load.
         boolean secondary = !lastOutput.isBlank() && AgentPlugins.blamesPeer(lastOutput);
         return new Failure(

@@ -392,19 +392,17 @@ public final class WorldWireup implements StartupListener {
     public void fence(String id, int hostCount, byte[] contribution, Consumer<byte[]> released) {
         Consumer<byte[]> noted = hasExchanged ? released : new FirstFences(released);
         shared.fence(
-                id,
-                hostCount,
-                contribution,
-                !local.spec().settings().faultTolerant()
-                        ? noted
-                        : result -> {
-                            // libpmix ends a fence without a client that has hung up, and that rank's exit may be seen
-                            // much later.
-                            if (progress.sessionCount() <= shared.pmix.clientCount()) {
-                                progress.fenced();
-                            }
-                            noted.accept(result);
-                        });
+                id, hostCount, contribution, local.spec().settings().faultTolerant() ? notingSessions(noted) : noted);
+    }
+
+    /** libpmix ends a fence without a client that has hung up, and that rank's exit may be seen much later. */
+    private Consumer<byte[]> notingSessions(Consumer<byte[]> released) {
+        return result -> {
+            if (progress.sessionCount() <= shared.pmix.clientCount()) {
+                progress.fenced();
+            }
+            released.accept(result);
+        };
     }
 
     /** Notes when the ranks first have each other's data. */

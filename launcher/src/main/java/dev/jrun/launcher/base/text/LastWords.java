@@ -71,6 +71,11 @@ public record LastWords(List<String> lines, boolean endsInTrace) {
         return text.indexOf('\033') < 0 ? text : Patterns.COLOUR.matcher(text).replaceAll("");
     }
 
+    /** For stdout's words: whether they hold the trace, as when a wrapper or an option has merged the streams. */
+    public boolean tracesInPlaceOf(LastWords onStderr) {
+        return endsInTrace && !onStderr.endsInTrace;
+    }
+
     /** The lines from the first that reads like an error, or all of a trace. */
     public List<String> errorLines() {
         int first = 0;

@@ -58,25 +58,25 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
                 timedOut |= said == PeerFault.LATE;
             } else if (process != null) {
                 LastWords words = lastWordsOf(rank);
-                TorchMembership membership = TorchMembership.of(process.pid());
-                String sign = signOf(process, words, membership);
+                TorchGroupMembership membership = TorchGroupMembership.of(process.pid());
+                boolean dumpsCore =
+                        RankProcess.status(process.pid(), "CoreDumping").equals("1");
+                String sign = dumpsCore ? "crashed, and was still dumping core" : signOf(words, membership);
                 if (!sign.isEmpty()
                         || isExiting(process)
-                        || membership == TorchMembership.MAY_HAVE_LEFT
+                        || membership == TorchGroupMembership.MAY_HAVE_LEFT
                         || !words.errorLines().isEmpty()) {
-                    suspects.add(new Suspect(
-                            rank.name(), sign, membership.isConnected() && !isDumpingCore(process), words.lines()));
+                    suspects.add(new Suspect(rank.name(), sign, membership.isConnected() && !dumpsCore, words.lines()));
                 }
             }
         }
         return new Reply(suspects, complainers, timedOut);
     }
 
-    /** A wrapper or an option may have merged the streams. */
     private static LastWords lastWordsOf(RankOutputTails.Rank rank) {
         LastWords onStderr = LastWords.of(rank.recentStderr());
         LastWords onStdout = LastWords.of(rank.recentStdout());
-        return onStdout.endsInTrace() && !onStderr.endsInTrace() ? onStdout : onStderr;
+        return onStdout.tracesInPlaceOf(onStderr) ? onStdout : onStderr;
     }
 
     /** The kernel takes a while to free a large process's memory, and shows no maps meanwhile. */
@@ -84,18 +84,11 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
         return process.family().isEmpty() || MappedFiles.of(process.pid()).isEmpty();
     }
 
-    private static boolean isDumpingCore(RankProcess process) {
-        return RankProcess.status(process.pid(), "CoreDumping").equals("1");
-    }
-
-    private static String signOf(RankProcess process, LastWords words, TorchMembership membership) {
-        if (isDumpingCore(process)) {
-            return "crashed, and was still dumping core";
-
-        } else if (words.endsInTrace()) {
+    private static String signOf(LastWords words, TorchGroupMembership membership) {
+        if (words.endsInTrace()) {
             return "failed, and had still not exited";
         }
-        return membership == TorchMembership.HAS_LEFT
+        return membership == TorchGroupMembership.HAS_LEFT
                 ? "had no connection to the others, and had still not exited"
                 : "";
     }

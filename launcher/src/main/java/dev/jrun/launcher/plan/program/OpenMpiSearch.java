@@ -78,7 +78,7 @@ final class OpenMpiSearch {
         if (text.contains(">>")
                 || text.contains("tee")
                 || (isPython && (text.contains("stdout") || text.contains("dup2")))) {
-            appendsOutput |= isPython ? OutputAppends.inPython(text) : OutputAppends.inShell(text);
+            appendsOutput |= isPython ? AppendRedirection.inPython(text) : AppendRedirection.inShell(text);
         }
     }
 

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  * Tells from a script's text whether it appends its program's stdout to a file, which other ranks may then share. What the
  * system's own tools append, as in {@code date >>log}, doesn't count.
  */
-final class OutputAppends {
+final class AppendRedirection {
     /** Comments, arithmetic, substitutions, continuations, and an append of stderr alone. */
     private static final Pattern IGNORED =
             Pattern.compile("(?m)(^|\\s)#.*|\\$\\(\\(.*?\\)\\)|\\$\\([^()]*\\)|\\\\\\r?\\n|\\s2>>(?!.*>&2)");
@@ -33,7 +33,7 @@ final class OutputAppends {
                             + " python python3 setsid sh shifter singularity stdbuf strace taskset time timeout valgrind xargs")
                     .split(" "));
 
-    private OutputAppends() {}
+    private AppendRedirection() {}
 
     static boolean inShell(String text) {
         boolean blockRuns = false;

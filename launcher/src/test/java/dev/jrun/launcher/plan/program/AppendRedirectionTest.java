@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class OutputAppendsTest {
+class AppendRedirectionTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -30,7 +30,7 @@ class OutputAppendsTest {
                 "if true; then timeout 9 $APP >>log; fi"
             })
     void findsTheProgramsStdoutAppended(String script) {
-        assertThat(OutputAppends.inShell(script)).isTrue();
+        assertThat(AppendRedirection.inShell(script)).isTrue();
     }
 
     @ParameterizedTest
@@ -57,7 +57,7 @@ class OutputAppendsTest {
                 "echo start | tee -a times"
             })
     void passesOverOtherRedirections(String script) {
-        assertThat(OutputAppends.inShell(script)).isFalse();
+        assertThat(AppendRedirection.inShell(script)).isFalse();
     }
 
     @ParameterizedTest
@@ -69,7 +69,7 @@ class OutputAppendsTest {
                 "subprocess.run(app + ' >>log', shell=True)"
             })
     void findsAPythonChildsStdoutAppended(String script) {
-        assertThat(OutputAppends.inPython(script)).isTrue();
+        assertThat(AppendRedirection.inPython(script)).isTrue();
     }
 
     @ParameterizedTest
@@ -80,6 +80,6 @@ class OutputAppendsTest {
                 "open('times', 'a').write(run(['date'], stdout = subprocess.PIPE).stdout)"
             })
     void passesOverOtherPython(String script) {
-        assertThat(OutputAppends.inPython(script)).isFalse();
+        assertThat(AppendRedirection.inPython(script)).isFalse();
     }
 }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * Whether a process is still in PyTorch's process group, by its sockets. A script that leaves the group in a finally clause
  * prints its traceback only later. A member listens for its peers, or at least has a connection to the group's store.
  */
-enum TorchMembership {
+enum TorchGroupMembership {
     /** It runs no PyTorch, uses MPI, or has sockets and no MASTER_PORT. */
     UNKNOWN,
     /** It is connected to the store, which a subgroup that it has kept is too. */
@@ -37,7 +37,7 @@ enum TorchMembership {
         return this == MEMBER || this == MAY_HAVE_LEFT;
     }
 
-    static TorchMembership of(int pid) {
+    static TorchGroupMembership of(int pid) {
         List<String> files =
                 MappedFiles.of(pid).stream().map(RankProcess::baseName).toList();
         ProcessInfo worker = ProcessInfo.of(pid);
