@@ -1,5 +1,5 @@
 /*
- * crash segfault|abort|null-call|give-up [early]
+ * crash segfault|abort|null-call|give-up|unfinished [early]
  * Rank 1 fails in the given way, while the others wait for it. Tests expect the line numbers, which #line fixes.
  * With "early", stdio is in use before MPI_Init.
  */
@@ -32,6 +32,7 @@ int main(int argc, char **argv) {
     if (rank == 1 && strcmp(argv[1], "segfault") == 0) solve(nowhere);
     if (rank == 1 && strcmp(argv[1], "abort") == 0) abort();
     if (rank == 1 && strcmp(argv[1], "null-call") == 0) notify(callback);
+    if (rank == 1 && strcmp(argv[1], "unfinished") == 0) fputs("no newline follows", stderr);
     if (rank == 1) {
         printf("\033[31mFATAL: mesh.dat not found\033[0m\n");
         MPI_Abort(MPI_COMM_WORLD, 3);

@@ -1,8 +1,13 @@
-/* Every rank prints 20,000 lines and flushes each. Without a buffer, puts writes a line's text and its newline apart. */
+/*
+ * flushed_lines [early]
+ * Every rank prints 20,000 lines and flushes each. Without a buffer, puts writes a line's text and its newline apart.
+ * With "early", one more line comes before MPI_Init.
+ */
 #include <mpi.h>
 #include <stdio.h>
 
 int main(int argc, char **argv) {
+    if (argc > 1) puts("stepped");
     MPI_Init(&argc, &argv);
     MPI_Barrier(MPI_COMM_WORLD);
     for (int i = 0; i < 20000; i++) {

@@ -12,19 +12,23 @@ public final class OpenMpiBuffering {
     /** Up to Open MPI 4, and from 5 on. */
     static final List<String> NAMES = List.of("OMPI_MCA_ess_base_stream_buffering", "OMPI_MCA_ompi_stream_buffering");
 
-    /** Buffering by line isn't enough: glibc's puts goes on filling a buffer that was in use before MPI_Init. */
-    private static final String UNBUFFERED = "0";
-
-    /** Unbuffered ranks that append to one file would cut each other's lines. */
-    private static final String BY_LINE = "1";
+    /**
+     * Spelled so that it can be told from a user's 0. Buffering by line would lose more: it holds back stderr too, and glibc's
+     * puts goes on filling a buffer that was in use before MPI_Init.
+     */
+    private static final String UNBUFFERED = "00";
 
     private OpenMpiBuffering() {}
 
     /** For a rank whose stdout is no terminal. Adds nothing if the user has chosen under either name. */
-    public static void addDefaults(
-            Map<String, String> variables, Map<String, String> alreadySet, boolean mayShareFile) {
+    public static void addDefaults(Map<String, String> variables, Map<String, String> alreadySet) {
         if (!alreadySet.containsKey(NAMES.getFirst()) && !alreadySet.containsKey(NAMES.getLast())) {
-            NAMES.forEach(name -> variables.put(name, mayShareFile ? BY_LINE : UNBUFFERED));
+            NAMES.forEach(name -> variables.put(name, UNBUFFERED));
         }
+    }
+
+    /** Whether a process has jrun's default, which no script has changed. */
+    public static boolean isDefaultIn(Map<String, String> environment) {
+        return NAMES.stream().map(environment::get).allMatch(UNBUFFERED::equals);
     }
 }

@@ -82,6 +82,19 @@ class ContainersIT extends ProductTest {
                 .reports("stdout: FATAL: mesh.dat not found");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"OPEN_MPI_4", "OPEN_MPI_5"})
+    void scriptInsideTheImageAppendsWholeLinesToASharedLog(String library) {
+        install(library, "flushed_lines");
+        work.write("entry", "#!/bin/sh\nexec app >>log\n");
+        run("chmod +x entry").hasStatus(0);
+        Images.install(work.directory().resolve("entry"), image, "entry");
+
+        asGuest(
+                        "rm entry; jrun -np 2 -host n1,n2 apptainer exec --cleanenv root entry; grep -cx stepped log; wc -l <log")
+                .printsLines("40000", "40000");
+    }
+
     @Test
     void scriptMayHoldTheCallAndItsOptions() {
         install("MPICH_4", "exchange");

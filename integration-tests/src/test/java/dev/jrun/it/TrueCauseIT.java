@@ -31,7 +31,7 @@ class TrueCauseIT extends ProductTest {
     @ParameterizedTest
     @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
     void openMpiProgramThatAWrapperHidesLosesNoLineAtItsAbort(Mpi library) {
-        work.script("wrapper", "hostname >>hosts\nexec ./cra?h give-up early");
+        work.script("wrapper", "/bin/sh -c hostname >>hosts\nexec ./cra?h give-up early");
         run("ln -s " + library.debuggable("crash") + " crash").hasStatus(0);
 
         for (String command : List.of("./wrapper", "env sh wrapper", "--dialect openmpi4 ./wrapper")) {
@@ -71,6 +71,10 @@ class TrueCauseIT extends ProductTest {
             run("rm -f log; jrun -np 2 " + command + " | cat >/dev/null; grep -cx stepped log; wc -l <log")
                     .printsLines("40000", "40000");
         }
+        run("rm log; jrun -np 2 sh -c './lin?s early >>log' | cat; grep -cx stepped log; wc -l <log")
+                .printsLines("40002", "40002");
+        run("rm log; for job in 1 2; do jrun -np 1 sh -c './lin?s >>log' </dev/null & done | cat; grep -cx stepped log")
+                .printsLines("40000");
     }
 
     @ParameterizedTest
@@ -78,7 +82,23 @@ class TrueCauseIT extends ProductTest {
     void openMpiProgramThatAWrapperHidesLosesNoLineOfASharedLogAtItsAbort(Mpi library) {
         run("ln -s " + library.debuggable("crash") + " crash").hasStatus(0);
 
-        run(JRUN + "sh -c './cra?h give-up >>log' | cat; grep -c FATAL log").printsLines("1");
+        run(JRUN + "sh -c './cra?h give-up early >>log' | cat; grep -c FATAL log; grep -cx starting log")
+                .printsLines("1", "2");
+        run(JRUN + "sh -c './cra?h unfinished >>log 2>>errors' | cat; grep -c 'no newline follows' errors")
+                .printsLines("1");
+    }
+
+    @Test
+    void sharedLogStaysUnbufferedIfTheScriptAsksForThat() {
+        work.script(
+                "wrapper", "export OMPI_MCA_ompi_stream_buffering=0\n./lin?s >>log\nsed -n 's/syscw: //p' /proc/$$/io");
+        run("ln -s " + Mpi.OPEN_MPI_5.program("flushed_lines") + " lines").hasStatus(0);
+
+        Result job = run("jrun -np 1 ./wrapper | cat").hasStatus(0);
+
+        assertThat(Integer.parseInt(job.stdout().strip()))
+                .as("write calls for 20,000 lines")
+                .isGreaterThanOrEqualTo(40_000);
     }
 
     @Test

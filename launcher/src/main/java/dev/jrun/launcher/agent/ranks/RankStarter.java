@@ -325,8 +325,7 @@ final class RankStarter {
         Map<String, String> startUp = wireup.variablesOf(identity.rank());
         startUp.putAll(portVariables.getOrDefault(localRank, Map.of()));
         if (!hasTerminal) {
-            OpenMpiBuffering.addDefaults(
-                    startUp, prepared.environment().shared(), prepared.look().appendsOutput());
+            OpenMpiBuffering.addDefaults(startUp, prepared.environment().shared());
         }
         if (slurmStep != null) {
             startUp.putAll(slurmStep.variablesOf(localRank));

@@ -4,6 +4,7 @@ import dev.jrun.launcher.agent.plugin.HostSnapshot;
 import dev.jrun.launcher.agent.plugin.RankOutputTails;
 import dev.jrun.launcher.agent.plugin.StartupTimes;
 import dev.jrun.launcher.agent.pmixlib.PmixLibraries;
+import dev.jrun.launcher.agent.watch.SharedLogs;
 import dev.jrun.launcher.agent.wireup.SharedOutput;
 import dev.jrun.launcher.agent.wireup.WorldWireup;
 import dev.jrun.launcher.base.error.ExitStatus;
@@ -320,6 +321,26 @@ final class WorldRanks implements WorldWireup.Listener {
     @Override
     public void joined(int rank) {
         wrappers.joined(rank);
+    }
+
+    @Override
+    public boolean mayHideOpenMpi() {
+        return ranks.values().stream().anyMatch(this::mayHideOpenMpi);
+    }
+
+    private boolean mayHideOpenMpi(Rank rank) {
+        return starter.mayBeWrapper(rank.number) && !rank.stdout.isTerminal();
+    }
+
+    @Override
+    public void waitInInit(List<Integer> joined) {
+        var logs = new SharedLogs();
+        for (int number : joined) {
+            Rank rank = rank(number);
+            if (mayHideOpenMpi(rank)) {
+                logs.keepLinesWhole(rank.pid, rank.openOutputNames());
+            }
+        }
     }
 
     @Override

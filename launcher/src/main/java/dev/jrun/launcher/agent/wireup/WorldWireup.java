@@ -53,6 +53,12 @@ public final class WorldWireup implements StartupListener {
     public interface Listener {
         void joined(int rank);
 
+        /** Whether {@link #waitInInit} has work to do. */
+        boolean mayHideOpenMpi();
+
+        /** These ranks have just joined a job that uses PMIx, and wait in their first fence. */
+        void waitInInit(List<Integer> ranks);
+
         void printed(int rank, byte[] text);
 
         void madeFile(String path);
@@ -94,6 +100,7 @@ public final class WorldWireup implements StartupListener {
     private final Listener listener;
     private final StartupProgress progress;
     private final Map<Integer, PmiSocket> pmiSockets = new HashMap<>();
+    private final List<Integer> joinedSinceFence = new ArrayList<>();
     private @Nullable PmiServer pmi;
     private @Nullable Timer progressTimer;
     private long wiredNanos = NEVER;
@@ -144,7 +151,7 @@ public final class WorldWireup implements StartupListener {
                 shared.topologyFile,
                 origin.firstSerial(),
                 origin.parentRank(),
-                local.spec().settings().faultTolerant(),
+                local.spec().settings().faultTolerant() || listener.mayHideOpenMpi(),
                 programs,
                 listener.locations());
     }
@@ -329,8 +336,21 @@ public final class WorldWireup implements StartupListener {
             wiredNanos = System.nanoTime();
             listener.joined(rank);
         }
+        if (shared.pmix.wasUsed()) {
+            noteUntilFence(rank);
+        }
         progress.joined(rank);
         progressChanged();
+    }
+
+    private void noteUntilFence(int rank) {
+        if (joinedSinceFence.isEmpty()) {
+            shared.duringNextFence(() -> {
+                listener.waitInInit(joinedSinceFence);
+                joinedSinceFence.clear();
+            });
+        }
+        joinedSinceFence.add(rank);
     }
 
     @Override

@@ -17,7 +17,7 @@ public final class JobScript {
         ProcessInfo found = null;
         ProcessInfo process = job.isEmpty() ? null : ProcessInfo.self();
         while (process != null) {
-            Map<String, String> initial = process.environment();
+            Map<String, String> initial = ProcessInfo.environmentOf(process.pid());
             // A login that Slurm has adopted has the job's id, but may end long before it.
             if (found == null
                     || (Schedulers.jobOf(initial).equals(job)

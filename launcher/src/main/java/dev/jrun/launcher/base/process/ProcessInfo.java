@@ -111,7 +111,7 @@ public record ProcessInfo(
     }
 
     /** As it was started with. Empty if this user may not see it. */
-    Map<String, String> environment() {
+    public static Map<String, String> environmentOf(int pid) {
         return RawCommandLine.parseEnvironment(FileSystem.readOrEmpty("/proc/" + pid + "/environ"));
     }
 

@@ -28,7 +28,6 @@ final class OpenMpiSearch {
     private final Map<String, String> assigned = new HashMap<>();
     private final Set<String> seen = new HashSet<>();
     private final ArrayDeque<Script> unread = new ArrayDeque<>();
-    private boolean appendsOutput;
 
     OpenMpiSearch(String directory, Map<String, String> environment) {
         this.environment = environment;
@@ -47,39 +46,22 @@ final class OpenMpiSearch {
         return false;
     }
 
-    /** Whether any text that {@link #finds} has read appends output to a file. */
-    boolean sawAppendedOutput() {
-        return appendsOutput;
-    }
-
     private boolean namesIt(Script script) {
         // Python picks the MPI library when it runs.
         if (script.text().contains("mpi4py")) {
             return true;
         }
         if (script.path().endsWith(".py") && script.text().contains("\n")) {
-            noteAppends(script.text(), true);
+
             return false;
         }
-        noteAppends(
-                script.text(),
-                script.text().startsWith("#!")
-                        && script.text().split("\n", 2)[0].contains("python"));
+
         for (String name : namesIn(script.text()).reversed()) {
             if (seen.size() < MAX_NAMES && seen.add(name) && leadsThere(name, script.path())) {
                 return true;
             }
         }
         return false;
-    }
-
-    /** Most texts have none of these words, and are spared the patterns. */
-    private void noteAppends(String text, boolean isPython) {
-        if (text.contains(">>")
-                || text.contains("tee")
-                || (isPython && (text.contains("stdout") || text.contains("dup2")))) {
-            appendsOutput |= isPython ? AppendRedirection.inPython(text) : AppendRedirection.inShell(text);
-        }
     }
 
     private List<String> namesIn(String text) {

@@ -16,9 +16,8 @@ import java.util.concurrent.atomic.AtomicReference;
  * @param script the start of the program's file, or empty if that is no script
  * @param runsOpenMpi whether it links Open MPI 3 to 5, or names a program that does, as a wrapper would
  * @param linksMpi whether its own file links an MPI library, so that it is no wrapper
- * @param appendsOutput whether a wrapper in which no Open MPI program was found appends a program's stdout to a file
  */
-public record ProgramLook(String script, boolean runsOpenMpi, boolean linksMpi, boolean appendsOutput) {
+public record ProgramLook(String script, boolean runsOpenMpi, boolean linksMpi) {
     private static final int MAX_SCRIPT_BYTES = 32 << 10;
 
     /** What a stalled file server has not given by the limit counts as telling nothing. */
@@ -30,12 +29,11 @@ public record ProgramLook(String script, boolean runsOpenMpi, boolean linksMpi, 
             var search = new OpenMpiSearch(program.directory(), environment);
             String mpi = text.isEmpty() ? search.mpiOf(path) : "";
             if (!mpi.isEmpty()) {
-                return new ProgramLook(text, LinkedLibraries.isOpenMpi(mpi), true, false);
+                return new ProgramLook(text, LinkedLibraries.isOpenMpi(mpi), true);
             }
-            boolean runsOpenMpi = searches && search.finds(path, program.command(), text);
-            return new ProgramLook(text, runsOpenMpi, false, search.sawAppendedOutput());
+            return new ProgramLook(text, searches && search.finds(path, program.command(), text), false);
         });
-        return found == null ? new ProgramLook(Objects.requireNonNull(script.get()), false, false, false) : found;
+        return found == null ? new ProgramLook(Objects.requireNonNull(script.get()), false, false) : found;
     }
 
     /** An image that is run as a program begins like a script too. */
