@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.exec.CommandLine;
 import org.apache.commons.exec.DefaultExecutor;
+import org.apache.commons.exec.ExecuteException;
 import org.apache.commons.exec.ExecuteWatchdog;
 import org.apache.commons.exec.PumpStreamHandler;
 
@@ -75,13 +76,22 @@ public final class HelperCommand {
         command.stream().skip(1).forEach(argument -> line.addArgument(argument, false));
         var output = new ByteArrayOutputStream();
         var executor = new LockingExecutor();
-        executor.setStreamHandler(new PumpStreamHandler(output, OutputStream.nullOutputStream()));
+        var pumps = new PumpStreamHandler(output, OutputStream.nullOutputStream());
+        // A child of the command may keep its streams open.
+        pumps.setStopTimeout(Duration.ofMillis(1));
+        executor.setStreamHandler(pumps);
         executor.setExitValues(null);
-        executor.setWatchdog(ExecuteWatchdog.builder().setTimeout(limit).get());
+        ExecuteWatchdog watchdog = ExecuteWatchdog.builder().setTimeout(limit).get();
+        executor.setWatchdog(watchdog);
         try {
             executor.execute(line, environment);
+        } catch (ExecuteException stillOpen) {
+            // The command itself has ended, so its answer is complete.
         } catch (OutOfMemoryError noThread) {
             throw new IOException("no thread could be started for it; see ulimit -u", noThread);
+        }
+        if (watchdog.killedProcess()) {
+            throw new IOException("it did not finish within " + limit.toSeconds() + " s");
         }
         if (output.size() == 0) {
             throw new IOException("it gave no answer");
