@@ -34,18 +34,18 @@ public final class Descriptors {
     private static final int FILE_BLOCK = 8192;
     private static final int MAX_WRITE = 128 * 1024;
 
-    private static final LibcFunction READ = new LibcFunction("read");
+    static final LibcFunction READ = new LibcFunction("read");
     private static final LibcFunction PREAD = new LibcFunction("pread");
     private static final LibcFunction PWRITE = new LibcFunction("pwrite");
     private static final LibcFunction LSEEK = new LibcFunction("lseek");
     private static final LibcFunction IOCTL = new LibcFunction("ioctl");
-    private static final LibcFunction WRITE = new LibcFunction("write");
+    static final LibcFunction WRITE = new LibcFunction("write");
     private static final LibcFunction WRITEV = new LibcFunction("writev");
     private static final LibcFunction CLOSE = new LibcFunction("close");
     private static final LibcFunction FSYNC = new LibcFunction("fsync");
     private static final LibcFunction PIPE2 = new LibcFunction("pipe2");
     private static final LibcFunction DUP2 = new LibcFunction("dup2");
-    private static final LibcFunction FCNTL = new LibcFunction("fcntl");
+    static final LibcFunction FCNTL = new LibcFunction("fcntl");
     private static final LibcFunction DUP3 = new LibcFunction("dup3");
     private static final LibcFunction SYSCALL = new LibcFunction("syscall");
     private static final LibcFunction POLL = new LibcFunction("poll");

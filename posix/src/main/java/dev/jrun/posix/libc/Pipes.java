@@ -9,9 +9,6 @@ public final class Pipes {
     /** Small enough to stay in the CPU's cache. */
     private static final int COPY_BYTES = 128 << 10;
 
-    private static final LibcFunction FCNTL = new LibcFunction("fcntl");
-    private static final LibcFunction READ = new LibcFunction("read");
-    private static final LibcFunction WRITE = new LibcFunction("write");
     private static final LibcFunction TEE = new LibcFunction("tee");
     private static final LibcFunction SPLICE = new LibcFunction("splice");
 
@@ -54,12 +51,12 @@ public final class Pipes {
      * @param to has no other writer, and holds at most one page
      */
     public static int copy(int from, int to, int maxBytes) throws Errno {
-        int limit = Math.min(maxBytes, FCNTL.checked(to, F_GETPIPE_SZ) - Processes.pageBytes());
+        int limit = Math.min(maxBytes, Descriptors.FCNTL.checked(to, F_GETPIPE_SZ) - Processes.pageBytes());
         long buffer = NativeBuffer.fresh(COPY_BYTES).reserve(COPY_BYTES);
         int total = 0;
         for (int count = COPY_BYTES; count == COPY_BYTES && total < limit; total += count) {
-            count = Math.max(0, READ.attempt(from, buffer, Math.min(COPY_BYTES, limit - total)));
-            if (WRITE.attempt(to, buffer, count) != count) {
+            count = Math.max(0, Descriptors.READ.attempt(from, buffer, Math.min(COPY_BYTES, limit - total)));
+            if (Descriptors.WRITE.attempt(to, buffer, count) != count) {
                 throw new IllegalStateException("a pipe with room refused " + count + " bytes");
             }
         }

@@ -58,12 +58,13 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
                 timedOut |= said == PeerFault.LATE;
             } else if (process != null) {
                 LastWords words = lastWordsOf(rank);
-                TorchGroupMembership membership = TorchGroupMembership.of(process.pid());
+                List<String> mapped = MappedFiles.of(process.pid());
+                TorchGroupMembership membership = TorchGroupMembership.of(process.pid(), mapped);
                 boolean dumpsCore =
                         RankProcess.status(process.pid(), "CoreDumping").equals("1");
                 String sign = dumpsCore ? "crashed, and was still dumping core" : signOf(words, membership);
                 if (!sign.isEmpty()
-                        || isExiting(process)
+                        || isExiting(process, mapped)
                         || membership == TorchGroupMembership.MAY_HAVE_LEFT
                         || !words.errorLines().isEmpty()) {
                     suspects.add(new Suspect(rank.name(), sign, membership.isConnected() && !dumpsCore, words.lines()));
@@ -80,8 +81,8 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
     }
 
     /** The kernel takes a while to free a large process's memory, and shows no maps meanwhile. */
-    private static boolean isExiting(RankProcess process) {
-        return process.family().isEmpty() || MappedFiles.of(process.pid()).isEmpty();
+    private static boolean isExiting(RankProcess process, List<String> mapped) {
+        return process.family().isEmpty() || mapped.isEmpty();
     }
 
     private static String signOf(LastWords words, TorchGroupMembership membership) {

@@ -3,7 +3,6 @@ package dev.jrun.launcher.diag.cause;
 import dev.jrun.launcher.base.process.LinkedLibraries;
 import dev.jrun.launcher.base.process.ProcessInfo;
 import dev.jrun.launcher.control.inspect.RankProcess;
-import dev.jrun.posix.MappedFiles;
 import dev.jrun.posix.libc.FileSystem;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -37,9 +36,8 @@ enum TorchGroupMembership {
         return this == MEMBER || this == MAY_HAVE_LEFT;
     }
 
-    static TorchGroupMembership of(int pid) {
-        List<String> files =
-                MappedFiles.of(pid).stream().map(RankProcess::baseName).toList();
+    static TorchGroupMembership of(int pid, List<String> mappedFiles) {
+        List<String> files = mappedFiles.stream().map(RankProcess::baseName).toList();
         ProcessInfo worker = ProcessInfo.of(pid);
         if (worker == null
                 || !files.contains("libtorch_cpu.so")
