@@ -5,30 +5,26 @@ import java.util.Map;
 
 /**
  * Open MPI's parameter for how stdio buffers, from MPI_Init on. Its MPI_Abort doesn't flush, so a rank that writes to a pipe
- * would lose its last lines. A variable reaches the library through any wrapper or container. A terminal is the better
- * remedy where jrun can see Open MPI, since it changes nothing for output that a script redirects.
+ * would lose its last lines. This remedy is the last resort, since it also applies to what a script redirects: a line then takes
+ * several writes, which ranks that share a log interleave.
  */
 public final class OpenMpiBuffering {
     /** Up to Open MPI 4, and from 5 on. */
     static final List<String> NAMES = List.of("OMPI_MCA_ess_base_stream_buffering", "OMPI_MCA_ompi_stream_buffering");
 
-    /**
-     * Spelled so that it can be told from a user's 0. Buffering by line would lose more: it holds back stderr too, and glibc's
-     * puts goes on filling a buffer that was in use before MPI_Init.
-     */
-    private static final String UNBUFFERED = "00";
+    /** Buffering by line holds back stderr too, and glibc's puts goes on filling a buffer that was in use before MPI_Init. */
+    private static final String UNBUFFERED = "0";
 
     private OpenMpiBuffering() {}
 
-    /** For a rank whose stdout is no terminal. Adds nothing if the user has chosen under either name. */
+    /** Adds nothing if the user has chosen. */
     public static void addDefaults(Map<String, String> variables, Map<String, String> alreadySet) {
-        if (!alreadySet.containsKey(NAMES.getFirst()) && !alreadySet.containsKey(NAMES.getLast())) {
+        if (!isChosenIn(alreadySet)) {
             NAMES.forEach(name -> variables.put(name, UNBUFFERED));
         }
     }
 
-    /** Whether a process has jrun's default, which no script has changed. */
-    public static boolean isDefaultIn(Map<String, String> environment) {
-        return NAMES.stream().map(environment::get).allMatch(UNBUFFERED::equals);
+    public static boolean isChosenIn(Map<String, String> environment) {
+        return environment.containsKey(NAMES.getFirst()) || environment.containsKey(NAMES.getLast());
     }
 }

@@ -1,14 +1,11 @@
 package dev.jrun.it;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.jrun.it.harness.Guest;
 import dev.jrun.it.harness.Mpi;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Tools;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -26,85 +23,6 @@ class TrueCauseIT extends ProductTest {
                 .mentions("FATAL: mesh.dat not found")
                 .reports("rank 1 on n2 aborted", "stdout: FATAL: mesh.dat not found")
                 .doesNotReport("may or may not", "[31m", "called MPI_Abort");
-    }
-
-    @ParameterizedTest
-    @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
-    void openMpiProgramThatAWrapperHidesLosesNoLineAtItsAbort(Mpi library) {
-        work.script("wrapper", "/bin/sh -c hostname >>hosts\nexec ./cra?h give-up early");
-        run("ln -s " + library.debuggable("crash") + " crash").hasStatus(0);
-
-        for (String command : List.of("./wrapper", "env sh wrapper", "--dialect openmpi4 ./wrapper")) {
-            run(JRUN + command + " | cat")
-                    .mentions("FATAL: mesh.dat not found")
-                    .reports("stdout: FATAL: mesh.dat not found");
-        }
-    }
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "./wrapper",
-                "sh -c 'exec ./crash give-up'",
-                "sh inner.sh",
-                "sh -c 'cd /; cd $OLDPWD; env PATH=$PWD:$PATH ./wrapper'",
-                "env APP=./crash sh -c '$APP give-up'"
-            })
-    void openMpiProgramThatAWrapperNamesKeepsItsBufferAndLosesNoLine(String command) {
-        work.script("inner.sh", "bin=$PWD; env | grep stream_buffering\n\"${bin}/crash\" give-up # in the foreground");
-        work.script("wrapper", "\"$(dirname \"$0\")/inner.sh\"");
-
-        Result job = run("ln -s " + Mpi.OPEN_MPI_4.debuggable("crash") + " crash; " + JRUN + command + " | cat")
-                .mentions("FATAL: mesh.dat not found")
-                .reports("stdout: FATAL: mesh.dat not found");
-
-        assertThat(job.stdout()).doesNotContain("stream_buffering");
-    }
-
-    @ParameterizedTest
-    @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
-    void openMpiProgramThatAWrapperHidesKeepsItsLinesWholeInASharedLog(Mpi library) {
-        work.script("wrapper", "exec >>log\nexec ./lin?s");
-        run("ln -s " + library.program("flushed_lines") + " lines").hasStatus(0);
-
-        for (String command : List.of("sh -c './lin?s >>log'", "./wrapper", "sh -c './lin?s | tee -a log'")) {
-            run("rm -f log; jrun -np 2 " + command + " | cat >/dev/null; grep -cx stepped log; wc -l <log")
-                    .printsLines("40000", "40000");
-        }
-        run("rm log; jrun -np 2 sh -c './lin?s early >>log' | cat; grep -cx stepped log; wc -l <log")
-                .printsLines("40002", "40002");
-        run("rm log; for job in 1 2; do jrun -np 1 sh -c './lin?s >>log' </dev/null & done | cat; grep -cx stepped log")
-                .printsLines("40000");
-    }
-
-    @ParameterizedTest
-    @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
-    void openMpiProgramThatAWrapperHidesLosesNoLineOfASharedLogAtItsAbort(Mpi library) {
-        run("ln -s " + library.debuggable("crash") + " crash").hasStatus(0);
-
-        run(JRUN + "sh -c './cra?h give-up early >>log' | cat; grep -c FATAL log; grep -cx starting log")
-                .printsLines("1", "2");
-        run(JRUN + "sh -c './cra?h unfinished >>log 2>>errors' | cat; grep -c 'no newline follows' errors")
-                .printsLines("1");
-    }
-
-    @Test
-    void sharedLogStaysUnbufferedIfTheScriptAsksForThat() {
-        work.script(
-                "wrapper", "export OMPI_MCA_ompi_stream_buffering=0\n./lin?s >>log\nsed -n 's/syscw: //p' /proc/$$/io");
-        run("ln -s " + Mpi.OPEN_MPI_5.program("flushed_lines") + " lines").hasStatus(0);
-
-        Result job = run("jrun -np 1 ./wrapper | cat").hasStatus(0);
-
-        assertThat(Integer.parseInt(job.stdout().strip()))
-                .as("write calls for 20,000 lines")
-                .isGreaterThanOrEqualTo(40_000);
-    }
-
-    @Test
-    void bufferingThatTheUserChoseForOpenMpiIsKeptOnEveryHost() {
-        run("OMPI_MCA_ess_base_stream_buffering=2 " + JRUN + "env | grep stream_buffering")
-                .printsLines("OMPI_MCA_ess_base_stream_buffering=2", "OMPI_MCA_ess_base_stream_buffering=2");
     }
 
     @Test

@@ -196,7 +196,7 @@ public final class PmixServer {
             throws PmixUnavailableException {
         spent = true;
         configureLibrary(libraries.stores());
-        if (world.reportsLocalFences()) {
+        if (world.faultTolerant()) {
             // libpmix would otherwise keep the fences of a job on one host to itself.
             NativeEnvironment.set("PMIX_MCA_pmix_server_fence_localonly_opt", "0");
         }

@@ -9,7 +9,7 @@ import java.util.List;
  * @param topologyFile this host's topology in hwloc's XML, or empty
  * @param firstGlobalRank how many ranks the job's earlier worlds have had
  * @param spawnerRank the rank of {@link World#spawner} that spawned this world
- * @param reportsLocalFences whether jrun must hear of fences that have ranks of this host only
+ * @param faultTolerant whether the job may outlive a rank, once a fence has shown that the ranks know each other
  * @param locations one for each rank on this host, in order; none if they aren't bound
  */
 public record PmixWorld(
@@ -17,7 +17,7 @@ public record PmixWorld(
         String topologyFile,
         int firstGlobalRank,
         int spawnerRank,
-        boolean reportsLocalFences,
+        boolean faultTolerant,
         List<Program> programs,
         List<Location> locations) {
     public record Program(List<String> command, String directory) {}

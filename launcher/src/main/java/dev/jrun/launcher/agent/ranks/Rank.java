@@ -2,8 +2,6 @@ package dev.jrun.launcher.agent.ranks;
 
 import dev.jrun.launcher.base.loop.KillOnClosePipe;
 import dev.jrun.posix.libc.Processes.Exit;
-import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A rank that has been started. It leads a process group, whose id is its own. */
@@ -36,13 +34,5 @@ final class Rank {
         this.stdout = stdout;
         this.stderr = stderr;
         this.killPipe = killPipe;
-    }
-
-    /** As /proc names them. */
-    List<String> openOutputNames() {
-        return Stream.of(stdout, stderr)
-                .filter(output -> !output.isClosed())
-                .map(RankOutput::fileName)
-                .toList();
     }
 }

@@ -1,5 +1,7 @@
 package dev.jrun.launcher.agent.ranks;
 
+import dev.jrun.launcher.agent.stdio.LineBuffering;
+import dev.jrun.launcher.agent.stdio.UnflushedOutput;
 import dev.jrun.launcher.agent.wireup.SharedOutput;
 import dev.jrun.launcher.base.loop.EventLoop;
 import dev.jrun.launcher.base.loop.FdChannel;
@@ -15,11 +17,13 @@ import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Terminals;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one stream of one rank, and pauses while its share of the host's buffer is full. */
-final class RankOutput implements SharedOutput {
+final class RankOutput implements SharedOutput, LineBuffering.Pipe {
     /** What the ranks of a host may have queued for an output channel; and at the root, what all hosts may send past credit. */
     private static final int BUDGET = 4 << 20;
 
@@ -49,6 +53,7 @@ final class RankOutput implements SharedOutput {
     private final LineSplitter splitter;
     private final Runnable onClosed;
     private final TailBuffer tail;
+    private final List<UnflushedOutput> unflushed = new ArrayList<>();
     private @Nullable String terminalName;
     private @Nullable Sharing sharing;
     /** How many more bytes are read although the buffer is full. */
@@ -130,7 +135,8 @@ final class RankOutput implements SharedOutput {
     }
 
     /** The name by which /proc shows the rank's end, while this is open. A pipe's ends have the same. */
-    String fileName() {
+    @Override
+    public String fileName() {
         return terminalName == null ? FileSystem.nameOf(readEnd) : terminalName;
     }
 
@@ -138,7 +144,8 @@ final class RankOutput implements SharedOutput {
         return terminalName != null;
     }
 
-    boolean isClosed() {
+    @Override
+    public boolean isClosed() {
         return closed;
     }
 
@@ -155,6 +162,7 @@ final class RankOutput implements SharedOutput {
     String lastText(boolean exited) {
         if (exited) {
             drain();
+            addUnflushed();
         }
         return tail.text();
     }
@@ -188,11 +196,26 @@ final class RankOutput implements SharedOutput {
         return !source.isFull();
     }
 
-    private void drain() {
+    @Override
+    public boolean drain() {
         int total = 0;
         int count;
         while (total < MAX_DRAIN_BYTES && (count = readOnce()) > 0) {
             total += count;
+        }
+        return total > 0;
+    }
+
+    @Override
+    public void expect(byte[] bytes) {
+        if (!closed) {
+            unflushed.add(new UnflushedOutput(bytes));
+        }
+    }
+
+    private void addUnflushed() {
+        while (!unflushed.isEmpty()) {
+            add(ByteBuffer.wrap(unflushed.removeFirst().bytes()));
         }
     }
 
@@ -224,13 +247,16 @@ final class RankOutput implements SharedOutput {
 
     /** In a flood, only the end of what waits is read: for the last line's end, and for a report. */
     private int pipeAllButTail() {
-        int waiting = reachesPipe && readBytes > PIPE_BYTES && sharing == null && !closed
+        int waiting = reachesPipe && unflushed.isEmpty() && readBytes > PIPE_BYTES && sharing == null && !closed
                 ? Descriptors.unreadBytes(readEnd)
                 : 0;
         return waiting < 2 * TAIL_BYTES ? 0 : splitter.addPiped(readEnd, Math.min(waiting, readBytes) - TAIL_BYTES);
     }
 
     private void add(ByteBuffer bytes) {
+        if (!unflushed.isEmpty()) {
+            unflushed.removeIf(expected -> expected.arrivesWith(bytes));
+        }
         tail.add(bytes);
         lastWriteMillis = loop.nowMillis();
         if (byLine) {
@@ -257,6 +283,7 @@ final class RankOutput implements SharedOutput {
 
     private void close() {
         if (!closed) {
+            addUnflushed();
             closed = true;
             channel.close();
             splitter.close();

@@ -4,7 +4,7 @@ import dev.jrun.launcher.agent.plugin.HostSnapshot;
 import dev.jrun.launcher.agent.plugin.RankOutputTails;
 import dev.jrun.launcher.agent.plugin.StartupTimes;
 import dev.jrun.launcher.agent.pmixlib.PmixLibraries;
-import dev.jrun.launcher.agent.watch.SharedLogs;
+import dev.jrun.launcher.agent.stdio.LineBuffering;
 import dev.jrun.launcher.agent.wireup.SharedOutput;
 import dev.jrun.launcher.agent.wireup.WorldWireup;
 import dev.jrun.launcher.base.error.ExitStatus;
@@ -53,6 +53,7 @@ final class WorldRanks implements WorldWireup.Listener {
     private final StdinWriter input;
     private final WorldWireup wireup;
     private final WrapperChecks wrappers;
+    private final LineBuffering lineBuffering;
     private final @Nullable Failure fabricProblem;
     private final Map<Integer, Rank> ranks = new LinkedHashMap<>();
     private @Nullable LeftoverProcesses leftovers;
@@ -87,6 +88,7 @@ final class WorldRanks implements WorldWireup.Listener {
                     changed();
                 });
         wrappers = new WrapperChecks(loop, spec, starter, this::cannotServe);
+        lineBuffering = new LineBuffering(loop);
         input = new StdinWriter(loop, hostContext.uplink()::send);
         boolean oversubscribed = otherRankCount + numbers.size() > Processes.cpuCount();
         wireup = new WorldWireup(
@@ -324,22 +326,9 @@ final class WorldRanks implements WorldWireup.Listener {
     }
 
     @Override
-    public boolean mayHideOpenMpi() {
-        return ranks.values().stream().anyMatch(this::mayHideOpenMpi);
-    }
-
-    private boolean mayHideOpenMpi(Rank rank) {
-        return starter.mayBeWrapper(rank.number) && !rank.stdout.isTerminal();
-    }
-
-    @Override
-    public void waitInInit(List<Integer> joined) {
-        var logs = new SharedLogs();
-        for (int number : joined) {
-            Rank rank = rank(number);
-            if (mayHideOpenMpi(rank)) {
-                logs.keepLinesWhole(rank.pid, rank.openOutputNames());
-            }
+    public void connectedToPmix(int rank) {
+        if (!rank(rank).stdout.isTerminal()) {
+            lineBuffering.add(rank(rank).stdout);
         }
     }
 

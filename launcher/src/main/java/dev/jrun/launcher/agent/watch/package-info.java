@@ -1,4 +1,4 @@
-/** Follows ranks through their wrappers until they join the job: into a container, out of jrun's variables, or to another stdout. */
+/** Follows ranks through their wrappers until they join the job: into a container, or out of jrun's variables. */
 @NullMarked
 package dev.jrun.launcher.agent.watch;
 

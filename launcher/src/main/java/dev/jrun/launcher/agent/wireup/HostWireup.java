@@ -7,10 +7,8 @@ import dev.jrun.launcher.net.protocol.Message;
 import dev.jrun.launcher.net.protocol.PendingRequests;
 import dev.jrun.pmi.RankRequest;
 import dev.jrun.posix.libc.Errno;
-import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +34,6 @@ public final class HostWireup {
     /** Made on first use, so that a plain launch doesn't load the class. */
     private @Nullable PendingRequests<Consumer<Message>> pending;
 
-    private final Queue<Runnable> duringFence = new ArrayDeque<>();
     private boolean pmiUsed;
     private boolean closed;
 
@@ -116,15 +113,7 @@ public final class HostWireup {
         pmiUsed = true;
     }
 
-    /** Runs once, while this host's ranks wait in the next fence. */
-    void duringNextFence(Runnable task) {
-        duringFence.add(task);
-    }
-
     void fence(String id, int hostCount, byte[] contribution, Consumer<byte[]> released) {
-        while (!duringFence.isEmpty()) {
-            duringFence.remove().run();
-        }
         openFences.put(id, released);
         send(new Message.Fence(id, hostCount, 1, contribution));
     }

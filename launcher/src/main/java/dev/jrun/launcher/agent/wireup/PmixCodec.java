@@ -205,7 +205,7 @@ public final class PmixCodec {
                 .text(described.topologyFile())
                 .number(described.firstGlobalRank())
                 .number(described.spawnerRank())
-                .flag(described.reportsLocalFences());
+                .flag(described.faultTolerant());
         out.number(described.programs().size());
         described.programs().forEach(program -> out.texts(program.command()).text(program.directory()));
         out.number(described.locations().size());

@@ -25,7 +25,7 @@ final class PmixHelper {
     record Kind(
             List<String> libraryCandidates,
             String stores,
-            boolean reportsLocalFences,
+            boolean faultTolerant,
             String hostName,
             List<String> variables) {}
 

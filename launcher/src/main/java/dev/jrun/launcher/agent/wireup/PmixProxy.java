@@ -68,7 +68,7 @@ final class PmixProxy implements PmixService {
         var kind = new PmixHelper.Kind(
                 message.libraries().candidates(),
                 message.libraries().stores(),
-                message.world().reportsLocalFences(),
+                message.world().faultTolerant(),
                 StartupEnvironment.pmixHostNames(world).get(world.localHost()),
                 variables);
         try {

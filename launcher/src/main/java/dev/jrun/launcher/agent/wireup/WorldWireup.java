@@ -53,11 +53,8 @@ public final class WorldWireup implements StartupListener {
     public interface Listener {
         void joined(int rank);
 
-        /** Whether {@link #waitInInit} has work to do. */
-        boolean mayHideOpenMpi();
-
-        /** These ranks have just joined a job that uses PMIx, and wait in their first fence. */
-        void waitInInit(List<Integer> ranks);
+        /** Comes for each MPI program that the rank runs, once the host has a PMIx server. */
+        void connectedToPmix(int rank);
 
         void printed(int rank, byte[] text);
 
@@ -100,7 +97,6 @@ public final class WorldWireup implements StartupListener {
     private final Listener listener;
     private final StartupProgress progress;
     private final Map<Integer, PmiSocket> pmiSockets = new HashMap<>();
-    private final List<Integer> joinedSinceFence = new ArrayList<>();
     private @Nullable PmiServer pmi;
     private @Nullable Timer progressTimer;
     private long wiredNanos = NEVER;
@@ -151,7 +147,7 @@ public final class WorldWireup implements StartupListener {
                 shared.topologyFile,
                 origin.firstSerial(),
                 origin.parentRank(),
-                local.spec().settings().faultTolerant() || listener.mayHideOpenMpi(),
+                local.spec().settings().faultTolerant(),
                 programs,
                 listener.locations());
     }
@@ -337,20 +333,10 @@ public final class WorldWireup implements StartupListener {
             listener.joined(rank);
         }
         if (shared.pmix.wasUsed()) {
-            noteUntilFence(rank);
+            listener.connectedToPmix(rank);
         }
         progress.joined(rank);
         progressChanged();
-    }
-
-    private void noteUntilFence(int rank) {
-        if (joinedSinceFence.isEmpty()) {
-            shared.duringNextFence(() -> {
-                listener.waitInInit(joinedSinceFence);
-                joinedSinceFence.clear();
-            });
-        }
-        joinedSinceFence.add(rank);
     }
 
     @Override

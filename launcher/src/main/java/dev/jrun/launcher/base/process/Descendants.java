@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.IntPredicate;
 
 /**
  * Finds every process that stems from a job's ranks on this host, and no other. Orphans are adopted by this process, so
@@ -58,11 +57,7 @@ public class Descendants {
     /** Acts on each process as soon as it is found. Nothing slower catches a process that forks and exits in a loop. */
     public void forEach(Consumer<ProcessInfo> action) {
         int newestPid = newestPid();
-        // Kernel threads, which are most of a compute node's processes, are in session 0. So is what began outside a
-        // container.
-        int ownSession = Processes.sessionOf(0);
-        Map<Integer, List<ProcessInfo>> byParent =
-                processesByParent(pid -> ownSession == 0 || Processes.sessionOf(pid) != 0);
+        Map<Integer, List<ProcessInfo>> byParent = byParent(userProcessIds());
         var queue = new ArrayDeque<ProcessInfo>();
         for (ProcessInfo child : byParent.getOrDefault(Processes.pid(), List.of())) {
             if (stemsFromRank(child)) {
@@ -123,22 +118,40 @@ public class Descendants {
 
     /** Every process of this host. */
     public static Map<Integer, List<ProcessInfo>> processesByParent() {
-        return processesByParent(_ -> true);
+        return byParent(processIds());
     }
 
-    private static Map<Integer, List<ProcessInfo>> processesByParent(IntPredicate wanted) {
-        var byParent = new HashMap<Integer, List<ProcessInfo>>();
+    /** Without kernel threads, which are most of a compute node's processes. They are in session 0, as is what began outside a container. */
+    public static List<Integer> userProcessIds() {
+        List<Integer> pids = processIds();
+        if (Processes.sessionOf(0) != 0) {
+            pids.removeIf(pid -> Processes.sessionOf(pid) == 0);
+        }
+        return pids;
+    }
+
+    private static List<Integer> processIds() {
+        var pids = new ArrayList<Integer>();
         try {
             for (String name : FileSystem.list("/proc")) {
-                int pid = name.charAt(0) <= '9' ? Integer.parseInt(name) : 0;
-                ProcessInfo process = pid > 0 && wanted.test(pid) ? ProcessInfo.of(pid) : null;
-                if (process != null) {
-                    byParent.computeIfAbsent(process.parent(), _ -> new ArrayList<>())
-                            .add(process);
+                if (name.charAt(0) <= '9') {
+                    pids.add(Integer.parseInt(name));
                 }
             }
         } catch (Errno e) {
             throw new UncheckedIOException("cannot list /proc", e);
+        }
+        return pids;
+    }
+
+    private static Map<Integer, List<ProcessInfo>> byParent(List<Integer> pids) {
+        var byParent = new HashMap<Integer, List<ProcessInfo>>();
+        for (int pid : pids) {
+            ProcessInfo process = ProcessInfo.of(pid);
+            if (process != null) {
+                byParent.computeIfAbsent(process.parent(), _ -> new ArrayList<>())
+                        .add(process);
+            }
         }
         return byParent;
     }
