@@ -1,7 +1,7 @@
 /*
- * crash segfault|abort|null-call|give-up|unfinished [early|unbuffered]
+ * crash segfault|abort|null-call|give-up [early]
  * Rank 1 fails in the given way, while the others wait for it. Tests expect the line numbers, which #line fixes.
- * With "early", stdio is in use before MPI_Init. With "unbuffered", the program has turned buffering off by then.
+ * With "early", stdio is in use before MPI_Init.
  */
 #include <mpi.h>
 #include <stdio.h>
@@ -24,7 +24,6 @@ int main(int argc, char **argv) {
     int *volatile nowhere = NULL;
     void (*volatile callback)(void) = NULL;
 
-    if (argc > 2 && strcmp(argv[2], "unbuffered") == 0) setvbuf(stdout, NULL, _IONBF, 0);
     if (argc > 2) puts("starting");
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -35,10 +34,6 @@ int main(int argc, char **argv) {
     if (rank == 1 && strcmp(argv[1], "null-call") == 0) notify(callback);
     if (rank == 1) {
         printf("\033[31mFATAL: mesh.dat not found\033[0m\n");
-        if (strcmp(argv[1], "unfinished") == 0) {
-            fputs("no newline follows", stdout);
-            fputs("no newline follows", stderr);
-        }
         MPI_Abort(MPI_COMM_WORLD, 3);
     }
     MPI_Barrier(MPI_COMM_WORLD);

@@ -2,7 +2,6 @@ package dev.jrun.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.jrun.it.harness.Guest;
 import dev.jrun.it.harness.Mpi;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
@@ -56,7 +55,8 @@ class OpenMpiStdoutIT extends ProductTest {
         work.script("wrapper", "exec >>log\nexec ./lin?s");
         run("ln -s " + library.program("flushed_lines") + " lines").hasStatus(0);
 
-        for (String command : List.of("sh -c './lin?s >>log'", "./wrapper", "sh -c './lin?s | tee -a log'")) {
+        String async = "--mca pmix_base_async_modex 1 --mca pmix_base_collect_data 0 --mca async_mpi_init 1 ./wrapper";
+        for (String command : List.of("sh -c './lin?s >>log'", "./wrapper", async, "sh -c './lin?s | tee -a log'")) {
             run("rm -f log; jrun -np 2 " + command + " | cat >/dev/null; grep -cx stepped log; wc -l <log")
                     .printsLines("40000", "40000");
         }
@@ -81,10 +81,10 @@ class OpenMpiStdoutIT extends ProductTest {
     @ParameterizedTest
     @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
     void hiddenProgramsUnbufferedStreamsStaySo(Mpi library) {
-        run("ln -s " + library.debuggable("crash") + " crash").hasStatus(0);
+        run("ln -s " + library.program("unfinished_line") + " line").hasStatus(0);
 
         for (String redirect : List.of("", ">>log")) {
-            run(": >log; " + JRUN + "sh -c './cra?h unfinished unbuffered 2>>errors " + redirect
+            run(": >log; " + JRUN + "sh -c './lin? 2>>errors " + redirect
                             + "' | cat >out; cat log out | grep -c -m1 'no newline follows'")
                     .printsLines("1");
         }
@@ -96,7 +96,7 @@ class OpenMpiStdoutIT extends ProductTest {
     void threadThatPrintsDuringMpiInitLosesAndRepeatsNoLine(Mpi library) {
         run("ln -s " + library.program("printing_thread") + " thread").hasStatus(0);
 
-        List<String> lines = run("jrun --timeout 100 -np 1 sh -c './thr?ad' | cat")
+        List<String> lines = run("jrun --timeout 100 -np 1 sh -c './thr?ad | cat' | cat")
                 .hasStatus(0)
                 .lines();
 
@@ -109,23 +109,47 @@ class OpenMpiStdoutIT extends ProductTest {
     }
 
     @Test
-    void hostThatForbidsDebuggersLosesNoLineEither() {
-        try (var guest = new Guest()) {
-            guest.run("""
-echo 2 >/proc/sys/kernel/yama/ptrace_scope; mkdir -m 777 user; cd user
-cp -r "$(dirname "$(command -v jrun)")/.." jrun; cp %s crash; chmod -R a+rX jrun crash
-setpriv --reuid 65534 --regid 65534 --clear-groups env PATH=/run/user/jrun/bin:/usr/bin HOME=/run/user \\
-    jrun --timeout 200 -np 2 sh -c './cra?h give-up early' | cat
-""".formatted(Mpi.OPEN_MPI_4.debuggable("crash"))).reports("stdout: FATAL: mesh.dat not found");
-        }
+    void programThatNoDebuggerMayReadLosesNoLine() {
+        run("cp " + Mpi.OPEN_MPI_4.debuggable("crash") + " crash; chmod 711 crash")
+                .hasStatus(0);
+
+        work.start(cluster().headAsGuest(), "jrun --timeout 100 -np 2 ./crash give-up | cat")
+                .await()
+                .reports("stdout: FATAL: mesh.dat not found");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
+    void hiddenProgramLosesNoLineOfASharedLogAtItsAbort(Mpi library) {
+        run("ln -s " + library.debuggable("crash") + " crash").hasStatus(0);
+
+        run(JRUN + "sh -c './cra?h give-up early >>log' | cat; grep -c FATAL log; grep -cx starting log")
+                .printsLines("1", "2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"env OMPI_MCA_ompi_stream_buffering=0", "stdbuf -o0"})
+    void sharedLogStaysUnbufferedIfTheScriptAsksForThat(String prefix) {
+        work.script("wrapper", prefix + " ./lin?s >>log\nsed -n 's/syscw: //p' /proc/$$/io");
+        run("ln -s " + Mpi.OPEN_MPI_5.program("flushed_lines") + " lines").hasStatus(0);
+
+        Result job = run("jrun -np 1 ./wrapper | cat").hasStatus(0);
+
+        assertThat(Integer.parseInt(job.stdout().strip()))
+                .as("write calls for 20,000 lines")
+                .isGreaterThanOrEqualTo(40_000);
     }
 
     @Test
     void bufferingThatTheUserChoseIsKeptOnEveryHost() {
         run("OMPI_MCA_ess_base_stream_buffering=2 " + JRUN + "env | grep stream_buffering")
-                .printsLines("OMPI_MCA_ess_base_stream_buffering=2", "OMPI_MCA_ess_base_stream_buffering=2");
-        run("ln -s " + Mpi.OPEN_MPI_5.debuggable("crash") + " crash; " + JRUN
-                        + "--mca ompi_stream_buffering 2 sh -c './cra?h give-up' | grep -c FATAL")
-                .printsLines("0");
+                .printsLines(
+                        "OMPI_MCA_ess_base_stream_buffering=2",
+                        "OMPI_MCA_ess_base_stream_buffering=2",
+                        "OMPI_MCA_ompi_stream_buffering=2",
+                        "OMPI_MCA_ompi_stream_buffering=2");
+        run("ln -s " + Mpi.OPEN_MPI_4.debuggable("crash") + " crash; " + JRUN
+                        + "--mca ompi_stream_buffering 0 sh -c './cra?h give-up' | grep -c FATAL")
+                .printsLines("1");
     }
 }

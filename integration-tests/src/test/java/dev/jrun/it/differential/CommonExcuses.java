@@ -25,7 +25,7 @@ final class CommonExcuses {
                     OMPI_(COMM_)?WORLD_.* OMPI_UNIVERSE_SIZE OMPI_NUM_APP_CTX PMIX_RANK PMI_RANK PMI_SIZE
                     MPI_LOCALRANKID MPI_LOCALNRANKS GFORTRAN_UNBUFFERED_PRECONNECTED PYTHONUNBUFFERED
                     I_MPI_NODEMAP_ALGORITHM MPIR_CVAR_PMI_VERSION OMPI_MCA_.*_backing_directory UCX_POSIX_DIR
-
+                    OMPI_MCA_(ess_base|ompi)_stream_buffering
                     """,
                     (_, variable) -> variable.onlyJrunHasIt()),
             Excuse.variables(

@@ -1,7 +1,5 @@
 package dev.jrun.launcher.agent.ranks;
 
-import dev.jrun.launcher.agent.stdio.LineBuffering;
-import dev.jrun.launcher.agent.stdio.UnflushedOutput;
 import dev.jrun.launcher.agent.wireup.SharedOutput;
 import dev.jrun.launcher.base.loop.EventLoop;
 import dev.jrun.launcher.base.loop.FdChannel;
@@ -17,13 +15,11 @@ import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Terminals;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one stream of one rank, and pauses while its share of the host's buffer is full. */
-final class RankOutput implements SharedOutput, LineBuffering.Pipe {
+final class RankOutput implements SharedOutput {
     /** What the ranks of a host may have queued for an output channel; and at the root, what all hosts may send past credit. */
     private static final int BUDGET = 4 << 20;
 
@@ -53,7 +49,6 @@ final class RankOutput implements SharedOutput, LineBuffering.Pipe {
     private final LineSplitter splitter;
     private final Runnable onClosed;
     private final TailBuffer tail;
-    private final List<UnflushedOutput> unflushed = new ArrayList<>();
     private @Nullable String terminalName;
     private @Nullable Sharing sharing;
     /** How many more bytes are read although the buffer is full. */
@@ -135,8 +130,7 @@ final class RankOutput implements SharedOutput, LineBuffering.Pipe {
     }
 
     /** The name by which /proc shows the rank's end, while this is open. A pipe's ends have the same. */
-    @Override
-    public String fileName() {
+    String fileName() {
         return terminalName == null ? FileSystem.nameOf(readEnd) : terminalName;
     }
 
@@ -144,8 +138,7 @@ final class RankOutput implements SharedOutput, LineBuffering.Pipe {
         return terminalName != null;
     }
 
-    @Override
-    public boolean isClosed() {
+    boolean isClosed() {
         return closed;
     }
 
@@ -162,7 +155,6 @@ final class RankOutput implements SharedOutput, LineBuffering.Pipe {
     String lastText(boolean exited) {
         if (exited) {
             drain();
-            addUnflushed();
         }
         return tail.text();
     }
@@ -196,26 +188,11 @@ final class RankOutput implements SharedOutput, LineBuffering.Pipe {
         return !source.isFull();
     }
 
-    @Override
-    public boolean drain() {
+    private void drain() {
         int total = 0;
         int count;
         while (total < MAX_DRAIN_BYTES && (count = readOnce()) > 0) {
             total += count;
-        }
-        return total > 0;
-    }
-
-    @Override
-    public void expect(byte[] bytes) {
-        if (!closed) {
-            unflushed.add(new UnflushedOutput(bytes));
-        }
-    }
-
-    private void addUnflushed() {
-        while (!unflushed.isEmpty()) {
-            add(ByteBuffer.wrap(unflushed.removeFirst().bytes()));
         }
     }
 
@@ -247,16 +224,13 @@ final class RankOutput implements SharedOutput, LineBuffering.Pipe {
 
     /** In a flood, only the end of what waits is read: for the last line's end, and for a report. */
     private int pipeAllButTail() {
-        int waiting = reachesPipe && unflushed.isEmpty() && readBytes > PIPE_BYTES && sharing == null && !closed
+        int waiting = reachesPipe && readBytes > PIPE_BYTES && sharing == null && !closed
                 ? Descriptors.unreadBytes(readEnd)
                 : 0;
         return waiting < 2 * TAIL_BYTES ? 0 : splitter.addPiped(readEnd, Math.min(waiting, readBytes) - TAIL_BYTES);
     }
 
     private void add(ByteBuffer bytes) {
-        if (!unflushed.isEmpty()) {
-            unflushed.removeIf(expected -> expected.arrivesWith(bytes));
-        }
         tail.add(bytes);
         lastWriteMillis = loop.nowMillis();
         if (byLine) {
@@ -283,7 +257,6 @@ final class RankOutput implements SharedOutput, LineBuffering.Pipe {
 
     private void close() {
         if (!closed) {
-            addUnflushed();
             closed = true;
             channel.close();
             splitter.close();

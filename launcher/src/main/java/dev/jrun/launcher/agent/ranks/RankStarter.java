@@ -9,7 +9,6 @@ import dev.jrun.env.RankIdentity;
 import dev.jrun.env.Rendezvous;
 import dev.jrun.env.SlurmStep;
 import dev.jrun.launcher.agent.plugin.HostSnapshot;
-import dev.jrun.launcher.agent.stdio.LineBuffering;
 import dev.jrun.launcher.agent.wireup.WorldWireup;
 import dev.jrun.launcher.base.loop.RankAttributes;
 import dev.jrun.launcher.base.process.LinkedLibraries;
@@ -73,7 +72,6 @@ final class RankStarter {
     private final @Nullable SlurmStep slurmStep;
 
     private final Uplink uplink;
-    private final boolean canBufferByLine = LineBuffering.isAllowed();
     private @Nullable SharedCores sharedCores;
 
     /** A program with ranks on this host. */
@@ -326,7 +324,7 @@ final class RankStarter {
         RankIdentity identity = identityOf(localRank);
         Map<String, String> startUp = wireup.variablesOf(identity.rank());
         startUp.putAll(portVariables.getOrDefault(localRank, Map.of()));
-        if (!hasTerminal && !canBufferByLine) {
+        if (!hasTerminal) {
             OpenMpiBuffering.addDefaults(startUp, prepared.environment().shared());
         }
         if (slurmStep != null) {

@@ -4,7 +4,6 @@ import dev.jrun.launcher.agent.plugin.HostSnapshot;
 import dev.jrun.launcher.agent.plugin.RankOutputTails;
 import dev.jrun.launcher.agent.plugin.StartupTimes;
 import dev.jrun.launcher.agent.pmixlib.PmixLibraries;
-import dev.jrun.launcher.agent.stdio.LineBuffering;
 import dev.jrun.launcher.agent.wireup.SharedOutput;
 import dev.jrun.launcher.agent.wireup.WorldWireup;
 import dev.jrun.launcher.base.error.ExitStatus;
@@ -34,6 +33,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One world's ranks on this host, which may be none, from their start to their last output. Owned by the loop's thread. */
@@ -53,7 +53,6 @@ final class WorldRanks implements WorldWireup.Listener {
     private final StdinWriter input;
     private final WorldWireup wireup;
     private final WrapperChecks wrappers;
-    private final LineBuffering lineBuffering;
     private final @Nullable Failure fabricProblem;
     private final Map<Integer, Rank> ranks = new LinkedHashMap<>();
     private @Nullable LeftoverProcesses leftovers;
@@ -88,7 +87,6 @@ final class WorldRanks implements WorldWireup.Listener {
                     changed();
                 });
         wrappers = new WrapperChecks(loop, spec, starter, this::cannotServe);
-        lineBuffering = new LineBuffering(loop);
         input = new StdinWriter(loop, hostContext.uplink()::send);
         boolean oversubscribed = otherRankCount + numbers.size() > Processes.cpuCount();
         wireup = new WorldWireup(
@@ -326,13 +324,6 @@ final class WorldRanks implements WorldWireup.Listener {
     }
 
     @Override
-    public void connectedToPmix(int rank) {
-        if (!rank(rank).stdout.isTerminal()) {
-            lineBuffering.add(rank(rank).stdout);
-        }
-    }
-
-    @Override
     public void printed(int rank, byte[] text) {
         rank(rank).stderr.insert(text);
     }
@@ -352,6 +343,20 @@ final class WorldRanks implements WorldWireup.Listener {
         rank(rank).aborted = true;
         rank(rank).abortMessage = message;
         hostContext.onFailure().accept(blame(rank).aborted(code, message));
+    }
+
+    @Override
+    public boolean mayHideOpenMpi() {
+        return ranks.values().stream().anyMatch(rank -> starter.mayBeWrapper(rank.number) && !rank.stdout.isTerminal());
+    }
+
+    @Override
+    public List<String> outputNames() {
+        return ranks.values().stream()
+                .flatMap(rank -> Stream.of(rank.stdout, rank.stderr))
+                .filter(output -> !output.isClosed())
+                .map(RankOutput::fileName)
+                .toList();
     }
 
     @Override

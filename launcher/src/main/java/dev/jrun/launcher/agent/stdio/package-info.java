@@ -1,4 +1,4 @@
-/** Keeps the lines of an MPI rank that writes to a pipe from being lost in the buffer of C's stdio. */
+/** Gives C's stdio its buffer back in a rank whose script has redirected stdout. */
 @NullMarked
 package dev.jrun.launcher.agent.stdio;
 

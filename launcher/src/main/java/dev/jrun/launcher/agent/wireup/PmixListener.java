@@ -2,6 +2,7 @@ package dev.jrun.launcher.agent.wireup;
 
 import dev.jrun.launcher.agent.pmixlib.PmixCopy;
 import dev.jrun.launcher.agent.pmixlib.PmixLibraries;
+import dev.jrun.launcher.agent.stdio.RedirectedClients;
 import dev.jrun.launcher.base.loop.Acceptor;
 import dev.jrun.launcher.base.loop.EventLoop;
 import dev.jrun.launcher.base.loop.FdChannel;
@@ -13,6 +14,7 @@ import dev.jrun.pmi.libpmix.PmixServer;
 import dev.jrun.pmi.libpmix.ProcessTable;
 import dev.jrun.posix.libc.Descriptors;
 import dev.jrun.posix.libc.Errno;
+import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.PrivateListener;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Sockets;
@@ -58,6 +60,10 @@ final class PmixListener implements PmixService.Faults {
     private @Nullable Runnable onQuiet;
     private final Set<SocketRelay> relays = new HashSet<>();
     private @Nullable FinalizeWaiter finalizeWaiter;
+    /** Null unless a wrapper may hide Open MPI. */
+    private @Nullable RedirectedClients redirected;
+
+    private boolean hasNewClients;
     private boolean used;
     private boolean hasDirectories;
     private String sessions = "";
@@ -217,11 +223,13 @@ final class PmixListener implements PmixService.Faults {
                 Descriptors.checkRoomFor(descriptorsToCome() - 1);
             }
             // libpmix believes whatever uid a client states.
-            if (LoopbackPeers.isOwnUser(Sockets.peerPort(fd), port())) {
+            int fromPort = Sockets.peerPort(fd);
+            if (LoopbackPeers.isOwnUser(fromPort, port())) {
                 if (!used) {
                     startForRanks();
                 }
-                withServer(_ -> relay(rank));
+                hasNewClients = true;
+                withServer(_ -> relay(rank, fromPort));
             } else {
                 rank.close();
             }
@@ -384,15 +392,18 @@ final class PmixListener implements PmixService.Faults {
         }
     }
 
-    private void relay(FdChannel rank) {
+    private void relay(FdChannel rank, int fromPort) {
         try {
             var toServer = new FdChannel(
                     loop,
                     PrivateListener.connect(Objects.requireNonNull(contact).socketPath()));
             var relay = new SocketRelay(rank, toServer);
             relays.add(relay);
-            relay.start(ended -> {
+            relay.start(() -> beforeReplyTo(fromPort), ended -> {
                 relays.remove(ended);
+                if (redirected != null) {
+                    redirected.disconnected(fromPort);
+                }
                 if (finalizeWaiter != null) {
                     loop.execute(finalizeWaiter::checkNow);
                 }
@@ -405,6 +416,20 @@ final class PmixListener implements PmixService.Faults {
             // If the helper has died, report that instead.
             catchUp();
             cannotConnect(error);
+        }
+    }
+
+    /** All clients that have connected by the first reply to any of them share one look at the host's processes. */
+    private void beforeReplyTo(int fromPort) {
+        if (hasNewClients && worlds.stream().anyMatch(WorldWireup::mayHideOpenMpi)) {
+            var pipes = new HashSet<String>();
+            worlds.forEach(world -> pipes.addAll(world.outputNames()));
+            redirected = redirected == null ? new RedirectedClients() : redirected;
+            redirected.findNew(pipes, () -> LoopbackPeers.sockets(FileSystem.readOrEmpty(LoopbackPeers.TABLE), port()));
+        }
+        hasNewClients = false;
+        if (redirected != null) {
+            redirected.beforeReplyTo(fromPort);
         }
     }
 

@@ -11,15 +11,15 @@ final class SocketRelay {
     private final FdChannel server;
     private boolean clientLeft;
 
-    /** {@code onEnd} is called when the server hangs up, which it does once it has heard the client out. */
     SocketRelay(FdChannel client, FdChannel server) {
         this.client = client;
         this.server = server;
     }
 
-    void start(Consumer<SocketRelay> onEnd) {
-        join(client, server, this::endClient);
-        join(server, client, () -> {
+    /** {@code onEnd} is called when the server hangs up, which it does once it has heard the client out. */
+    void start(Runnable beforeReply, Consumer<SocketRelay> onEnd) {
+        join(client, server, () -> {}, this::endClient);
+        join(server, client, beforeReply, () -> {
             server.close();
             client.closeWhenSent();
             onEnd.accept(this);
@@ -49,9 +49,12 @@ final class SocketRelay {
         server.stopSendingWhenSent();
     }
 
-    private static void join(FdChannel from, FdChannel to, Runnable atEnd) {
+    private static void join(FdChannel from, FdChannel to, Runnable before, Runnable atEnd) {
         to.onSent(() -> from.setReading(to.unsentBytes() == 0));
-        from.onReadable(() -> carry(from, to, atEnd));
+        from.onReadable(() -> {
+            before.run();
+            carry(from, to, atEnd);
+        });
     }
 
     /** Returns false if there was nothing to read yet. */

@@ -53,14 +53,17 @@ public final class WorldWireup implements StartupListener {
     public interface Listener {
         void joined(int rank);
 
-        /** Comes for each MPI program that the rank runs, once the host has a PMIx server. */
-        void connectedToPmix(int rank);
-
         void printed(int rank, byte[] text);
 
         void madeFile(String path);
 
         List<SharedOutput> outputsOf(int rank);
+
+        /** Whether a rank here may be a wrapper, and has no terminal. */
+        boolean mayHideOpenMpi();
+
+        /** The open stdout and stderr of all ranks here, as /proc names them. */
+        List<String> outputNames();
 
         /** The pids of the ranks that are running here. */
         List<Integer> pids();
@@ -275,6 +278,14 @@ public final class WorldWireup implements StartupListener {
         return listener.pids();
     }
 
+    boolean mayHideOpenMpi() {
+        return listener.mayHideOpenMpi();
+    }
+
+    List<String> outputNames() {
+        return listener.outputNames();
+    }
+
     boolean hasExited(int rank) {
         return progress.hasExited(rank);
     }
@@ -331,9 +342,6 @@ public final class WorldWireup implements StartupListener {
         if (!progress.hasJoined(rank)) {
             wiredNanos = System.nanoTime();
             listener.joined(rank);
-        }
-        if (shared.pmix.wasUsed()) {
-            listener.connectedToPmix(rank);
         }
         progress.joined(rank);
         progressChanged();

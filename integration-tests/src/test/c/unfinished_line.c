@@ -1,0 +1,18 @@
+/* Rank 1 aborts in the middle of a line on both streams. The program turns buffering off before MPI_Init. */
+#include <mpi.h>
+#include <stdio.h>
+
+int main(int argc, char **argv) {
+    int rank;
+
+    setvbuf(stdout, NULL, _IONBF, 0);
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 1) {
+        fputs("no newline follows", stdout);
+        fputs("no newline follows", stderr);
+        MPI_Abort(MPI_COMM_WORLD, 3);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    return MPI_Finalize();
+}
