@@ -5,6 +5,8 @@ import dev.jrun.launcher.agent.plugin.HelperCommands;
 import dev.jrun.launcher.agent.plugin.HostSnapshot;
 import dev.jrun.launcher.base.process.Descendants;
 import dev.jrun.launcher.base.process.PathSearch;
+import dev.jrun.launcher.base.process.ProcessInfo;
+import dev.jrun.posix.libc.FileSystem;
 import dev.jrun.posix.libc.Processes;
 import dev.jrun.posix.libc.Yama;
 import java.io.IOException;
@@ -36,6 +38,28 @@ public final class DebugTools {
         return !pathOf(tool).isEmpty();
     }
 
+    /** Also looks where a wrapper has led this process: on its own PATH, and beside its program, as in a virtual environment. */
+    boolean hasFor(int pid, String tool) {
+        if (has(tool)) {
+            return true;
+        }
+        String directory = FileSystem.linkTarget("/proc/" + pid + "/cwd");
+        var candidates = new ArrayList<>(
+                List.of(Objects.requireNonNullElse(PathSearch.find(tool, ProcessInfo.environmentOf(pid)), "")));
+        for (String program : List.of(
+                FileSystem.readOrEmpty("/proc/" + pid + "/cmdline").split("\0", 2)[0],
+                FileSystem.linkTarget("/proc/" + pid + "/exe"))) {
+            if (program.contains("/")) {
+                candidates.add(PathSearch.within(directory, program.substring(0, program.lastIndexOf('/') + 1) + tool));
+            }
+        }
+        candidates.stream()
+                .filter(path -> path.startsWith("/") && PathSearch.isRunnable(path))
+                .findFirst()
+                .ifPresent(path -> paths.put(tool, path));
+        return has(tool);
+    }
+
     /** Empty if the host lacks it. */
     public String pathOf(String tool) {
         return paths.computeIfAbsent(tool, this::find);
@@ -48,17 +72,13 @@ public final class DebugTools {
         return snapshot.commands().run(command, ENVIRONMENT, limitMillis);
     }
 
-    /** A module that the user has loaded is on the ranks' PATH alone. A virtual environment's tools are beside its Python. */
+    /** A module that the user has loaded is on the ranks' PATH alone. */
     private String find(String tool) {
         for (HostSnapshot.Program program : snapshot.programs()) {
             String path = PathSearch.find(tool, program.environment());
-            String beside = program.path().substring(0, program.path().lastIndexOf('/') + 1) + tool;
+
             if (path != null) {
                 return path;
-            } else if (tool.equals(PythonStacks.TOOL)
-                    && RankProcess.baseName(program.path()).startsWith("python")
-                    && PathSearch.isRunnable(beside)) {
-                return beside;
             }
         }
         return Objects.requireNonNullElse(

@@ -115,7 +115,7 @@ final class Stacks {
     }
 
     private List<StackFrame> stackOf(int pid, String state) throws IOException {
-        boolean python = tools.has(PythonStacks.TOOL) && PythonStacks.runIn(pid);
+        boolean python = PythonStacks.runIn(pid) && tools.hasFor(pid, PythonStacks.TOOL);
         Unwinder.Stack found;
         try {
             found = nativeStackOf(pid, state);
