@@ -24,6 +24,7 @@ class RecoveryIT extends ProductTest {
 
         runLocally(jrun + "--restart 5 ./app").hasStatus(0).printsExactly("1\n2\n3 resume\n");
         runLocally(jrun + "./app").succeedsQuietly().printsExactly("1 resume\n");
+        runLocally("jrun -np 1 --checkpoint '**/state' ./app").hasStatus(125).reports("** is not supported");
     }
 
     @Test

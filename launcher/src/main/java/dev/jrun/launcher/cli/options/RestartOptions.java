@@ -32,6 +32,11 @@ public final class RestartOptions {
         if (checkpoint != null && checkpoint.value().isEmpty()) {
             throw checkpoint.invalid("Give a pattern in quotes, such as 'restart.*'. Is a shell variable unset?");
         }
+        if (checkpoint != null && checkpoint.value().contains("**")) {
+            // As one level, it would match nothing, and the job would start afresh and overwrite its checkpoints.
+            throw checkpoint.invalid(
+                    "** is not supported. Write one * for each level, as in '*/*/state', or name the directory.");
+        }
         List<String> checkCommand = check == null ? List.of() : commandOf(check);
         return new RestartPolicy(
                 limit(options),
