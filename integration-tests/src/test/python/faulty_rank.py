@@ -1,4 +1,4 @@
-"""faulty_rank.py exit-slowly|leave-first|hang|vanish [listening|connected|subgroup]: one rank fails in that way, and others wait."""
+"""faulty_rank.py exit-slowly|leave-first|hang|vanish|mismatch [listening|connected|subgroup]: one rank fails in that way, and others wait."""
 import atexit
 import datetime
 import logging
@@ -22,7 +22,7 @@ def leave():
 how = sys.argv[1]
 dist.init_process_group("gloo")
 dist.barrier()
-group = dist.new_group(timeout=datetime.timedelta(seconds=5)) if how == "hang" else None
+group = dist.new_group(timeout=datetime.timedelta(seconds=5)) if how in ("hang", "mismatch") else None
 if sys.argv[2:] == ["subgroup"]:
     kept = dist.new_group()
     atexit.register(time.sleep, 4 * dist.get_rank())
@@ -41,7 +41,9 @@ if how == "vanish":
     if dist.get_rank() == 1:
         dist.recv(torch.ones(1), 2)
     sys.exit(0)
-if dist.get_rank() == 1:
+if dist.get_rank() == 1 and how == "mismatch":
+    dist.barrier(group=group)
+elif dist.get_rank() == 1:
     if how == "hang":
         load_batch()
     if how == "exit-slowly":

@@ -6,6 +6,7 @@ import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
 import dev.jrun.it.harness.Tools;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -29,11 +30,14 @@ class TrueCauseIT extends ProductTest {
     void errorThatOnlyRankZeroPrintsIsQuotedWhenAnotherExitsFirst() {
         work.script(
                 "app",
-                "[ $JRUN_RANK = 1 ] || { echo ERROR: lost atoms; touch go; exec sleep 100; }\n" + HOLD + "exit 1");
+                "[ $JRUN_RANK = 1 ] || { echo ERROR: lost atoms; touch go; exec sleep 100; }\n" + HOLD
+                        + "echo $1 >&2; exit 1");
 
-        run(JRUN + "./app")
-                .hasStatus(1)
-                .reports("rank 1 on n2 exited", "the last words of rank 0 on n1", "ERROR: lost atoms");
+        for (String ownWords : List.of("", "ready")) {
+            run("rm -f go; " + JRUN + "./app " + ownWords)
+                    .hasStatus(1)
+                    .reports("rank 1 on n2 exited", "the last words of rank 0 on n1", "ERROR: lost atoms");
+        }
     }
 
     @Test
@@ -107,8 +111,27 @@ class TrueCauseIT extends ProductTest {
     void rankThatLoggedAnExceptionAndWentOnIsNotBlamed() {
         runTorch("jrun --timeout 100 -np 3 -host n1,n2,n3 --torch", "vanish")
                 .hasStatus(1)
-                .reports("rank 1 on n2 exited with status 1")
+                .reports("rank 1 on n2 exited with status 1", "rank 2 on n3 had already exited with status 0")
                 .doesNotReport("no metrics");
+    }
+
+    @Test
+    void ranksThatAllTimeOutAreComparedByTheirTracebacks() {
+        runTorch("jrun --timeout 100 -np 3 -host n1,n2,n3 --torch", "mismatch")
+                .hasStatus(1)
+                .reports("barrier: rank 1 on n2", "all_reduce: rank 0 on n1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\"$BIN/python\"", "PATH=$BIN:$PATH python"})
+    void pythonLinesAreShownBehindAWrapper(String python) {
+        work.write("wait.py", "import time\ndef load():\n    open('ready', 'w').close(); time.sleep(100)\nload()\n");
+        work.script(
+                "wrapper",
+                "BIN=" + Tools.environment("torch").resolve("bin") + "\n" + python + " wait.py\necho finished");
+
+        run("jrun --timeout 100 -a behind-wrapper-$$ -np 1 ./wrapper & until [ -e ready ]; do sleep 0.1; done; jrun stacks behind-wrapper-$$; jrun kill behind-wrapper-$$")
+                .mentions("load at wait.py:3");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.jrun.launcher.base.error;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A reason to end a job, as it will be reported.
@@ -29,6 +30,11 @@ public record Failure(
 
     public Failure(int status, String message, String hint) {
         this(status, message, List.of(), hint);
+    }
+
+    /** Of stdout, then of stderr. */
+    public List<String> quotedLines() {
+        return Stream.concat(stdoutLines.stream(), lastLines.stream()).toList();
     }
 
     public static Failure of(LaunchException fault) {

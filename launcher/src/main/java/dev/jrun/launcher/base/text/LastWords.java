@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /**
  * The few lines at the end of a rank's stream that say why it failed: the end of a traceback, the top of a backtrace,
- * or else the last lines. A library's boilerplate and colour codes are left out.
+ * or else the last lines. A library's boilerplate, a list of options and colour codes are left out.
  *
  * @param endsInTrace whether nothing of weight follows a traceback or a backtrace
  */
@@ -61,7 +61,7 @@ public record LastWords(List<String> lines, boolean endsInTrace) {
             trace = topOfBacktrace(lines);
         }
         var quoted = new ArrayList<String>();
-        for (String line : trace.isEmpty() ? last(lines, MAX_LINES) : trace) {
+        for (String line : trace.isEmpty() ? last(withoutUsage(lines), MAX_LINES) : trace) {
             quoted.add(TailBuffer.shortened(line));
         }
         return new LastWords(quoted, !trace.isEmpty());
@@ -78,10 +78,13 @@ public record LastWords(List<String> lines, boolean endsInTrace) {
 
     /** The lines from the first that reads like an error, or all of a trace. */
     public List<String> errorLines() {
+        return endsInTrace ? lines : errorsIn(lines);
+    }
+
+    /** The lines from the first that reads like an error. */
+    public static List<String> errorsIn(List<String> lines) {
         int first = 0;
-        while (first < lines.size()
-                && !endsInTrace
-                && !Patterns.ERROR.matcher(lines.get(first)).find()) {
+        while (first < lines.size() && !Patterns.ERROR.matcher(lines.get(first)).find()) {
             first++;
         }
         return lines.subList(first, lines.size());
@@ -100,6 +103,20 @@ public record LastWords(List<String> lines, boolean endsInTrace) {
                     && !Patterns.BOILERPLATE.matcher(unlabelled(line)).lookingAt()) {
                 lines.add(whole);
             }
+        }
+        return lines;
+    }
+
+    /** A program that rejects its input often lists its options after the error. */
+    private static List<String> withoutUsage(List<String> lines) {
+        int indented = 0;
+        for (int i = lines.size() - 1; i > 0; i--) {
+            String line = lines.get(i);
+            if (line.regionMatches(true, 0, "usage:", 0, "usage:".length())) {
+                boolean isList = 2 * indented > lines.size() - i - 1;
+                return isList && !errorsIn(lines.subList(i - 1, i)).isEmpty() ? lines.subList(0, i + 1) : lines;
+            }
+            indented += Character.isWhitespace(line.charAt(0)) || line.startsWith("-") ? 1 : 0;
         }
         return lines;
     }

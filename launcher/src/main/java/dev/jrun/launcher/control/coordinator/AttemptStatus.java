@@ -24,6 +24,11 @@ public interface AttemptStatus {
     /** The host of the first cause, or -1. */
     int hostOfCause();
 
+    /** The lines that a plug-in has added to the first cause, such as the place of a crash. */
+    List<String> details();
+
+    void addDetails(List<String> lines);
+
     /** How much longer a lost host may still have ranks. Zero or less once no host can. */
     long lingerMillis();
 

@@ -22,6 +22,7 @@ final class AttemptTracker implements AttemptStatus {
     private final List<Integer> lostHosts = new ArrayList<>();
     private final Set<Integer> faultyHosts = new LinkedHashSet<>();
     private final IdentityHashMap<Failure, Integer> hostOfFailure = new IdentityHashMap<>();
+    private final List<String> details = new ArrayList<>();
     private long quietAtMillis;
     private long timeoutAtMillis = Long.MAX_VALUE;
     private boolean warned;
@@ -88,6 +89,16 @@ final class AttemptTracker implements AttemptStatus {
     @Override
     public int hostOfCause() {
         return hostOfFailure.getOrDefault(cause.failure(), -1);
+    }
+
+    @Override
+    public List<String> details() {
+        return List.copyOf(details);
+    }
+
+    @Override
+    public void addDetails(List<String> lines) {
+        details.addAll(lines);
     }
 
     @Override

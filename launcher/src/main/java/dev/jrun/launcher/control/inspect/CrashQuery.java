@@ -18,6 +18,7 @@ public record CrashQuery(String rank) implements TextsQuery {
     public static final String NAME = "crash";
 
     private static final int MAX_CALLERS = 3;
+    private static final String CORE = "its core";
 
     @Override
     public String name() {
@@ -57,12 +58,17 @@ public record CrashQuery(String rank) implements TextsQuery {
         }
         List<String> lines = describe(rank, stack);
         if (!core.isEmpty()) {
-            lines.add("its core file is " + core + " on " + host.hostName());
+            lines.add(CORE + " file is " + core + " on " + host.hostName());
         } else if (dumped && piped) {
-            lines.add("its core, of pid " + crashed.pid() + ", went to "
+            lines.add(CORE + ", of pid " + crashed.pid() + ", went to "
                     + CoreFile.pattern().substring(1).strip().split(" ", 2)[0] + " on " + host.hostName());
         }
         return lines;
+    }
+
+    /** Whether a line of the reply says where the core is, and not where the rank crashed. */
+    public static boolean namesCore(String line) {
+        return line.startsWith(CORE);
     }
 
     /** Begins at the innermost frame that is the program's own, and names the library call that it made. */

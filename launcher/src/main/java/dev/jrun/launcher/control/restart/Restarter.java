@@ -38,6 +38,7 @@ public final class Restarter implements JobPlugin {
     private int attempt = 1;
     private boolean isFirstRun = true;
     private @Nullable Failure firstCause;
+    private List<String> firstDetails = List.of();
     private long spentMillis;
 
     /** What was left, when the last attempt ended, of the time in which a lost host may still have ranks. */
@@ -144,7 +145,10 @@ public final class Restarter implements JobPlugin {
         } else if (Objects.equals(status().restartBlocker(), cause)) {
             return cause.message().isEmpty() ? "" : thisAttempt() + " was stopped; not restarting";
         }
-        firstCause = firstCause == null ? cause : firstCause;
+        if (firstCause == null) {
+            firstCause = cause;
+            firstDetails = status().details();
+        }
         return thisAttempt() + " failed; " + decide(world, cause);
     }
 
@@ -152,11 +156,13 @@ public final class Restarter implements JobPlugin {
     private List<String> recap(Failure last) {
         if (firstCause == null
                 || last.message().isEmpty()
-                || ReportLines.lines(firstCause).equals(ReportLines.lines(last))) {
+                || (ReportLines.lines(firstCause).equals(ReportLines.lines(last))
+                        && firstDetails.equals(status().details()))) {
             return List.of();
         }
         var lines = new ArrayList<>(ReportLines.lines(firstCause));
         lines.set(0, "the first attempt's failure was: " + lines.getFirst());
+        firstDetails.forEach(detail -> lines.add("  " + detail));
         return lines;
     }
 
@@ -175,7 +181,7 @@ public final class Restarter implements JobPlugin {
     }
 
     private String decide(WorldSpec world, Failure cause) {
-        var swap = SpareHostSwap.of(world.job(), hostsToReplace(world.job()), ownName);
+        var swap = SpareHostSwap.of(world.job(), hostsToReplace(world.job(), cause), ownName);
         String obstacle = obstacle(cause, !swap.swaps().isEmpty());
         obstacle =
                 obstacle.isEmpty() ? obstacleInCheckpoints(cause, !swap.swaps().isEmpty()) : obstacle;
@@ -196,10 +202,11 @@ public final class Restarter implements JobPlugin {
     }
 
     /** Those that are lost or faulty, and one that has had the first cause before if there is a spare. */
-    private List<Integer> hostsToReplace(JobSpec job) {
+    private List<Integer> hostsToReplace(JobSpec job, Failure cause) {
         var hosts = new LinkedHashSet<>(status().lostHosts());
         hosts.addAll(status().faultyHosts());
-        int blamed = status().hostOfCause();
+        // A rank that only lost a peer says nothing against its own host.
+        int blamed = cause.secondary() ? -1 : status().hostOfCause();
         if (ranksStarted
                 && blamed >= 0
                 && blamed < job.hosts().size()
@@ -233,7 +240,7 @@ public final class Restarter implements JobPlugin {
         if (!problem.isEmpty()) {
             return "not restarting, since " + problem;
         }
-        return ranksStarted && resumePoint.failsAlikeAgain(cause) && !replacesHost
+        return ranksStarted && resumePoint.failsAlikeAgain(cause, status()) && !replacesHost
                 ? "not restarting, since two attempts failed alike from the same checkpoint"
                 : "";
     }

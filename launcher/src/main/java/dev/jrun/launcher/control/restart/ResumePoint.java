@@ -4,6 +4,8 @@ import dev.jrun.launcher.base.error.ExitStatus;
 import dev.jrun.launcher.base.error.Failure;
 import dev.jrun.launcher.base.text.Format;
 import dev.jrun.launcher.base.text.LastWords;
+import dev.jrun.launcher.control.coordinator.AttemptStatus;
+import dev.jrun.launcher.control.inspect.CrashQuery;
 import dev.jrun.launcher.plan.job.AppSpec;
 import dev.jrun.launcher.plan.job.JobSpec;
 import dev.jrun.launcher.plan.job.RestartPolicy;
@@ -78,23 +80,31 @@ final class ResumePoint {
     }
 
     /** Notes how an attempt's ranks failed. Returns whether the one before failed alike, and neither got any further. */
-    boolean failsAlikeAgain(Failure cause) {
+    boolean failsAlikeAgain(Failure cause, AttemptStatus status) {
         String before = fruitlessFailure;
         boolean fruitless = atStart.exist() && !latest.areNewerThan(atStart);
-        fruitlessFailure = fruitless ? signatureOf(cause) : "";
+        fruitlessFailure = fruitless ? signatureOf(cause, status) : "";
         return fruitless && fruitlessFailure.equals(before);
     }
 
     /** Ranks, pids and times differ from run to run, but a frame's offset doesn't. */
-    private static String signatureOf(Failure cause) {
-        var quoted = new ArrayList<>(cause.stdoutLines());
-        quoted.addAll(cause.lastLines());
-        List<String> errors = new LastWords(quoted, false).errorLines();
-        String words = String.join("\n", errors.isEmpty() ? quoted : errors)
-                .replaceAll("(\\+0x\\p{XDigit}+)|0x\\p{XDigit}+|[0-9]+", "$1");
-        // These signals come from outside the program, so those at different ranks have nothing in common.
+    private static String signatureOf(Failure cause, AttemptStatus status) {
+        List<String> errors = LastWords.errorsIn(cause.quotedLines());
+        var lines = new ArrayList<>(errors.isEmpty() ? cause.quotedLines() : errors);
+        boolean explained = !errors.isEmpty() || lines.stream().anyMatch(line -> line.contains("+0x"));
+        for (String detail : status.details()) {
+            if (!CrashQuery.namesCore(detail)) {
+                lines.add(detail.replace(cause.rank(), ""));
+                explained = true;
+            }
+        }
+        String words = String.join("\n", lines).replaceAll("(\\+0x\\p{XDigit}+)|0x\\p{XDigit}+|[0-9]+", "$1");
+        // These signals come from outside the program, whatever it has printed.
         boolean killed = cause.status() == ExitStatus.ofSignal(Signal.KILL.number())
                 || cause.status() == ExitStatus.ofSignal(Signal.TERM.number());
-        return cause.status() + " " + (killed ? cause.rank() : "") + words;
+        boolean hungOrCrashed = cause.status() == ExitStatus.TIMEOUT || cause.status() > ExitStatus.ofSignal(0);
+        // With no words to compare, failures at different ranks have nothing in common.
+        String place = killed || (hungOrCrashed && !explained) ? cause.rank() + status.hostOfCause() : "";
+        return cause.status() + " " + place + " " + words;
     }
 }

@@ -3,26 +3,39 @@ package dev.jrun.launcher.diag.cause;
 import dev.jrun.launcher.agent.plugin.HostQuery;
 import dev.jrun.launcher.base.error.ExitStatus;
 import dev.jrun.launcher.base.error.Failure;
+import dev.jrun.launcher.base.text.LastWords;
 import dev.jrun.launcher.control.coordinator.JobPlugin;
 import dev.jrun.launcher.control.inspect.CrashQuery;
 import dev.jrun.launcher.plan.job.WorldSpec;
 import dev.jrun.posix.libc.Signal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds to the report what the failed rank's own words don't say: the place of a crash, or the error that rank 0 printed
- * for all. It does nothing until a rank fails.
+ * Adds to the report what the failed rank's own words don't say: the place of a crash, the error that rank 0 printed
+ * for all, or what a victim's peers had done. It does nothing until a rank fails.
  */
 public final class FailureDetails implements JobPlugin {
     private static final long LIMIT_MILLIS = 20_000;
 
     private final List<String> lines = new ArrayList<>();
+    private List<String> peers = List.of();
     private String failedRank = "";
 
     @Override
     public void ending(JobContext context, @Nullable Failure cause) {
+        if (cause != null && cause.secondary()) {
+            failedRank = cause.rank();
+            // Before the ranks are told to end, which some answer with status 0.
+            context.queries()
+                    .ask(
+                            new SuspectsQuery(),
+                            RealCauseFinder.ANSWER_MILLIS,
+                            answers -> peers =
+                                    PeersOfVictim.describe(answers.byHost().values()));
+        }
         HostQuery<List<String>> query =
                 cause == null || cause.rank().isEmpty() ? null : queryFor(cause, context.spec());
         if (cause != null && query != null) {
@@ -43,12 +56,10 @@ public final class FailureDetails implements JobPlugin {
             }
         }
         // In programs such as LAMMPS all ranks give up together, and only rank 0 says why.
-        boolean silent = cause.lastLines().isEmpty()
-                && cause.stdoutLines().isEmpty()
-                && cause.hint().isEmpty();
-        return silent
-                        && cause.status() < ExitStatus.ofSignal(0)
+        return cause.status() < ExitStatus.ofSignal(0)
+                        && cause.hint().isEmpty()
                         && !cause.rank().equals(world.describeRank(0))
+                        && LastWords.errorsIn(cause.quotedLines()).isEmpty()
                 ? new RankZeroErrorQuery()
                 : null;
     }
@@ -56,6 +67,10 @@ public final class FailureDetails implements JobPlugin {
     @Override
     public List<String> ended(JobContext context, @Nullable Failure cause) {
         // A scheduler may since have said that it ended the job.
-        return cause != null && cause.rank().equals(failedRank) ? lines : List.of();
+        if (cause == null || !cause.rank().equals(failedRank)) {
+            return List.of();
+        }
+        context.attempt().addDetails(lines);
+        return Stream.concat(lines.stream(), peers.stream()).toList();
     }
 }

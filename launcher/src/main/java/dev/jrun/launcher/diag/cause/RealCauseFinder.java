@@ -27,7 +27,7 @@ public final class RealCauseFinder implements JobPlugin {
     /** For a rank that has only printed something like an error, which it may well outlive. */
     static final long DOUBTFUL_WAIT_MILLIS = 5_000;
 
-    private static final long ANSWER_MILLIS = 2_000;
+    static final long ANSWER_MILLIS = 2_000;
     private static final long POLL_MILLIS = 250;
 
     /** A host that misses one look, as it may while it writes a core, keeps its last answer. */
@@ -102,10 +102,11 @@ public final class RealCauseFinder implements JobPlugin {
             context.say(dump.lines());
         }
         Set<String> complainers = replies.values().stream()
-                .flatMap(reply -> reply.complainers().stream())
+                .flatMap(reply -> reply.complainers().keySet().stream())
                 .collect(Collectors.toSet());
         StackDump.OddRanks odd = dump.oddOneOut(member -> complainers.contains(member.name()));
         if (odd == null) {
+
             end.run();
         } else {
             context.blame(

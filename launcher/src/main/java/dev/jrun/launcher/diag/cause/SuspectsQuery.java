@@ -3,17 +3,25 @@ package dev.jrun.launcher.diag.cause;
 import dev.jrun.launcher.agent.plugin.HostSnapshot;
 import dev.jrun.launcher.agent.plugin.JsonQuery;
 import dev.jrun.launcher.agent.plugin.RankOutputTails;
+import dev.jrun.launcher.base.error.ExitStatus;
 import dev.jrun.launcher.base.text.LastWords;
 import dev.jrun.launcher.control.inspect.RankProcess;
 import dev.jrun.launcher.diag.explain.PeerFault;
 import dev.jrun.posix.MappedFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Asks which of a host's ranks have failed but not yet exited, and which have only complained of their peers. */
 public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
     public static final String NAME = "suspects";
+
+    private static final Pattern PYTHON_FRAME = Pattern.compile("\", line \\d+, in (\\w{1,80})");
 
     /**
      * A running rank that seems to be on its way out.
@@ -26,10 +34,12 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
     /**
      * One host's answer.
      *
-     * @param complainers such as "rank 3 on a"
+     * @param complainers such as "rank 3 on a", each with the last function of its Python traceback, or empty
      * @param timedOut whether any of those waited until a collective timed out
+     * @param leavers the ranks that have exited with status 0
      */
-    public record Reply(List<Suspect> suspects, List<String> complainers, boolean timedOut) {}
+    public record Reply(
+            List<Suspect> suspects, Map<String, String> complainers, boolean timedOut, List<String> leavers) {}
 
     @Override
     public String name() {
@@ -47,14 +57,19 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
         RankProcess.all(host).stream()
                 .filter(process -> process.rank().running())
                 .forEach(process -> running.put(process.rank().pid(), process));
+        Set<Integer> succeeded = host.ranks().stream()
+                .filter(rank -> rank.exit() != null && ExitStatus.of(rank.exit()) == 0)
+                .map(HostSnapshot.Rank::pid)
+                .collect(Collectors.toSet());
         var suspects = new ArrayList<Suspect>();
-        var complainers = new ArrayList<String>();
+        var complainers = new LinkedHashMap<String, String>();
+        var leavers = new ArrayList<String>();
         boolean timedOut = false;
         for (RankOutputTails.Rank rank : host.outputTails().ranks()) {
             PeerFault said = PeerFault.shownBy(rank.output());
             RankProcess process = running.get(rank.pid());
             if (said != PeerFault.NONE) {
-                complainers.add(rank.name());
+                complainers.put(rank.name(), lastCallIn(rank.output()));
                 timedOut |= said == PeerFault.LATE;
             } else if (process != null) {
                 LastWords words = lastWordsOf(rank);
@@ -69,9 +84,20 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
                         || !words.errorLines().isEmpty()) {
                     suspects.add(new Suspect(rank.name(), sign, membership.isConnected() && !dumpsCore, words.lines()));
                 }
+            } else if (succeeded.contains(rank.pid())) {
+                leavers.add(rank.name());
             }
         }
-        return new Reply(suspects, complainers, timedOut);
+        return new Reply(suspects, complainers, timedOut, leavers);
+    }
+
+    private static String lastCallIn(String output) {
+        return PYTHON_FRAME
+                .matcher(output)
+                .results()
+                .reduce((_, later) -> later)
+                .map(frame -> frame.group(1))
+                .orElse("");
     }
 
     private static LastWords lastWordsOf(RankOutputTails.Rank rank) {

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The first thing that an agent writes. Its parent skips what comes before, which is whatever login scripts print. */
 public final class VersionBanner {
-    public static final int VERSION = 13;
+    public static final int VERSION = 14;
     /** Only the mark's first byte is a NUL, so a search never has to back up. */
     private static final byte[] MARK = ByteText.bytes("\0jrun agent, link version ");
 

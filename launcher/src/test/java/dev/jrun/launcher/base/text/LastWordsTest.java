@@ -63,6 +63,18 @@ ZeroDivisionError: division by zero
     }
 
     @Test
+    void errorIsQuotedInPlaceOfTheOptionsThatFollowIt() {
+        String usage = "Usage: app [options]\nOptions:\n" + "  -k  go on after a failure\n".repeat(8);
+
+        assertThat(LastWords.of("FATAL: no mesh\n" + usage).lines())
+                .containsExactly("FATAL: no mesh", "Usage: app [options]");
+        assertThat(LastWords.of("app 1.0\n" + usage + "app: bad -x").lines()).endsWith("app: bad -x");
+        assertThat(LastWords.of("cannot bind\n" + usage + "step\n".repeat(9) + "FATAL: NaN")
+                        .lines())
+                .endsWith("FATAL: NaN");
+    }
+
+    @Test
     void footersOfOpenMpiAndGromacsAreLeftOut() {
         assertThat(LastWords.of("""
 [n1:7] *** An error occurred in MPI_Send

@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,6 +51,7 @@ class RestarterTest {
         final List<Integer> faultyHosts = new ArrayList<>();
         int hostOfCause = -1;
         boolean warned;
+        final List<String> details = new ArrayList<>();
 
         Attempt(WorldSpec spec) {
             this.spec = spec;
@@ -120,6 +122,16 @@ class RestarterTest {
         @Override
         public int hostOfCause() {
             return hostOfCause;
+        }
+
+        @Override
+        public List<String> details() {
+            return details;
+        }
+
+        @Override
+        public void addDetails(List<String> lines) {
+            details.addAll(lines);
         }
 
         @Override
@@ -304,6 +316,47 @@ class RestarterTest {
 
             assertThat(attempt.next().run().end(pair.getLast())).contains("failed alike");
         }
+    }
+
+    @Test
+    void hangsAndCrashesWithoutWordsAreAlikeOnlyAtOneRank() throws IOException {
+        Files.writeString(directory.resolve("state"), "1");
+        for (int status : List.of(124, 139)) {
+            restarter = restarterOf(new RestartPolicy(9, List.of(), directory + "/state", List.of()));
+            var failure = new Failure(status, "failed", "");
+            Attempt attempt = first("-np 2 -host a,b app").run();
+            attempt.failingOn(0).end(failure);
+
+            assertThat(attempt.next().run().failingOn(1).end(failure)).contains("starting attempt 3");
+            assertThat(attempt.next().run().failingOn(1).end(failure)).contains("failed alike");
+        }
+    }
+
+    @Test
+    void placeOfACrashTellsFailuresApartAndIsRepeatedWithTheFirst() throws IOException {
+        Files.writeString(directory.resolve("state"), "1");
+        restarter = restarterOf(new RestartPolicy(9, List.of(), directory + "/state", List.of()));
+        Attempt attempt = first("app").run();
+        crashIn("read_mesh", "rank 0 on a", attempt);
+
+        assertThat(crashIn("solve", "rank 0 on a", attempt.next().run())).contains("starting attempt 3");
+        assertThat(crashIn("solve", "rank 1 on b", attempt.next().run()))
+                .containsSubsequence("crashed in read_mesh", "failed alike");
+    }
+
+    private static String crashIn(String function, String rank, Attempt attempt) {
+        attempt.addDetails(List.of(
+                rank + " crashed in " + function, "its core file is /core of " + rank.toUpperCase(Locale.ROOT)));
+        return attempt.end(new Failure(139, rank + " was killed", List.of(), "", rank, true, false, List.of()));
+    }
+
+    @Test
+    void lostPeerCountsAgainstNoHost() {
+        var victim = new Failure(1, "rank 1 on b failed", List.of(), "", "rank 1 on b", true, true, List.of());
+        Attempt attempt = first("-np 2 -host a,b,c app").run();
+        attempt.failingOn(1).end(victim);
+
+        assertThat(attempt.next().run().failingOn(1).end(victim)).endsWith("starting attempt 3");
     }
 
     private static Failure failureOf(String rank, List<String> stdout, String... stderr) {

@@ -1,0 +1,51 @@
+package dev.jrun.launcher.diag.cause;
+
+import dev.jrun.launcher.base.text.Format;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeMap;
+
+/** Says what the other ranks had done, where a rank that only lost a peer or waited for one is all that has failed. */
+final class PeersOfVictim {
+    private static final int MAX_CALLS = 4;
+
+    private PeersOfVictim() {}
+
+    static List<String> describe(Collection<SuspectsQuery.Reply> replies) {
+        return replies.stream().anyMatch(SuspectsQuery.Reply::timedOut) ? differentCalls(replies) : leavers(replies);
+    }
+
+    /** A rank may also have finished its work, so this is no blame. */
+    private static List<String> leavers(Collection<SuspectsQuery.Reply> replies) {
+        List<String> leavers =
+                replies.stream().flatMap(reply -> reply.leavers().stream()).toList();
+        return leavers.isEmpty()
+                ? List.of()
+                : List.of(
+                        "that rank had only lost a peer, and " + Format.some(leavers)
+                                + " had already exited with status 0",
+                        "Check that no rank leaves while the others need it, as when it has fewer batches.");
+    }
+
+    /** Ranks that have timed out together leave no stacks, but their tracebacks. The rarest call comes first. */
+    private static List<String> differentCalls(Collection<SuspectsQuery.Reply> replies) {
+        var ranksIn = new TreeMap<String, List<String>>();
+        for (SuspectsQuery.Reply reply : replies) {
+            reply.complainers()
+                    .forEach((rank, call) -> ranksIn.computeIfAbsent(call, _ -> new ArrayList<>())
+                            .add(rank));
+        }
+        ranksIn.remove("");
+        if (ranksIn.size() < 2) {
+            return List.of();
+        }
+        var lines = new ArrayList<>(List.of("the ranks had waited in different calls:"));
+        ranksIn.entrySet().stream()
+                .sorted(Comparator.comparingInt(call -> call.getValue().size()))
+                .limit(MAX_CALLS)
+                .forEach(call -> lines.add("  " + call.getKey() + ": " + Format.some(call.getValue())));
+        return lines;
+    }
+}
