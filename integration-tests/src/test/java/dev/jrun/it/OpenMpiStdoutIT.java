@@ -68,6 +68,22 @@ class OpenMpiStdoutIT extends ProductTest {
 
     @ParameterizedTest
     @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
+    void hiddenProgramThatAsksForALineBufferKeepsIt(Mpi library) {
+        work.script("wrapper", "./lin?s >>log\nsed -n 's/syscw: //p' /proc/$$/io");
+        run("ln -s " + library.program("flushed_lines", "-DBY_LINE") + " lines").hasStatus(0);
+
+        List<String> writes =
+                run("jrun --timeout 100 -np 2 ./wrapper | cat").hasStatus(0).lines();
+
+        assertThat(writes)
+                .as("write calls for 20,000 lines")
+                .hasSize(2)
+                .allMatch(count -> Integer.parseInt(count) < 30_000);
+        run("grep -cx stepped log; wc -l <log").printsLines("40000", "40000");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
     void hiddenProgramsLinesFromBeforeMpiInitComeOnceHoweverItEnds(Mpi library) {
         run("ln -s " + library.debuggable("crash") + " crash; ln -s " + library.program("flushed_lines") + " lines")
                 .hasStatus(0);

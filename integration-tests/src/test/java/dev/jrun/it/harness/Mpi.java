@@ -14,14 +14,14 @@ public enum Mpi {
     INTEL_MPI;
 
     /** A program of src/test/c, built against this library. */
-    public Path program(String name) {
-        return CPrograms.compile(name, flags());
+    public Path program(String name, String... moreFlags) {
+        return CPrograms.compile(
+                name, Stream.concat(flags().stream(), Stream.of(moreFlags)).toList());
     }
 
     /** As {@link #program}, with files and lines. */
     public Path debuggable(String name) {
-        return CPrograms.compile(
-                name, Stream.concat(flags().stream(), Stream.of("-g")).toList());
+        return program(name, "-g");
     }
 
     /** The library's own mpiexec. */

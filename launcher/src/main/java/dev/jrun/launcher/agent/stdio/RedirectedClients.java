@@ -2,15 +2,12 @@ package dev.jrun.launcher.agent.stdio;
 
 import dev.jrun.env.OpenMpiBuffering;
 import dev.jrun.launcher.base.process.Descendants;
-import dev.jrun.launcher.base.process.FileScan;
 import dev.jrun.launcher.base.process.ProcessInfo;
 import dev.jrun.launcher.base.process.SlowFiles;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -85,16 +82,8 @@ public final class RedirectedClients {
         return "0".equals(ProcessInfo.environmentOf(pid).get("_STDBUF_O"))
                 || setsBuffering.computeIfAbsent(
                         FileSystem.linkTarget(program),
-                        _ -> !Boolean.FALSE.equals(
-                                SlowFiles.readWithin(SlowFiles.PROGRAM_MILLIS, () -> callsSetbuf(program))));
-    }
-
-    private static boolean callsSetbuf(String program) {
-        try (var scan = new FileScan(program)) {
-            return scan.linksAny(List.of("setbuf", "setbuffer", "setvbuf"));
-        } catch (IOException unreadable) {
-            return true;
-        }
+                        _ -> !Boolean.FALSE.equals(SlowFiles.readWithin(
+                                SlowFiles.PROGRAM_MILLIS, () -> SetbufCalls.mayTurnBufferingOff(program))));
     }
 
     public void beforeReplyTo(int port) {

@@ -49,7 +49,7 @@ public final class FileScan implements AutoCloseable {
     /** Where a section is in memory, counted from the file's first mapping. */
     public record Extent(long address, long bytes) {}
 
-    private record Section(long start, long end, long address) {}
+    record Section(long start, long end, long address) {}
 
     private final int fd;
 
@@ -137,7 +137,8 @@ public final class FileScan implements AutoCloseable {
         return end < 0 ? text : text.substring(0, end);
     }
 
-    private @Nullable Section section(String name) throws IOException {
+    @Nullable
+    Section section(String name) throws IOException {
         if (!text(read(0, ELF_HEADER_BYTES)).startsWith(ELF_64_LITTLE_ENDIAN)) {
             return null;
         }
@@ -203,7 +204,6 @@ public final class FileScan implements AutoCloseable {
     }
 
     private void forEachBlock(long start, long end, int overlapBytes, Consumer<ByteBuffer> action) throws IOException {
-
         for (long position = start; position < end; position += BLOCK_BYTES) {
             if (Thread.currentThread().isInterrupted()) {
                 throw new InterruptedIOException();
@@ -216,7 +216,7 @@ public final class FileScan implements AutoCloseable {
         }
     }
 
-    private ByteBuffer read(long position, int maxBytes) throws IOException {
+    ByteBuffer read(long position, int maxBytes) throws IOException {
         if (position < 0) {
             throw new IllegalArgumentException("no such place in a file");
         }

@@ -1,0 +1,47 @@
+package dev.jrun.launcher.agent.stdio;
+
+import dev.jrun.launcher.base.process.CallSites;
+import dev.jrun.launcher.base.process.CallSites.Site;
+import dev.jrun.launcher.base.process.FileScan;
+import java.io.IOException;
+import java.util.List;
+
+/** Reads from a program's file what it asks of stdout's buffer. In the process, Open MPI 5 has overwritten that choice. */
+final class SetbufCalls {
+    /** setvbuf's mode goes in edx. This is mov $_IONBF,%edx. */
+    private static final String NO_BUFFER = "\272\2\0\0\0";
+
+    /** The same for _IOLBF and _IOFBF, and xor %edx,%edx. */
+    private static final List<String> BUFFER = List.of("\272\1\0\0\0", "\272\0\0\0\0", "\61\322");
+
+    private SetbufCalls() {}
+
+    /** True too if that can't be told, since a stream without a buffer loses nothing. */
+    static boolean mayTurnBufferingOff(String program) {
+        try (var scan = new FileScan(program)) {
+            var calls = new CallSites(scan);
+            for (String function : List.of("setbuf", "setbuffer", "setvbuf")) {
+                if (scan.linksAny(List.of(function)) && mayTurnBufferingOff(calls, function)) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException unreadable) {
+            return true;
+        }
+    }
+
+    private static boolean mayTurnBufferingOff(CallSites calls, String function) throws IOException {
+        long stdout = calls.slotOf("stdout");
+        long stderr = calls.slotOf("stderr");
+        List<Site> sites = calls.of(function);
+        return sites.isEmpty()
+                || sites.stream()
+                        .filter(site -> site.refersTo(stdout) || !site.refersTo(stderr))
+                        .anyMatch(site -> !function.equals("setvbuf") || !asksForBuffer(site.code()));
+    }
+
+    private static boolean asksForBuffer(String code) {
+        return !code.contains(NO_BUFFER) && BUFFER.stream().anyMatch(code::contains);
+    }
+}
