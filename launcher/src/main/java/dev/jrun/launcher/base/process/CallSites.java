@@ -47,7 +47,7 @@ public final class CallSites {
 
     /** Empty too if the program is for another processor. */
     public List<Site> of(String function) throws IOException {
-        long slot = ByteText.of(program.read(MACHINE_OFFSET, 2).array()).equals(X86_64) ? slotOf(function) : -1;
+        long slot = FileScan.text(program.read(MACHINE_OFFSET, 2)).equals(X86_64) ? slotOf(function) : -1;
         if (slot < 0) {
             return List.of();
         }
@@ -65,9 +65,8 @@ public final class CallSites {
         if (strings == null) {
             return -1;
         }
-        String names = ByteText.of(
-                program.read(strings.start(), Math.clamp(strings.end() - strings.start(), 0, MAX_NAMES_BYTES))
-                        .array());
+        String names = FileScan.text(
+                program.read(strings.start(), Math.clamp(strings.end() - strings.start(), 0, MAX_NAMES_BYTES)));
         var indexes = new HashSet<Long>();
         forEachBlock(".dynsym", 0, (block, offset, _) -> {
             for (int at = 0; at + ENTRY_BYTES <= block.limit(); at += ENTRY_BYTES) {
@@ -92,18 +91,17 @@ public final class CallSites {
     private List<Jump> jumps(String section, Set<Long> targets) throws IOException {
         var found = new ArrayList<Jump>();
         forEachBlock(section, 2 * ARGUMENT_BYTES, (block, offset, address) -> {
-            byte[] code = block.array();
+            String code = FileScan.text(block.duplicate());
             int previousEnd = 0;
-            for (int at = 0; at + 1 + Integer.BYTES <= code.length; at++) {
+            for (int at = 0; at + 1 + Integer.BYTES <= code.length(); at++) {
                 int length = opcodeBytes(code, at);
                 if (length > 0
-                        && at + length + Integer.BYTES <= code.length
+                        && at + length + Integer.BYTES <= code.length()
                         && targets.contains(target(block, at + length, address))) {
                     // Blocks overlap, and each keeps the jumps whose arguments it holds whole.
                     if ((offset == 0 || at >= ARGUMENT_BYTES) && at < BLOCK_BYTES + ARGUMENT_BYTES) {
                         int start = Math.clamp(previousEnd, Math.max(0, at - ARGUMENT_BYTES), at);
-                        found.add(new Jump(
-                                address + at, new Site(ByteText.of(code).substring(start, at), address + start)));
+                        found.add(new Jump(address + at, new Site(code.substring(start, at), address + start)));
                     }
                     previousEnd = at + length + Integer.BYTES;
                 }
@@ -113,10 +111,10 @@ public final class CallSites {
     }
 
     /** 1 for a direct call or jump, 2 for one through a slot, and otherwise 0. */
-    private static int opcodeBytes(byte[] code, int at) {
-        return switch (code[at] & 0xff) {
+    private static int opcodeBytes(String code, int at) {
+        return switch (code.charAt(at)) {
             case 0xe8, 0xe9 -> 1;
-            case 0xff -> code[at + 1] == 0x15 || code[at + 1] == 0x25 ? 2 : 0;
+            case 0xff -> code.charAt(at + 1) == 0x15 || code.charAt(at + 1) == 0x25 ? 2 : 0;
             default -> 0;
         };
     }

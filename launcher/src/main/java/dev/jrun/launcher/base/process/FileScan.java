@@ -231,7 +231,7 @@ public final class FileScan implements AutoCloseable {
                 .flip();
     }
 
-    private static String text(ByteBuffer buffer) {
+    static String text(ByteBuffer buffer) {
         var bytes = new byte[buffer.remaining()];
         buffer.get(bytes);
         return ByteText.of(bytes);
