@@ -7,24 +7,41 @@ import dev.jrun.posix.libc.CpuSamples;
  * with what.
  *
  * <p>Most kernels give no samples of their own time, where an MPI library spins on poll or sched_yield. That time is divided as
- * the samples at system calls are. An interval with no evidence is taken to be like the one before.
+ * the samples at system calls are. Those are few, so intervals are pooled until the thread has run long enough to have some. A
+ * pool with no evidence is taken to be like the one before.
  */
 final class MpiTime {
-    private int samples;
-    private int inMpi;
-    private int calls;
-    private int callsInMpi;
+    private static final long POOL_NANOS = 90 * CpuSamples.PERIOD_NANOS;
+
+    private Tally samples = new Tally();
+    private Tally calls = new Tally();
+    private long pooledRanNanos;
+    private long pooledBusyNanos;
     private double ownShare;
     private double kernelShare;
     private double sleepShare;
     private double mpiNanos;
     private long totalNanos;
 
+    private static final class Tally {
+        private int count;
+        private int inMpi;
+
+        void add(boolean isInMpi) {
+            count++;
+            inMpi += isInMpi ? 1 : 0;
+        }
+
+        double shareOr(double fallback) {
+            return count == 0 ? fallback : (double) inMpi / count;
+        }
+    }
+
     void addSample(boolean isInMpi, boolean atSystemCall) {
-        samples++;
-        inMpi += isInMpi ? 1 : 0;
-        calls += atSystemCall ? 1 : 0;
-        callsInMpi += atSystemCall && isInMpi ? 1 : 0;
+        samples.add(isInMpi);
+        if (atSystemCall) {
+            calls.add(isInMpi);
+        }
     }
 
     void sleepsIn(boolean mpi) {
@@ -32,18 +49,29 @@ final class MpiTime {
     }
 
     void endInterval(long nanos, long ranNanos, long waitedNanos) {
-        if (samples > 0) {
-            ownShare = (double) inMpi / samples;
-            kernelShare = calls > 0 ? (double) callsInMpi / calls : ownShare;
-        }
-        double seen = Math.min(1, (double) samples * CpuSamples.PERIOD_NANOS / Math.max(1, ranNanos));
         long busyNanos = Math.min(nanos, ranNanos + waitedNanos);
-        mpiNanos += busyNanos * (seen * ownShare + (1 - seen) * kernelShare) + (nanos - busyNanos) * sleepShare;
+        mpiNanos += (nanos - busyNanos) * sleepShare;
         totalNanos += nanos;
-        samples = 0;
-        inMpi = 0;
-        calls = 0;
-        callsInMpi = 0;
+        pooledRanNanos += ranNanos;
+        pooledBusyNanos += busyNanos;
+        if (pooledRanNanos >= POOL_NANOS) {
+            mpiNanos += pooledMpiNanos();
+            kernelShare = pooledKernelShare();
+            ownShare = samples.shareOr(ownShare);
+            samples = new Tally();
+            calls = new Tally();
+            pooledRanNanos = 0;
+            pooledBusyNanos = 0;
+        }
+    }
+
+    private double pooledMpiNanos() {
+        double seen = Math.min(1, (double) samples.count * CpuSamples.PERIOD_NANOS / Math.max(1, pooledRanNanos));
+        return pooledBusyNanos * (seen * samples.shareOr(ownShare) + (1 - seen) * pooledKernelShare());
+    }
+
+    private double pooledKernelShare() {
+        return calls.shareOr(samples.shareOr(kernelShare));
     }
 
     long totalNanos() {
@@ -51,6 +79,6 @@ final class MpiTime {
     }
 
     double share() {
-        return mpiNanos / Math.max(1, totalNanos);
+        return (mpiNanos + pooledMpiNanos()) / Math.max(1, totalNanos);
     }
 }

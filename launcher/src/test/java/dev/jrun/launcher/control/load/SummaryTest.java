@@ -96,6 +96,29 @@ class SummaryTest {
     }
 
     @Test
+    void shortIntervalsShareTheirFewSamplesAtSystemCalls() {
+        var time = new MpiTime();
+        for (int interval = 0; interval < 20; interval++) {
+            time.addSample(interval % 5 == 0, interval % 10 == 5);
+            time.endInterval(20 * CpuSamples.PERIOD_NANOS, 4 * CpuSamples.PERIOD_NANOS, 16 * CpuSamples.PERIOD_NANOS);
+        }
+
+        assertThat(time.share()).isCloseTo(0.8, Offset.offset(1e-9));
+    }
+
+    @Test
+    void longWriteBetweenTwoWaitsIsNoTimeInMpi() {
+        var time = new MpiTime();
+        for (int second = 0; second < 10; second++) {
+            boolean waits = second == 0 || second == 9;
+            time.addSample(waits, waits);
+            time.endInterval(100 * CpuSamples.PERIOD_NANOS, 100 * CpuSamples.PERIOD_NANOS, 0);
+        }
+
+        assertThat(time.share()).isCloseTo(0.2, Offset.offset(1e-9));
+    }
+
+    @Test
     void libcCountsForItsCallerAndANumberLibraryIsNoMpi() {
         var code = new CodeMap("""
                 1000-2000 r-xp 00000000 08:01 1   /home/ann/app
