@@ -65,8 +65,8 @@ public final class RedirectedClients {
         String maps = FileSystem.readOrEmpty("/proc/" + pid + "/maps");
         try {
             GlibcStdout stdout = maps.contains("/libopen-pal.so") ? GlibcStdout.find(pid, maps) : null;
-            // Open MPI 4 applies the default after it has connected. Release 5 has by now hidden what the program
-            // chose.
+            // Open MPI 4 applies the default after it has connected.
+            // Release 5 has by now overwritten what the program chose.
             if (stdout != null
                     && (stdout.wasBuffered()
                             || (!maps.contains("/libopen-rte.so") && !mayHaveTurnedBufferingOff(pid)))) {

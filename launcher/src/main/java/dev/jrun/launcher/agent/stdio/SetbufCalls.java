@@ -16,7 +16,7 @@ final class SetbufCalls {
 
     private SetbufCalls() {}
 
-    /** True too if that can't be told, since a stream without a buffer loses nothing. */
+    /** True too if the calls or their modes can't be read, since a stream without a buffer loses nothing. */
     static boolean mayTurnBufferingOff(String program) {
         try (var scan = new FileScan(program)) {
             var calls = new CallSites(scan);
@@ -34,10 +34,12 @@ final class SetbufCalls {
     private static boolean mayTurnBufferingOff(CallSites calls, String function) throws IOException {
         long stdout = calls.slotOf("stdout");
         long stderr = calls.slotOf("stderr");
+        // A register can keep an address from the GOT for several calls. A program's own variable is read for each.
+        boolean mayBeInRegister = calls.isInGot(stdout);
         List<Site> sites = calls.of(function);
         return sites.isEmpty()
                 || sites.stream()
-                        .filter(site -> site.refersTo(stdout) || !site.refersTo(stderr))
+                        .filter(site -> site.refersTo(stdout) || (mayBeInRegister && !site.refersTo(stderr)))
                         .anyMatch(site -> !function.equals("setvbuf") || !asksForBuffer(site.code()));
     }
 

@@ -88,6 +88,12 @@ public final class CallSites {
         return slots.isEmpty() ? -1 : slots.getFirst();
     }
 
+    /** Whether a variable's slot holds a pointer to it, and not the variable itself. */
+    public boolean isInGot(long slot) throws IOException {
+        Section got = program.section(".got");
+        return got != null && slot >= got.address() && slot < got.address() + got.end() - got.start();
+    }
+
     private List<Jump> jumps(String section, Set<Long> targets) throws IOException {
         var found = new ArrayList<Jump>();
         forEachBlock(section, 2 * ARGUMENT_BYTES, (block, offset, address) -> {

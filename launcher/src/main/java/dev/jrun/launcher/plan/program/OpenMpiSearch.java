@@ -52,10 +52,8 @@ final class OpenMpiSearch {
             return true;
         }
         if (script.path().endsWith(".py") && script.text().contains("\n")) {
-
             return false;
         }
-
         for (String name : namesIn(script.text()).reversed()) {
             if (seen.size() < MAX_NAMES && seen.add(name) && leadsThere(name, script.path())) {
                 return true;

@@ -26,6 +26,7 @@ class SetbufCallsTest {
     void tellsAProgramThatKeepsStdoutsBufferFromOneThatMayNot(String flags) throws Exception {
         for (String calls : List.of(
                 BY_LINE + "setvbuf(stderr, NULL, _IONBF, 0);",
+                "setbuf(fopen(argv[1], \"w\"), NULL);",
                 "setbuf(stderr, NULL); setvbuf(fopen(argv[1], \"w\"), NULL, _IOFBF, 65536);")) {
             assertThat(mayTurnOff(compile(calls, flags))).as(calls).isEqualTo(!READS_THIS_PROCESSOR);
         }
@@ -37,6 +38,12 @@ class SetbufCallsTest {
                 "int (*volatile set)(FILE *, char *, int, size_t) = setvbuf; set(stdout, NULL, _IONBF, 0);")) {
             assertThat(mayTurnOff(compile(calls, flags))).as(calls).isTrue();
         }
+    }
+
+    @Test
+    void unbufferedLogFileIsNotTakenForStdout() throws Exception {
+        assertThat(mayTurnOff(compile("setbuf(fopen(argv[1], \"w\"), NULL); fflush(stdout);", "-O2")))
+                .isEqualTo(!READS_THIS_PROCESSOR);
     }
 
     @Test
