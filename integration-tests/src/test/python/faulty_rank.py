@@ -1,7 +1,8 @@
-"""faulty_rank.py exit-slowly|leave-first|hang|vanish|mismatch [listening|connected|subgroup]: one rank fails in that way, and others wait."""
+"""faulty_rank.py exit-slowly|leave-first|hang|vanish|mismatch|absent [listening|connected|subgroup]: one rank fails in that way, and others wait."""
 import atexit
 import datetime
 import logging
+import os
 import socket
 import sys
 import time
@@ -20,7 +21,9 @@ def leave():
 
 
 how = sys.argv[1]
-dist.init_process_group("gloo")
+if how == "absent" and os.environ["RANK"] == "2":
+    sys.exit(0)
+dist.init_process_group("gloo", timeout=datetime.timedelta(seconds=15) if how == "absent" else None)
 dist.barrier()
 group = dist.new_group(timeout=datetime.timedelta(seconds=5)) if how in ("hang", "mismatch") else None
 if sys.argv[2:] == ["subgroup"]:

@@ -52,6 +52,17 @@ class RecoveryIT extends ProductTest {
     }
 
     @Test
+    void peerThatCannotBeReachedCountsAgainstAHostButOneThatIsGoneDoesNot() {
+        work.script("app", "[ $(hostname) != n2 ] || { echo \"$1\" >&2; exit 1; }; sleep 3");
+        String jrun = "jrun -np 2 -host n1,n2,n3 --restart 2 ./app ";
+
+        run(jrun + "'Transport retry count exceeded'")
+                .hasStatus(0)
+                .reports("starting attempt 3, with n3 in place of n2");
+        run(jrun + "'Connection reset by remote peer'").hasStatus(1).doesNotReport("in place of");
+    }
+
+    @Test
     void hostIsNotBlamedForAnErrorThatAScriptOutlived() {
         work.script("app", "[ $JRUN_ATTEMPT = 2 ] || { echo GPU is lost; echo ValueError: bad batch >&2; exit 1; }");
 

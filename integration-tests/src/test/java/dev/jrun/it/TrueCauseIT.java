@@ -122,6 +122,14 @@ class TrueCauseIT extends ProductTest {
                 .reports("barrier: rank 1 on n2", "all_reduce: rank 0 on n1");
     }
 
+    @Test
+    void rankThatLeavesBeforeTheOthersHaveMetIsNamed() {
+        runTorch("jrun --timeout 100 -np 3 -host n1,n2,n3 --torch", "absent")
+                .hasStatus(1)
+                .reports("rank 2 on n3 had already exited with status 0")
+                .doesNotReport("different calls");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"\"$BIN/python\"", "PATH=$BIN:$PATH python"})
     void pythonLinesAreShownBehindAWrapper(String python) {
@@ -139,7 +147,7 @@ class TrueCauseIT extends ProductTest {
         runTorch("hang")
                 .hasStatus(1)
                 .reports(
-                        "load_batch at faulty_rank.py:14",
+                        "load_batch at faulty_rank.py:15",
                         "rank 1 on n2 kept the others waiting",
                         "rank 0 on n1 exited with status 1, but had only waited");
     }

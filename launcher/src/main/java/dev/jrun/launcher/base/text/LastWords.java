@@ -44,9 +44,13 @@ public record LastWords(List<String> lines, boolean endsInTrace) {
 
         static final Pattern SIGNAL_RETURN = Pattern.compile("lib(?:c|pthread)[-.]|__sigaction|__restore_rt");
 
+        /** A fraction after "error" is a measurement, as in "L2 error: 1.2e-05", unless a sentence goes on from it. */
+        static final String MEASUREMENT = ":? +-?\\d*\\.\\d++(?![.:]| \\p{L}+ \\p{L})";
+
         /** A word before "=" is a name, as in error=0.01. */
-        static final Pattern ERROR = Pattern.compile(
-                "(?i)(?:error|fatal|abort|fail|cannot|can't|could not|not found|invalid|exception)(?!\\w* ?=)");
+        static final Pattern ERROR = Pattern.compile("(?i)(?:error(?!" + MEASUREMENT
+                + ")|fatal|abort|fail|cannot|can't|could not|not found|invalid|exception"
+                + "|no such |permission denied|no space left|quota exceeded|out of memory)(?!\\w* ?=)");
 
         private Patterns() {}
     }
@@ -107,7 +111,7 @@ public record LastWords(List<String> lines, boolean endsInTrace) {
         return lines;
     }
 
-    /** A program that rejects its input often lists its options after the error. */
+    /** A program that rejects its input often lists its options after the error. Python's argparse lists them before it. */
     private static List<String> withoutUsage(List<String> lines) {
         int indented = 0;
         for (int i = lines.size() - 1; i > 0; i--) {
@@ -116,7 +120,11 @@ public record LastWords(List<String> lines, boolean endsInTrace) {
                 boolean isList = 2 * indented > lines.size() - i - 1;
                 return isList && !errorsIn(lines.subList(i - 1, i)).isEmpty() ? lines.subList(0, i + 1) : lines;
             }
-            indented += Character.isWhitespace(line.charAt(0)) || line.startsWith("-") ? 1 : 0;
+            if (Character.isWhitespace(line.charAt(0)) || line.startsWith("-")) {
+                indented++;
+            } else if (Patterns.ERROR.matcher(line).find()) {
+                return lines;
+            }
         }
         return lines;
     }

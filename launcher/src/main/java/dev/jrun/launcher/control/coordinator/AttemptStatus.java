@@ -24,6 +24,9 @@ public interface AttemptStatus {
     /** The host of the first cause, or -1. */
     int hostOfCause();
 
+    /** The first cause says nothing against its host. */
+    void clearHostOfCause();
+
     /** The lines that a plug-in has added to the first cause, such as the place of a crash. */
     List<String> details();
 

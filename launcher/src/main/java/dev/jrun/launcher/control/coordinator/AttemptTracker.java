@@ -92,6 +92,11 @@ final class AttemptTracker implements AttemptStatus {
     }
 
     @Override
+    public void clearHostOfCause() {
+        hostOfFailure.remove(cause.failure());
+    }
+
+    @Override
     public List<String> details() {
         return List.copyOf(details);
     }

@@ -76,7 +76,6 @@ public final class DebugTools {
     private String find(String tool) {
         for (HostSnapshot.Program program : snapshot.programs()) {
             String path = PathSearch.find(tool, program.environment());
-
             if (path != null) {
                 return path;
             }

@@ -181,7 +181,7 @@ public final class Restarter implements JobPlugin {
     }
 
     private String decide(WorldSpec world, Failure cause) {
-        var swap = SpareHostSwap.of(world.job(), hostsToReplace(world.job(), cause), ownName);
+        var swap = SpareHostSwap.of(world.job(), hostsToReplace(world.job()), ownName);
         String obstacle = obstacle(cause, !swap.swaps().isEmpty());
         obstacle =
                 obstacle.isEmpty() ? obstacleInCheckpoints(cause, !swap.swaps().isEmpty()) : obstacle;
@@ -202,11 +202,10 @@ public final class Restarter implements JobPlugin {
     }
 
     /** Those that are lost or faulty, and one that has had the first cause before if there is a spare. */
-    private List<Integer> hostsToReplace(JobSpec job, Failure cause) {
+    private List<Integer> hostsToReplace(JobSpec job) {
         var hosts = new LinkedHashSet<>(status().lostHosts());
         hosts.addAll(status().faultyHosts());
-        // A rank that only lost a peer says nothing against its own host.
-        int blamed = cause.secondary() ? -1 : status().hostOfCause();
+        int blamed = status().hostOfCause();
         if (ranksStarted
                 && blamed >= 0
                 && blamed < job.hosts().size()

@@ -9,6 +9,7 @@ import dev.jrun.launcher.control.inspect.CrashQuery;
 import dev.jrun.launcher.plan.job.WorldSpec;
 import dev.jrun.posix.libc.Signal;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ public final class FailureDetails implements JobPlugin {
     private static final long LIMIT_MILLIS = 20_000;
 
     private final List<String> lines = new ArrayList<>();
-    private List<String> peers = List.of();
+    private Collection<SuspectsQuery.Reply> replies = List.of();
     private String failedRank = "";
 
     @Override
@@ -33,8 +34,7 @@ public final class FailureDetails implements JobPlugin {
                     .ask(
                             new SuspectsQuery(),
                             RealCauseFinder.ANSWER_MILLIS,
-                            answers -> peers =
-                                    PeersOfVictim.describe(answers.byHost().values()));
+                            answers -> replies = answers.byHost().values());
         }
         HostQuery<List<String>> query =
                 cause == null || cause.rank().isEmpty() ? null : queryFor(cause, context.spec());
@@ -71,6 +71,10 @@ public final class FailureDetails implements JobPlugin {
             return List.of();
         }
         context.attempt().addDetails(lines);
-        return Stream.concat(lines.stream(), peers.stream()).toList();
+        if (replies.stream().anyMatch(reply -> reply.followers().contains(failedRank))) {
+            context.attempt().clearHostOfCause();
+        }
+        return Stream.concat(lines.stream(), PeersOfVictim.describe(replies).stream())
+                .toList();
     }
 }

@@ -14,7 +14,11 @@ final class PeersOfVictim {
     private PeersOfVictim() {}
 
     static List<String> describe(Collection<SuspectsQuery.Reply> replies) {
-        return replies.stream().anyMatch(SuspectsQuery.Reply::timedOut) ? differentCalls(replies) : leavers(replies);
+        var lines = new ArrayList<>(leavers(replies));
+        if (replies.stream().anyMatch(SuspectsQuery.Reply::timedOut)) {
+            lines.addAll(differentCalls(replies));
+        }
+        return lines;
     }
 
     /** A rank may also have finished its work, so this is no blame. */
@@ -24,9 +28,8 @@ final class PeersOfVictim {
         return leavers.isEmpty()
                 ? List.of()
                 : List.of(
-                        "that rank had only lost a peer, and " + Format.some(leavers)
-                                + " had already exited with status 0",
-                        "Check that no rank leaves while the others need it, as when it has fewer batches.");
+                        Format.some(leavers) + " had already exited with status 0",
+                        "If the others still needed a rank that left, find out why it left early.");
     }
 
     /** Ranks that have timed out together leave no stacks, but their tracebacks. The rarest call comes first. */

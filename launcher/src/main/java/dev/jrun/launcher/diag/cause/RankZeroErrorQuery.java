@@ -30,7 +30,7 @@ public record RankZeroErrorQuery() implements TextsQuery {
             List<String> errors =
                     rank.name().equals(name) ? LastWords.of(rank.output()).errorLines() : List.of();
             if (!errors.isEmpty() && PeerFault.shownBy(rank.output()) == PeerFault.NONE) {
-                lines.add("that rank printed no error; the last words of " + name + " were:");
+                lines.add("the last words of " + name + " may say why:");
                 errors.forEach(line -> lines.add("  " + line));
             }
         }

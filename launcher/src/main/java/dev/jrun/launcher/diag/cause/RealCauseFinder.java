@@ -106,7 +106,6 @@ public final class RealCauseFinder implements JobPlugin {
                 .collect(Collectors.toSet());
         StackDump.OddRanks odd = dump.oddOneOut(member -> complainers.contains(member.name()));
         if (odd == null) {
-
             end.run();
         } else {
             context.blame(

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -21,7 +22,8 @@ import java.util.stream.Collectors;
 public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
     public static final String NAME = "suspects";
 
-    private static final Pattern PYTHON_FRAME = Pattern.compile("\", line \\d+, in (\\w{1,80})");
+    private static final Pattern PYTHON_FRAME =
+            Pattern.compile("(/distributed_c10d\\.py)?\", line \\d+, in (\\w{1,80})");
 
     /**
      * A running rank that seems to be on its way out.
@@ -34,12 +36,17 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
     /**
      * One host's answer.
      *
-     * @param complainers such as "rank 3 on a", each with the last function of its Python traceback, or empty
+     * @param complainers such as "rank 3 on a", each with the call that its Python traceback shows, or empty
      * @param timedOut whether any of those waited until a collective timed out
+     * @param followers those of them whose peer was gone or late, which says nothing against their own host
      * @param leavers the ranks that have exited with status 0
      */
     public record Reply(
-            List<Suspect> suspects, Map<String, String> complainers, boolean timedOut, List<String> leavers) {}
+            List<Suspect> suspects,
+            Map<String, String> complainers,
+            boolean timedOut,
+            List<String> followers,
+            List<String> leavers) {}
 
     @Override
     public String name() {
@@ -63,14 +70,18 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
                 .collect(Collectors.toSet());
         var suspects = new ArrayList<Suspect>();
         var complainers = new LinkedHashMap<String, String>();
+        var followers = new ArrayList<String>();
         var leavers = new ArrayList<String>();
         boolean timedOut = false;
         for (RankOutputTails.Rank rank : host.outputTails().ranks()) {
             PeerFault said = PeerFault.shownBy(rank.output());
             RankProcess process = running.get(rank.pid());
             if (said != PeerFault.NONE) {
-                complainers.put(rank.name(), lastCallIn(rank.output()));
+                complainers.put(rank.name(), callIn(rank.output()));
                 timedOut |= said == PeerFault.LATE;
+                if (said != PeerFault.UNREACHABLE) {
+                    followers.add(rank.name());
+                }
             } else if (process != null) {
                 LastWords words = lastWordsOf(rank);
                 List<String> mapped = MappedFiles.of(process.pid());
@@ -88,16 +99,20 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
                 leavers.add(rank.name());
             }
         }
-        return new Reply(suspects, complainers, timedOut, leavers);
+        return new Reply(suspects, complainers, timedOut, followers, leavers);
     }
 
-    private static String lastCallIn(String output) {
-        return PYTHON_FRAME
-                .matcher(output)
-                .results()
-                .reduce((_, later) -> later)
-                .map(frame -> frame.group(1))
-                .orElse("");
+    /** The function of torch.distributed that the program called, or else the innermost one. */
+    private static String callIn(String output) {
+        Matcher frame = PYTHON_FRAME.matcher(output.substring(Math.max(0, output.lastIndexOf("Traceback ("))));
+        String call = "";
+        while (frame.find()) {
+            call = frame.group(2);
+            if (frame.group(1) != null) {
+                break;
+            }
+        }
+        return call;
     }
 
     private static LastWords lastWordsOf(RankOutputTails.Rank rank) {

@@ -6,6 +6,8 @@ import java.util.List;
 public enum PeerFault {
     NONE,
     GONE,
+    /** A peer gave no reply, which the rank's own link can cause too. */
+    UNREACHABLE,
     /** The rank waited until a collective timed out. */
     LATE;
 
@@ -22,9 +24,11 @@ public enum PeerFault {
         }
         KnownError.Kind kind =
                 match == null ? KnownError.Kind.OFF : match.entry().kind();
-        if (kind == KnownError.Kind.WAITED) {
-            return LATE;
-        }
-        return kind.blamesPeer() ? GONE : NONE;
+        return switch (kind) {
+            case CONSEQUENCE -> GONE;
+            case NO_REPLY -> UNREACHABLE;
+            case WAITED -> LATE;
+            default -> NONE;
+        };
     }
 }

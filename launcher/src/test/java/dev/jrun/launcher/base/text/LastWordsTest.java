@@ -2,6 +2,7 @@ package dev.jrun.launcher.base.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class LastWordsTest {
@@ -72,6 +73,26 @@ ZeroDivisionError: division by zero
         assertThat(LastWords.of("cannot bind\n" + usage + "step\n".repeat(9) + "FATAL: NaN")
                         .lines())
                 .endsWith("FATAL: NaN");
+        assertThat(LastWords.of("Could not load libcudart\n" + usage + "app: error: --data is required")
+                        .lines())
+                .endsWith("app: error: --data is required");
+    }
+
+    @Test
+    void measuredErrorIsNoFailureButTheSystemsWordsAre() {
+        for (String line : List.of("iter 10 L2 error: 1.2e-05", "val error 0.31 lr 0.1", "Error: -.5, step 2")) {
+            assertThat(LastWords.of(line).errorLines()).isEmpty();
+        }
+        for (String line : List.of(
+                "ERROR: 0.5 is too large",
+                "error 12",
+                "Error: 10.0.0.1 is down",
+                "ERROR 17.25: disk",
+                "error 0.3: fatal",
+                "cat: mesh: No such file or directory",
+                "write: No space left on device")) {
+            assertThat(LastWords.of(line).errorLines()).containsExactly(line);
+        }
     }
 
     @Test

@@ -125,6 +125,11 @@ class RestarterTest {
         }
 
         @Override
+        public void clearHostOfCause() {
+            hostOfCause = -1;
+        }
+
+        @Override
         public List<String> details() {
             return details;
         }
@@ -348,15 +353,6 @@ class RestarterTest {
         attempt.addDetails(List.of(
                 rank + " crashed in " + function, "its core file is /core of " + rank.toUpperCase(Locale.ROOT)));
         return attempt.end(new Failure(139, rank + " was killed", List.of(), "", rank, true, false, List.of()));
-    }
-
-    @Test
-    void lostPeerCountsAgainstNoHost() {
-        var victim = new Failure(1, "rank 1 on b failed", List.of(), "", "rank 1 on b", true, true, List.of());
-        Attempt attempt = first("-np 2 -host a,b,c app").run();
-        attempt.failingOn(1).end(victim);
-
-        assertThat(attempt.next().run().failingOn(1).end(victim)).endsWith("starting attempt 3");
     }
 
     private static Failure failureOf(String rank, List<String> stdout, String... stderr) {
