@@ -113,17 +113,16 @@ public record LastWords(List<String> lines, boolean endsInTrace) {
 
     /** A program that rejects its input often lists its options after the error. Python's argparse lists them before it. */
     private static List<String> withoutUsage(List<String> lines) {
-        int indented = 0;
+        var unindented = new ArrayList<String>();
         for (int i = lines.size() - 1; i > 0; i--) {
             String line = lines.get(i);
             if (line.regionMatches(true, 0, "usage:", 0, "usage:".length())) {
-                boolean isList = 2 * indented > lines.size() - i - 1;
+                boolean isList = 2 * unindented.size() < lines.size() - i - 1
+                        && errorsIn(unindented).isEmpty();
                 return isList && !errorsIn(lines.subList(i - 1, i)).isEmpty() ? lines.subList(0, i + 1) : lines;
             }
-            if (Character.isWhitespace(line.charAt(0)) || line.startsWith("-")) {
-                indented++;
-            } else if (Patterns.ERROR.matcher(line).find()) {
-                return lines;
+            if (!Character.isWhitespace(line.charAt(0)) && !line.startsWith("-")) {
+                unindented.add(line);
             }
         }
         return lines;

@@ -17,7 +17,6 @@ final class MpiTime {
     private Tally calls = new Tally();
     private long pooledRanNanos;
     private long pooledBusyNanos;
-    private double ownShare;
     private double kernelShare;
     private double sleepShare;
     private double mpiNanos;
@@ -57,7 +56,6 @@ final class MpiTime {
         if (pooledRanNanos >= POOL_NANOS) {
             mpiNanos += pooledMpiNanos();
             kernelShare = pooledKernelShare();
-            ownShare = samples.shareOr(ownShare);
             samples = new Tally();
             calls = new Tally();
             pooledRanNanos = 0;
@@ -67,7 +65,7 @@ final class MpiTime {
 
     private double pooledMpiNanos() {
         double seen = Math.min(1, (double) samples.count * CpuSamples.PERIOD_NANOS / Math.max(1, pooledRanNanos));
-        return pooledBusyNanos * (seen * samples.shareOr(ownShare) + (1 - seen) * pooledKernelShare());
+        return pooledBusyNanos * (seen * samples.shareOr(0) + (1 - seen) * pooledKernelShare());
     }
 
     private double pooledKernelShare() {

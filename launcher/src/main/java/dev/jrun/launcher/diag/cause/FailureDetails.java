@@ -71,7 +71,7 @@ public final class FailureDetails implements JobPlugin {
             return List.of();
         }
         context.attempt().addDetails(lines);
-        if (replies.stream().anyMatch(reply -> reply.followers().contains(failedRank))) {
+        if (replies.stream().anyMatch(reply -> reply.clearsHostOf(failedRank))) {
             context.attempt().clearHostOfCause();
         }
         return Stream.concat(lines.stream(), PeersOfVictim.describe(replies).stream())

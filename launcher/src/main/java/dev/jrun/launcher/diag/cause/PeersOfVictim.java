@@ -37,7 +37,7 @@ final class PeersOfVictim {
         var ranksIn = new TreeMap<String, List<String>>();
         for (SuspectsQuery.Reply reply : replies) {
             reply.complainers()
-                    .forEach((rank, call) -> ranksIn.computeIfAbsent(call, _ -> new ArrayList<>())
+                    .forEach((rank, complaint) -> ranksIn.computeIfAbsent(complaint.call(), _ -> new ArrayList<>())
                             .add(rank));
         }
         ranksIn.remove("");

@@ -33,20 +33,27 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
      */
     public record Suspect(String rank, String sign, boolean mayGoOn, List<String> lastLines) {}
 
+    /** What a rank says of its peers, and the call that its Python traceback shows, or empty. */
+    public record Complaint(PeerFault fault, String call) {}
+
     /**
      * One host's answer.
      *
-     * @param complainers such as "rank 3 on a", each with the call that its Python traceback shows, or empty
-     * @param timedOut whether any of those waited until a collective timed out
-     * @param followers those of them whose peer was gone or late, which says nothing against their own host
+     * @param complainers by names such as "rank 3 on a"
      * @param leavers the ranks that have exited with status 0
      */
-    public record Reply(
-            List<Suspect> suspects,
-            Map<String, String> complainers,
-            boolean timedOut,
-            List<String> followers,
-            List<String> leavers) {}
+    public record Reply(List<Suspect> suspects, Map<String, Complaint> complainers, List<String> leavers) {
+        /** Whether a rank waited until a collective timed out. */
+        boolean timedOut() {
+            return complainers.values().stream().anyMatch(complaint -> complaint.fault() == PeerFault.LATE);
+        }
+
+        /** Whether this rank's peer was gone or late, which says nothing against the rank's own host. */
+        boolean clearsHostOf(String rank) {
+            Complaint complaint = complainers.get(rank);
+            return complaint != null && complaint.fault() != PeerFault.UNREACHABLE;
+        }
+    }
 
     @Override
     public String name() {
@@ -69,19 +76,13 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
                 .map(HostSnapshot.Rank::pid)
                 .collect(Collectors.toSet());
         var suspects = new ArrayList<Suspect>();
-        var complainers = new LinkedHashMap<String, String>();
-        var followers = new ArrayList<String>();
+        var complainers = new LinkedHashMap<String, Complaint>();
         var leavers = new ArrayList<String>();
-        boolean timedOut = false;
         for (RankOutputTails.Rank rank : host.outputTails().ranks()) {
             PeerFault said = PeerFault.shownBy(rank.output());
             RankProcess process = running.get(rank.pid());
             if (said != PeerFault.NONE) {
-                complainers.put(rank.name(), callIn(rank.output()));
-                timedOut |= said == PeerFault.LATE;
-                if (said != PeerFault.UNREACHABLE) {
-                    followers.add(rank.name());
-                }
+                complainers.put(rank.name(), new Complaint(said, callIn(rank.output())));
             } else if (process != null) {
                 LastWords words = lastWordsOf(rank);
                 List<String> mapped = MappedFiles.of(process.pid());
@@ -99,7 +100,7 @@ public record SuspectsQuery() implements JsonQuery<SuspectsQuery.Reply> {
                 leavers.add(rank.name());
             }
         }
-        return new Reply(suspects, complainers, timedOut, followers, leavers);
+        return new Reply(suspects, complainers, leavers);
     }
 
     /** The function of torch.distributed that the program called, or else the innermost one. */

@@ -126,8 +126,7 @@ class HangsTest {
 
     private static void answerLastQuery(Simulation job, int host, SuspectsQuery.Suspect... suspects) {
         var reply = new FrameWriter();
-        new SuspectsQuery()
-                .writeReply(new SuspectsQuery.Reply(List.of(suspects), Map.of(), false, List.of(), List.of()), reply);
+        new SuspectsQuery().writeReply(new SuspectsQuery.Reply(List.of(suspects), Map.of(), List.of()), reply);
         job.leaves
                 .get(host)
                 .send(new Message.Answer(host, queries(job).getLast().requestId(), reply.payload(), ""));
