@@ -2,6 +2,7 @@ package dev.jrun.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.jrun.it.harness.CPrograms;
 import dev.jrun.it.harness.Mpi;
 import dev.jrun.it.harness.ProductTest;
 import dev.jrun.it.harness.Result;
@@ -105,6 +106,17 @@ class OpenMpiStdoutIT extends ProductTest {
                     .printsLines("1");
         }
         run("grep -o 'no newline follows' errors | wc -l").printsLines("2");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"OPEN_MPI_4", "OPEN_MPI_5"})
+    void streamThatALibraryHasUnbufferedStaysSo(Mpi library) {
+        run("ln -s " + library.program("unfinished_line", "-DBUFFERED") + " line")
+                .hasStatus(0);
+
+        run(JRUN + "sh -c 'LD_PRELOAD=" + CPrograms.sharedLibrary("unbuffer")
+                        + " ./lin? 2>/dev/null >>log' | cat; grep -c 'no newline follows' log")
+                .printsLines("1");
     }
 
     @ParameterizedTest

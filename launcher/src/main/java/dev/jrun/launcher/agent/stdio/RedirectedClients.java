@@ -2,8 +2,11 @@ package dev.jrun.launcher.agent.stdio;
 
 import dev.jrun.env.OpenMpiBuffering;
 import dev.jrun.launcher.base.process.Descendants;
+import dev.jrun.launcher.base.process.LinkedLibraries;
 import dev.jrun.launcher.base.process.ProcessInfo;
+import dev.jrun.launcher.base.process.ProcessRoot;
 import dev.jrun.launcher.base.process.SlowFiles;
+import dev.jrun.posix.MappedFiles;
 import dev.jrun.posix.libc.Errno;
 import dev.jrun.posix.libc.FileSystem;
 import java.util.HashMap;
@@ -82,8 +85,23 @@ public final class RedirectedClients {
         return "0".equals(ProcessInfo.environmentOf(pid).get("_STDBUF_O"))
                 || setsBuffering.computeIfAbsent(
                         FileSystem.linkTarget(program),
-                        _ -> !Boolean.FALSE.equals(SlowFiles.readWithin(
-                                SlowFiles.PROGRAM_MILLIS, () -> SetbufCalls.mayTurnBufferingOff(program))));
+                        path -> !Boolean.FALSE.equals(SlowFiles.readWithin(
+                                SlowFiles.PROGRAM_MILLIS,
+                                () -> SetbufCalls.mayTurnBufferingOff(program) || libraryMayHave(pid, path))));
+    }
+
+    /** Open MPI's own call is the one to undo. */
+    private static boolean libraryMayHave(int pid, String program) {
+        ProcessRoot root = ProcessRoot.of(pid);
+        for (String file : MappedFiles.of(pid)) {
+            String name = file.substring(file.lastIndexOf('/') + 1);
+            if (!file.equals(program)
+                    && !LinkedLibraries.isMpi(name)
+                    && SetbufCalls.libraryMayTurnBufferingOff(root.reach(root.ownPathOf(file)))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public void beforeReplyTo(int port) {
